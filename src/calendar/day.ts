@@ -1,0 +1,36 @@
+/** A business day as `YYYY-MM-DD`, so that days compare and sort as text. */
+export type Day = string;
+
+const DAY_MS = 86_400_000;
+
+/** Reads `2022-06-08` or `20220608`. Undefined for anything else, 30 February included. */
+export function parseDay(text: string): Day | undefined {
+  const parts = /^(\d{4})(-?)(\d{2})\2(\d{2})$/.exec(text);
+  if (!parts) return undefined;
+  const day = `${parts[1]}-${parts[3]}-${parts[4]}`;
+  const time = Date.parse(day);
+  return !Number.isNaN(time) && dayOfTime(time) === day ? day : undefined;
+}
+
+export function addDays(day: Day, count: number): Day {
+  return dayOfTime(Date.parse(day) + count * DAY_MS);
+}
+
+/** Both ends included; empty when `to` is before `from`. */
+export function daysFromTo(from: Day, to: Day): Day[] {
+  const count = (Date.parse(to) - Date.parse(from)) / DAY_MS + 1;
+  return Array.from({ length: Math.max(0, count) }, (_, index) => addDays(from, index));
+}
+
+/** The day that a clock in `timeZone` shows at `moment`. */
+export function dayInZone(moment: Date, timeZone: string): Day {
+  // The first use of Intl costs tens of milliseconds, which most projects can skip.
+  if (timeZone === 'UTC') return dayOfTime(moment.getTime());
+  const format = new Intl.DateTimeFormat('en-US', { timeZone, year: 'numeric', month: '2-digit', day: '2-digit' });
+  const parts = Object.fromEntries(format.formatToParts(moment).map(({ type, value }) => [type, value]));
+  return `${parts['year']}-${parts['month']}-${parts['day']}`;
+}
+
+function dayOfTime(time: number): Day {
+  return new Date(time).toISOString().slice(0, 10);
+}

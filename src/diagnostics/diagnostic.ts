@@ -1,0 +1,59 @@
+import type { Location } from './location.ts';
+
+/** The one shape of every error and warning that a user sees. */
+export interface Diagnostic {
+  /** Stable and kebab-case, such as `unknown-ref`. */
+  readonly code: string;
+  /** The cause. */
+  readonly message: string;
+  /** The fix. */
+  readonly hint?: string | undefined;
+  readonly location?: Location | undefined;
+  /** Further lines: the macro calls that led here, the path of a leak. */
+  readonly notes?: readonly string[] | undefined;
+  /** An error unless stated. */
+  readonly severity?: 'error' | 'warning';
+}
+
+/** A fault of the project, the call or the data. Any other exception is a bug in wh. */
+export class WhError extends Error {
+  readonly diagnostics: readonly Diagnostic[];
+
+  constructor(found: Diagnostic | readonly Diagnostic[]) {
+    const diagnostics = 'code' in found ? [found] : found;
+    super(diagnostics.map((diagnostic) => diagnostic.message).join('\n'));
+    this.name = 'WhError';
+    this.diagnostics = diagnostics;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Gathers the faults of many independent pieces of work, so that they are reported together. */
+export class Problems {
+  readonly errors: Diagnostic[] = [];
+  readonly warnings: Diagnostic[] = [];
+
+  add(...diagnostics: readonly Diagnostic[]): void {
+    for (const diagnostic of diagnostics) {
+      (diagnostic.severity === 'warning' ? this.warnings : this.errors).push(diagnostic);
+    }
+  }
+
+  /** The result of `work`, or undefined once its WhError is noted. */
+  attempt<T>(work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof WhError)) throw error;
+      this.add(...error.diagnostics);
+      return undefined;
+    }
+  }
+
+  throwIfAny(): void {
+    if (this.errors.length > 0) throw new WhError(this.errors);
+  }
+}
