@@ -1,0 +1,106 @@
+import type { SourceFile } from '../diagnostics/location.ts';
+import type { Relation } from '../engine/relation.ts';
+import type { NodeConfig } from '../project/config.ts';
+import type { ColumnProperties, SourceTable, UnitTest } from '../project/properties.ts';
+
+/** As dbt spells it: `model.shop.orders`, `source.shop.gmall.sku_info`. */
+export type NodeId = string;
+
+interface NodeBase {
+  readonly id: NodeId;
+  readonly name: string;
+  readonly packageName: string;
+  /** Package, folders, name. */
+  readonly fqn: readonly string[];
+  /** The file that defines the node, and where in it. A seed's text is left empty. */
+  readonly file: SourceFile;
+  readonly offset: number;
+  /** Every layer merged and validated. */
+  readonly config: NodeConfig;
+  readonly tags: readonly string[];
+  readonly description: string;
+  readonly parents: readonly NodeId[];
+  /** Changes with the node's text, its settings, and the macros, vars and environment variables that it uses. */
+  readonly fingerprint: string;
+  /** What its templates, hooks included, ask for in any of their branches. */
+  readonly reads: {
+    readonly runDate: boolean;
+    readonly firstDay: boolean;
+    /** `this`, in the select itself. */
+    readonly itself: boolean;
+  };
+  /** Why wh can't build it, such as being a Python model. It is refused when it is selected. */
+  readonly unsupported?: string | undefined;
+}
+
+interface RelationNodeBase extends NodeBase {
+  readonly relation: Relation;
+  /** As documented. */
+  readonly columns: readonly ColumnProperties[];
+}
+
+export interface ModelNode extends RelationNodeBase {
+  /** `snapshot` is one in the snapshots folder; a model anywhere can be materialized as a snapshot. */
+  readonly kind: 'model' | 'snapshot' | 'analysis';
+  readonly version?: string | undefined;
+  readonly latestVersion?: string | undefined;
+}
+
+export interface SeedNode extends RelationNodeBase {
+  readonly kind: 'seed';
+}
+
+export interface SourceNode extends RelationNodeBase {
+  readonly kind: 'source';
+  readonly sourceName: string;
+  readonly table: SourceTable;
+  /** Where wh loads it from. Undefined for a table that something else fills. */
+  readonly origin: 'files' | 'mysql' | undefined;
+}
+
+/** What part of its subject a test needs to see for its verdict on a row. */
+export type TestScope =
+  | { readonly kind: 'row' }
+  /** The rows that share these columns' values. */
+  | { readonly kind: 'group'; readonly columns: readonly string[] }
+  | { readonly kind: 'table' };
+
+export interface TestNode extends NodeBase {
+  readonly kind: 'test';
+  readonly relation: Relation;
+  /** For a generic test, the node that it is declared on. */
+  readonly subject?: NodeId | undefined;
+  readonly generic?: {
+    readonly name: string;
+    readonly namespace?: string | undefined;
+    readonly column?: string | undefined;
+    readonly arguments: Readonly<Record<string, unknown>>;
+  };
+  readonly scope: TestScope;
+}
+
+export interface UnitTestNode extends NodeBase {
+  readonly kind: 'unit_test';
+  readonly subject: NodeId;
+  readonly definition: UnitTest;
+}
+
+export interface ExposureNode extends NodeBase {
+  readonly kind: 'exposure';
+}
+
+export type RelationNode = ModelNode | SeedNode | SourceNode;
+export type Node = RelationNode | TestNode | UnitTestNode | ExposureNode;
+
+/** Whether `wh run` has anything to store for the node. */
+export function isBuildable(node: Node): node is RelationNode {
+  if (node.kind === 'source') return node.origin !== undefined;
+  if (node.kind === 'model') return node.config.materialized !== 'ephemeral';
+  return node.kind === 'seed' || node.kind === 'snapshot';
+}
+
+/** The name that people use: `orders`, `orders.v2`, `gmall.sku_info`. */
+export function labelOf(node: Node): string {
+  if (node.kind === 'source') return `${node.sourceName}.${node.name}`;
+  return node.kind === 'model' && node.version !== undefined ? `${node.name}.v${node.version}` : node.name;
+}

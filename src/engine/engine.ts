@@ -1,0 +1,84 @@
+import type { Loader } from './loader.ts';
+import type { Column, Relation, RelationKind } from './relation.ts';
+import type { QueryResult } from './result.ts';
+import type { State, StateRecord } from './state.ts';
+import type { Write } from './write.ts';
+
+/** A kind of database, set up for one target. Making one loads no driver and opens nothing. */
+export interface Engine {
+  /** The prefixes under which a dispatched macro is looked for, best first, before `default`. */
+  readonly dispatchNames: readonly string[];
+  readonly dialect: Dialect;
+  /** Features that the engine lacks, each with what to do instead. A node that needs one is refused when compiled. */
+  readonly lacks: Readonly<Partial<Record<Feature, string>>>;
+  open(options: OpenOptions): Promise<Warehouse>;
+}
+
+export type Feature = 'external' | 'constraints' | 'custom materializations' | 'grants';
+
+/** The little SQL that differs between engines and isn't a `Write`. */
+export interface Dialect {
+  quoteName(name: string): string;
+  quoteText(text: string): string;
+  relationName(relation: Relation): string;
+  /** The engine's spelling of a type that a user declared, such as `varchar` or `decimal(16,2)`. */
+  typeName(declared: string): string;
+  /** A type that holds every value of both without rounding, if there is one. */
+  widerType(stored: string, incoming: string): string | undefined;
+  /** An expression that fails its statement with the text of the expression `message`. */
+  failure(message: string): string;
+}
+
+export interface OpenOptions {
+  /** `write` excludes every other writer until `close`. With `read`, a warehouse that doesn't exist is empty. */
+  readonly access: 'read' | 'write';
+  /** Called once, with who has the warehouse, if this process has to wait for it. */
+  readonly onWait?: ((holder: string) => void) | undefined;
+  /** Ends that wait. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface Warehouse {
+  /** The ledger, after finishing or undoing whatever a killed run left. Refuses a newer format. */
+  readState(): Promise<State>;
+  /** What is committed. The catalog is read once, not once a call. */
+  kindOf(relation: Relation): Promise<RelationKind | undefined>;
+  /** Sessions work at the same time, but never on the same relation. */
+  session(): Promise<Session>;
+  /** Makes the running statements of all sessions fail. */
+  interrupt(): void;
+  close(): Promise<void>;
+}
+
+/**
+ * One line of work. Between `begin` and `commit`, writes and records are seen only through this session, and become
+ * visible together: an engine without transactions stages them, and makes publishing repeatable after a crash.
+ */
+export interface Session {
+  readonly dialect: Dialect;
+  readonly loader: Loader;
+
+  query(sql: string): Promise<QueryResult>;
+  /** Runs a user's own SQL, such as a hook, which may hold several statements and change anything. */
+  execute(sql: string): Promise<QueryResult>;
+  /** The columns of a select, without running it. */
+  describe(sql: string): Promise<Column[]>;
+  /** Like `Warehouse.kindOf`, with this session's writes. */
+  kindOf(relation: Relation): Promise<RelationKind | undefined>;
+  /** What to put after `from` to read a relation with this session's writes. It takes an alias. */
+  read(relation: Relation): string;
+  /** Computes a select once, and gives what to put after `from`. It lasts until the transaction or the session ends. */
+  stage(sql: string): Promise<string>;
+  /** Like `stage`, but the select is only named, and computed wherever it is read. */
+  name(sql: string): Promise<string>;
+
+  begin(): Promise<void>;
+  /** Gives the number of rows written, where the engine knows it for free. */
+  write(relation: Relation, write: Write): Promise<number | undefined>;
+  /** Publishes the writes together with `records`. */
+  commit(records: readonly StateRecord[]): Promise<void>;
+  /** Harmless outside a transaction. */
+  rollback(): Promise<void>;
+  /** Rolls back whatever is open. */
+  release(): Promise<void>;
+}
