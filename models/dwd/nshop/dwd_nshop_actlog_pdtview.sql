@@ -1,0 +1,10 @@
+select
+  customer_id as user_id,
+  device_num, device_type, os, os_version, manufacturer, carrier, network_type, area_code,
+  {{ get_json_object('extinfo', '$.target_id') }} as target_id,
+  duration,
+  ct
+from {{ source('nshop', 'useractlog') }}
+where dt = '{{ run_date }}'
+  and action in ('07', '08')
+  and event_type = '01'

@@ -1,0 +1,1 @@
+{{ shopmall_events(source('shopmall', 'app_collapse')) }}

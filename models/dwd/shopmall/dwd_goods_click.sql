@@ -1,0 +1,1 @@
+{{ shopmall_events(source('shopmall', 'goods_click'), {'goodsid': 'bigint', 'location': 'tinyint'}) }}
