@@ -1,0 +1,49 @@
+import type { ModelNode } from '../compile/node.ts';
+import type { Column } from '../engine/relation.ts';
+import { fromJs } from '../template/index.ts';
+import type { Build } from './build.ts';
+
+const MERGE_WORDING = [
+  'merge_clauses',
+  'merge_insert_condition',
+  'merge_on_using_columns',
+  'merge_update_condition',
+  'merge_update_set_expressions',
+];
+
+const STRATEGY_ARGUMENTS = `{
+  'target_relation': this,
+  'temp_relation': staged_rows,
+  'unique_key': config.get('unique_key'),
+  'dest_columns': adapter.get_columns_in_relation(this),
+  'incremental_predicates': config.get('incremental_predicates'),
+}`;
+
+/** Whether the project itself says how an incremental model's new rows get into its table. */
+export function hasOwnStrategy({ node, compiler }: Build<ModelNode>): boolean {
+  if (compiler.hasMacro(strategyMacro(node), node)) return true;
+  return node.config.incremental_strategy === 'merge' && MERGE_WORDING.some((key) => node.config[key] !== undefined);
+}
+
+/** `staged` is what to put after `from` for the new rows, and `columns` are those to write. */
+export async function applyOwnStrategy(
+  build: Build<ModelNode>,
+  staged: string,
+  columns: readonly Column[],
+): Promise<void> {
+  const { node, compiler, session, renderOptions } = build;
+  const macro = strategyMacro(node);
+  if (compiler.hasMacro(macro, node)) {
+    const options = { ...renderOptions, isIncremental: true, globals: { staged_rows: fromJs(staged) } };
+    const { sql } = await compiler.renderInline(`{{ ${macro}(${STRATEGY_ARGUMENTS}) }}`, options, node);
+    await session.execute(sql);
+    return;
+  }
+  // Loaded late, since it brings zod with it.
+  const { mergeStatement } = await import('./custom-merge.ts');
+  await session.execute(mergeStatement(build, staged, columns));
+}
+
+function strategyMacro({ config }: ModelNode): string {
+  return `get_incremental_${(config.incremental_strategy ?? 'default').replace('+', '_')}_sql`;
+}

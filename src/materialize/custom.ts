@@ -1,0 +1,23 @@
+import type { Compiler } from '../compile/compiler.ts';
+import type { ModelNode, RelationNode } from '../compile/node.ts';
+import { fromJs } from '../template/index.ts';
+import type { Build, Built } from './build.ts';
+
+/** Such a node's hooks are its block's to run, not the runner's. */
+export function hasCustomMaterialization(node: RelationNode, compiler: Compiler): boolean {
+  return node.kind !== 'seed' && node.kind !== 'source' && compiler.hasMaterialization(node);
+}
+
+/** A model built by a `{% materialization %}` block. */
+export async function buildCustom(build: Build<ModelNode>): Promise<Built> {
+  const { node, compiler, renderOptions } = build;
+  const isIncremental = node.config.materialized === 'incremental' && build.existing === 'table';
+  const select = await build.render({ isIncremental });
+  const globals = {
+    ...renderOptions.globals,
+    pre_hooks: fromJs(node.config.pre_hook),
+    post_hooks: fromJs(node.config.post_hook),
+  };
+  await compiler.runMaterialization(node, select, { ...renderOptions, isIncremental, globals });
+  return {};
+}

@@ -1,0 +1,131 @@
+import type { Dialect } from '../engine/engine.ts';
+import type { NodeConfig } from '../project/config.ts';
+import { hashOf, NEW, OLD, type Strategy } from './dbt-snapshot-strategy.ts';
+
+/** The names of the columns that a snapshot adds. */
+export interface MetaColumns {
+  readonly versionId: string;
+  readonly updatedAt: string;
+  readonly validFrom: string;
+  readonly validTo: string;
+  readonly isDeleted: string;
+}
+
+export function metaColumnsOf(config: NodeConfig): MetaColumns {
+  const named = (name: string): string => config.snapshot_meta_column_names?.[name] ?? name;
+  return {
+    versionId: named('dbt_scd_id'),
+    updatedAt: named('dbt_updated_at'),
+    validFrom: named('dbt_valid_from'),
+    validTo: named('dbt_valid_to'),
+    isDeleted: named('dbt_is_deleted'),
+  };
+}
+
+export interface Snapshot {
+  readonly dialect: Dialect;
+  readonly strategy: Strategy;
+  readonly meta: MetaColumns;
+  /** The select's. */
+  readonly columns: readonly string[];
+  /** What an open version has as its end, in place of NULL. */
+  readonly openEnd: string | undefined;
+  readonly now: string;
+  readonly nullKeysMatch: boolean;
+}
+
+export function keyColumns({ strategy }: Snapshot): string[] {
+  return strategy.keys.map((_, index) => `_wh_key_${index}`);
+}
+
+/** The table's columns, in the order in which every select of versions here gives them. */
+export function versionColumns({ columns, meta, strategy }: Snapshot): string[] {
+  const always = [...columns, meta.versionId, meta.updatedAt, meta.validFrom, meta.validTo];
+  return strategy.hardDeletes === 'new_record' ? [...always, meta.isDeleted] : always;
+}
+
+export function isOpen({ dialect, meta, openEnd }: Snapshot, alias: string): string {
+  const end = `${alias}.${dialect.quoteName(meta.validTo)}`;
+  return openEnd === undefined ? `${end} is null` : `(${end} is null or ${end} = ${openEnd})`;
+}
+
+/** The select's rows with their keys, time and version id worked out. */
+export function incomingRows(snapshot: Snapshot, select: string): string {
+  const { updatedAt, versionId } = snapshot.strategy;
+  return `select *, ${keyed(snapshot)}, ${updatedAt} as _wh_updated_at, ${versionId} as _wh_version_id
+    from (\n${select}\n) as incoming`;
+}
+
+/** Every incoming row as an open version. */
+export function firstVersions(snapshot: Snapshot, incoming: string): string {
+  const time = `${NEW}._wh_updated_at`;
+  // NULLIF gives the end the type of the start, even where it is always NULL.
+  const end = `coalesce(nullif(${time}, ${time}), ${snapshot.openEnd ?? 'null'})`;
+  return `${versions(snapshot, NEW, [`${NEW}._wh_version_id`, time, time, end, `'False'`])} from ${incoming} as ${NEW}`;
+}
+
+/** The versions that `incoming` opens in `table`. */
+export function openedVersions(snapshot: Snapshot, incoming: string, table: string): string {
+  const fresh = `${firstVersions(snapshot, incoming)}
+    left join ${openVersions(snapshot, table)} on ${sameKey(snapshot)}
+    where ${OLD}._wh_present is null or ${superseded(snapshot)}`;
+  if (snapshot.strategy.hardDeletes !== 'new_record') return fresh;
+  const { dialect, meta, now } = snapshot;
+  const id = hashOf([old(snapshot, meta.versionId), now], dialect);
+  const records = versions(snapshot, OLD, [id, now, now, old(snapshot, meta.validTo), `'True'`]);
+  return `${fresh}\nunion all\n${records} ${fromVanished(snapshot, incoming, table)}`;
+}
+
+/** The id and the end of each version in `table` that `incoming` closes. */
+export function closedVersions(snapshot: Snapshot, incoming: string, table: string): string {
+  const { dialect, meta, now, strategy } = snapshot;
+  const ending = (end: string): string =>
+    `select distinct ${old(snapshot, meta.versionId)}, ${end} as ${dialect.quoteName(meta.validTo)}`;
+  const replaced = `${ending(`${NEW}._wh_updated_at`)}
+    from ${incoming} as ${NEW} join ${openVersions(snapshot, table)} on ${sameKey(snapshot)}
+    where ${superseded(snapshot)}`;
+  if (strategy.hardDeletes === 'ignore') return replaced;
+  return `${replaced}\nunion all\n${ending(now)} ${fromVanished(snapshot, incoming, table)}`;
+}
+
+function versions(snapshot: Snapshot, alias: string, metaValues: readonly string[]): string {
+  const { dialect, columns } = snapshot;
+  const values = [...columns.map((name) => `${alias}.${dialect.quoteName(name)}`), ...metaValues];
+  const named = versionColumns(snapshot).map((name, index) => `${values[index]} as ${dialect.quoteName(name)}`);
+  return `select ${named.join(', ')}`;
+}
+
+function keyed(snapshot: Snapshot): string {
+  const keys = keyColumns(snapshot).map((name, index) => `${snapshot.strategy.keys[index]} as ${name}`);
+  return `${keys.join(', ')}, true as _wh_present`;
+}
+
+function openVersions(snapshot: Snapshot, table: string): string {
+  return `(select *, ${keyed(snapshot)} from ${table} as stored where ${isOpen(snapshot, 'stored')}) as ${OLD}`;
+}
+
+function sameKey(snapshot: Snapshot): string {
+  const equals = snapshot.nullKeysMatch ? 'is not distinct from' : '=';
+  return keyColumns(snapshot)
+    .map((key) => `(${OLD}.${key} ${equals} ${NEW}.${key})`)
+    .join(' and ');
+}
+
+/** A key that returns supersedes its deletion record, changed or not. */
+function superseded(snapshot: Snapshot): string {
+  return `((${snapshot.strategy.changed}) or ${isDeletionRecord(snapshot)})`;
+}
+
+function fromVanished(snapshot: Snapshot, incoming: string, table: string): string {
+  return `from ${openVersions(snapshot, table)} left join ${incoming} as ${NEW} on ${sameKey(snapshot)}
+    where ${NEW}._wh_present is null and not ${isDeletionRecord(snapshot)}`;
+}
+
+function isDeletionRecord(snapshot: Snapshot): string {
+  if (snapshot.strategy.hardDeletes !== 'new_record') return 'false';
+  return `coalesce(${old(snapshot, snapshot.meta.isDeleted)} = 'True', false)`;
+}
+
+function old({ dialect }: Snapshot, column: string): string {
+  return `${OLD}.${dialect.quoteName(column)}`;
+}

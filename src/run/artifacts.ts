@@ -1,0 +1,86 @@
+import { join } from 'node:path';
+import type { Node, NodeId } from '../compile/node.ts';
+import { WhError } from '../diagnostics/diagnostic.ts';
+import type { Project } from '../project/project.ts';
+import { metadataOf, readJsonArtifact, writeArtifact, writeJsonArtifact } from './artifacts-file.ts';
+import { compiledName, manifestOf } from './artifacts-manifest.ts';
+import { errorText, resultsOf, timingOf, type NodeResult } from './artifacts-results.ts';
+import type { Outcome } from './outcome.ts';
+import type { HookOutcome } from './project-hooks.ts';
+import type { Workspace } from './workspace.ts';
+
+const RUN_RESULTS = 'run_results.json';
+
+export interface RunSummary {
+  readonly outcomes: readonly Outcome[];
+  readonly hooks: readonly HookOutcome[];
+  /** The options of the call, as plain data. `retry` reads them back. */
+  readonly args: Readonly<Record<string, unknown>>;
+  /** In seconds. */
+  readonly elapsed: number;
+}
+
+export interface LastRun {
+  readonly command: string;
+  readonly args: Readonly<Record<string, unknown>>;
+  /** The nodes that failed, wholly or partly, or were skipped. */
+  readonly unfinished: readonly NodeId[];
+}
+
+/** Give it what was rendered, so that lineage tools find the SQL of those nodes. */
+export function writeManifest(workspace: Workspace, rendered: readonly Pick<Outcome, 'node' | 'sql'>[] = []): void {
+  const compiled = new Map(rendered.flatMap(({ node, sql }) => (sql === undefined ? [] : [[node.id, sql] as const])));
+  writeJsonArtifact(workspace.project, 'manifest.json', manifestOf(workspace, compiled));
+}
+
+export function writeCompiled(project: Project, node: Node, sql: string): void {
+  writeArtifact(project, compiledName(node), sql);
+}
+
+export function writeRunResults({ project, engine, invocation }: Workspace, run: RunSummary): void {
+  const results = resultsOf(run.outcomes).map(({ node, result }) => {
+    const isStored = node.kind === 'test' ? node.config.store_failures : node.config.materialized !== 'ephemeral';
+    return {
+      ...result,
+      relation_name: 'relation' in node && isStored ? engine.dialect.relationName(node.relation) : null,
+    };
+  });
+  writeJsonArtifact(project, RUN_RESULTS, {
+    metadata: metadataOf('run-results/v6', invocation),
+    results: [...results, ...run.hooks.map(hookResult)],
+    elapsed_time: run.elapsed,
+    args: { which: invocation.command, ...run.args },
+  });
+}
+
+function hookResult({ hook, status, startedAt, seconds, diagnostics }: HookOutcome): NodeResult {
+  return {
+    unique_id: `operation.${hook.packageName}.${hook.name}`,
+    status,
+    timing: timingOf(startedAt, new Date(startedAt.getTime() + seconds * 1000)),
+    thread_id: 'main',
+    execution_time: seconds,
+    adapter_response: {},
+    message: errorText(diagnostics) ?? null,
+    failures: status === 'success' ? 0 : 1,
+    compiled: null,
+    compiled_code: null,
+    relation_name: null,
+  };
+}
+
+const UNFINISHED = new Set(['error', 'fail', 'skipped', 'partial success', 'runtime error']);
+
+/** From `run_results.json` in `folder`. */
+export function readLastRun(project: Project, folder = project.targetPath): LastRun {
+  const path = join(folder, RUN_RESULTS);
+  const hint =
+    'retry repeats what the last run, build, test, seed or snapshot left unfinished. Run one of those first.';
+  const found = readJsonArtifact(path, hint) as { args?: Record<string, unknown>; results?: NodeResult[] } | null;
+  const command = found?.args?.['which'];
+  if (typeof command !== 'string' || !Array.isArray(found?.results)) {
+    throw new WhError({ code: 'bad-artifact', message: `${path} doesn't hold the results of a run.`, hint });
+  }
+  const unfinished = found.results.filter(({ status }) => UNFINISHED.has(status)).map(({ unique_id }) => unique_id);
+  return { command, args: found.args ?? {}, unfinished: unfinished.filter((id) => !id.startsWith('operation.')) };
+}

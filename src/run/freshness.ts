@@ -1,0 +1,111 @@
+import type { Invocation, RenderOptions } from '../compile/compiler.ts';
+import { labelOf, type Node, type SourceNode } from '../compile/node.ts';
+import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { Session } from '../engine/engine.ts';
+import { cellToText, type QueryResult } from '../engine/result.ts';
+import type { FreshnessLimit } from '../project/config.ts';
+import { locatePlace } from '../project/place.ts';
+import { metadataOf } from './artifacts-file.ts';
+import { errorText, timingOf } from './artifacts-results.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface SourceFreshness {
+  readonly node: SourceNode;
+  readonly status: 'pass' | 'warn' | 'error' | 'runtime error';
+  /** Undefined for a source with no rows. */
+  readonly loadedAt: Date | undefined;
+  readonly checkedAt: Date;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+const PERIOD_MS = { minute: 60_000, hour: 3_600_000, day: 86_400_000 };
+
+/** How dbt writes that a source has never been loaded. */
+const NEVER = new Date('0001-01-01T00:00:00Z');
+
+export function hasFreshness(node: Node): node is SourceNode {
+  const { warn_after, error_after } = node.config.freshness ?? {};
+  return node.kind === 'source' && [warn_after, error_after].some((limit) => lengthOf(limit) < Infinity);
+}
+
+export async function checkFreshness(
+  node: SourceNode,
+  workspace: Workspace,
+  session: Session,
+  options: RenderOptions,
+): Promise<SourceFreshness> {
+  const checkedAt = new Date();
+  try {
+    const { sql } = await workspace.compiler.renderInline(latestLoadQuery(node), options, node);
+    const loadedAt = readTime(node, await session.query(sql), workspace.project.timezone);
+    const age = checkedAt.getTime() - (loadedAt ?? NEVER).getTime();
+    const { warn_after, error_after } = node.config.freshness ?? {};
+    const status = age > lengthOf(error_after) ? 'error' : age > lengthOf(warn_after) ? 'warn' : 'pass';
+    return { node, status, loadedAt, checkedAt, diagnostics: [] };
+  } catch (error) {
+    if (!(error instanceof WhError)) throw error;
+    const location = locatePlace(node.table.place);
+    const diagnostics = error.diagnostics.map((diagnostic) => ({ ...diagnostic, location }));
+    return { node, status: 'runtime error', loadedAt: undefined, checkedAt, diagnostics };
+  }
+}
+
+function lengthOf({ count, period }: FreshnessLimit = {}): number {
+  return count === undefined || period === undefined ? Infinity : count * PERIOD_MS[period];
+}
+
+function latestLoadQuery(node: SourceNode): string {
+  const { loaded_at_query, loaded_at_field, freshness } = node.config;
+  if (loaded_at_query !== undefined) return loaded_at_query;
+  if (loaded_at_field !== undefined) {
+    const source = `source(${JSON.stringify(node.sourceName)}, ${JSON.stringify(node.name)})`;
+    return `select max(${loaded_at_field}) from {{ ${source} }} where ${freshness?.filter ?? 'true'}`;
+  }
+  throw new WhError({
+    code: 'no-load-time',
+    message: `${labelOf(node)} has freshness limits, but nothing says when it was loaded.`,
+    hint: 'Add loaded_at_field or loaded_at_query.',
+  });
+}
+
+/** A time without a zone is on the project's clock. */
+function readTime(node: SourceNode, { columns: [column], rows }: QueryResult, timeZone: string): Date | undefined {
+  const cell = rows[0]?.[0] ?? null;
+  if (cell === null) return undefined;
+  const text = cellToText(cell);
+  if (column?.family === 'zoned timestamp' && /[+-]\d\d(:\d\d)?$/.test(text)) return new Date(text);
+  if (column?.family === 'date' || column?.family.endsWith('timestamp')) {
+    const asUtc = new Date(`${text} Z`);
+    const shown = new Date(`${asUtc.toLocaleString('sv-SE', { timeZone })} Z`);
+    const offset = Math.round((shown.getTime() - asUtc.getTime()) / PERIOD_MS.minute) * PERIOD_MS.minute;
+    if (!Number.isNaN(offset)) return new Date(asUtc.getTime() - offset);
+  }
+  throw new WhError({
+    code: 'no-load-time',
+    message: `The load time of ${labelOf(node)} is the ${column?.type} value ${text}, not a moment in time.`,
+    hint: 'Cast it to a timestamp in loaded_at_field or loaded_at_query.',
+  });
+}
+
+/** The content of `sources.json`. */
+export function freshnessReport(checks: readonly SourceFreshness[], invocation: Invocation): unknown {
+  const end = new Date();
+  const results = checks.map(({ node, status, loadedAt = NEVER, checkedAt, diagnostics }, index) => {
+    if (status === 'runtime error') return { unique_id: node.id, status, error: errorText(diagnostics) };
+    const completedAt = checks[index + 1]?.checkedAt ?? end;
+    return {
+      unique_id: node.id,
+      status,
+      max_loaded_at: loadedAt.toISOString(),
+      snapshotted_at: checkedAt.toISOString(),
+      max_loaded_at_time_ago_in_s: (checkedAt.getTime() - loadedAt.getTime()) / 1000,
+      criteria: node.config.freshness,
+      adapter_response: {},
+      timing: timingOf(checkedAt, completedAt),
+      thread_id: 'Thread-1 (worker)',
+      execution_time: (completedAt.getTime() - checkedAt.getTime()) / 1000,
+    };
+  });
+  const elapsed_time = (end.getTime() - invocation.startedAt.getTime()) / 1000;
+  return { metadata: metadataOf('sources/v3', invocation), results, elapsed_time };
+}
