@@ -1,0 +1,80 @@
+import { findColumn } from '../../engine/relation.ts';
+import type { Shape } from './shape.ts';
+
+/**
+ * How an input reaches an output. `value`: the output is made of it. `masked`: it passed through a mask.
+ * `indirect`: it was only counted, or it picked, grouped or ordered the rows of an aggregate or a window.
+ */
+export type Flow = 'value' | 'masked' | 'indirect';
+
+/** A column and then struct fields, in lower case. A list counts as its items. */
+export type Path = readonly string[];
+
+export interface Input {
+  /** The id of the node that is read. */
+  readonly table: string;
+  /** What is read of it. Empty for those of its columns whose names aren't known. */
+  readonly from: Path;
+  /** The field of the value that it ends up in. Empty for the value as a whole. */
+  readonly to: Path;
+  /** Whether it arrives unchanged, so that a field of it is that field of the input. */
+  readonly intact: boolean;
+  readonly flow: Flow;
+}
+
+/** What an expression is made of. */
+export interface Value {
+  readonly inputs: readonly Input[];
+  readonly shape?: Shape | undefined;
+}
+
+export const CONSTANT: Value = { inputs: [] };
+
+/** Keeps paths finite in a recursive CTE that nests a struct in itself. */
+const LONGEST_PATH = 8;
+
+/** A value that is any one of `values`, as in `coalesce` or a union. */
+export function anyOf(values: readonly Value[]): Value {
+  const inputs = new Map<string, Input>();
+  for (const value of values) {
+    for (const input of value.inputs) {
+      inputs.set(JSON.stringify([input.table, input.from, input.to, input.intact, input.flow]), input);
+    }
+  }
+  return { inputs: [...inputs.values()], shape: values.find((value) => value.shape)?.shape };
+}
+
+/** A value computed from all of `values`, every part of which may hold any of them. */
+export function blend(values: readonly Value[], flow: Flow = 'value'): Value {
+  const inputs = values.flatMap((value) => value.inputs);
+  return anyOf([
+    { inputs: inputs.map((input) => ({ ...input, to: [], intact: false, flow: weaker(input.flow, flow) })) },
+  ]);
+}
+
+function weaker(a: Flow, b: Flow): Flow {
+  return a === 'value' || b === 'indirect' ? b : a;
+}
+
+export function fieldOf(value: Value, name: string): Value {
+  const key = name.toLowerCase();
+  const inputs = value.inputs.flatMap((input) => {
+    if (input.to.length > 0) return input.to[0] === key ? [{ ...input, to: input.to.slice(1) }] : [];
+    if (!input.intact) return [input];
+    return [input.from.length < LONGEST_PATH ? { ...input, from: [...input.from, key] } : { ...input, intact: false }];
+  });
+  return { inputs, shape: value.shape?.kind === 'struct' ? findColumn(value.shape.fields, name)?.shape : undefined };
+}
+
+/** A struct with `value` as its field `name`. */
+export function asField(name: string, value: Value): Value {
+  const inputs = value.inputs.map((input) => {
+    const to = [name.toLowerCase(), ...input.to];
+    return to.length > LONGEST_PATH ? { ...input, to: to.slice(0, LONGEST_PATH), intact: false } : { ...input, to };
+  });
+  return { inputs };
+}
+
+export function withShape(value: Value, shape: Shape | undefined): Value {
+  return { inputs: value.inputs, shape };
+}
