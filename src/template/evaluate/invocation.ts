@@ -1,0 +1,53 @@
+import { fault } from '../fault.ts';
+import type { MaybeAsync } from '../maybe-async.ts';
+import type { Site } from '../site.ts';
+import { refuseUndefined } from '../values/undefined.ts';
+import {
+  NO_KEYWORDS,
+  TemplateObject,
+  typeName,
+  type Call,
+  type Globals,
+  type Keywords,
+  type Value,
+} from '../values/value.ts';
+import type { Entry } from './frame.ts';
+
+export class Invocation implements Call {
+  readonly caller: Value | undefined;
+  readonly kwargs: Keywords;
+
+  constructor(
+    readonly entry: Entry,
+    readonly args: readonly Value[],
+    keywords: Keywords,
+  ) {
+    this.caller = keywords.get('caller');
+    this.kwargs = this.caller === undefined ? keywords : new Map([...keywords].filter(([name]) => name !== 'caller'));
+  }
+
+  get site(): Site | undefined {
+    return this.entry.site;
+  }
+
+  get origin(): Site | undefined {
+    return this.entry.frame?.stack().findLast(({ entry }) => entry.site)?.entry.site ?? this.site;
+  }
+
+  invoke(callee: Value, args: readonly Value[] = [], kwargs: Keywords = NO_KEYWORDS): MaybeAsync<Value> {
+    return invoke(this.entry, callee, args, kwargs);
+  }
+
+  render(text: string, globals: Globals): MaybeAsync<string> {
+    return this.entry.renderText(text, globals, this.entry);
+  }
+}
+
+export function invoke(entry: Entry, callee: Value, args: readonly Value[], kwargs: Keywords): MaybeAsync<Value> {
+  if (!(callee instanceof TemplateObject) || !callee.call) {
+    refuseUndefined(callee);
+    throw fault(`A value of type ${typeName(callee)} can't be called.`);
+  }
+  const result = callee.call(new Invocation(entry, args, kwargs));
+  return result instanceof Promise ? entry.run.wait(result, callee.repr().replace(/^<\w+ (.+)>$/, '$1()')) : result;
+}

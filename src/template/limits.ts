@@ -1,0 +1,41 @@
+import { WhError } from '../diagnostics/diagnostic.ts';
+
+/** Far above what a real project needs. docs/templates.md states them. */
+export const LIMITS = {
+  characters: 50_000_000,
+  items: 2_000_000,
+  intBits: 100_000,
+  callDepth: 200,
+  steps: 5_000_000,
+  seconds: 10,
+} as const;
+
+export function pastLimit(what: string, limit: number, unit: string): WhError {
+  return new WhError({
+    code: 'template-limit',
+    message: `${what} is past the limit of ${limit.toLocaleString('en-US')} ${unit}.`,
+    hint: 'Look for a loop or a recursive macro that never ends, or a size that is larger than you meant.',
+  });
+}
+
+export function checkCharacters(count: number): void {
+  if (count > LIMITS.characters) throw pastLimit('This text', LIMITS.characters, 'characters');
+}
+
+export function checkItems(count: number): void {
+  if (count > LIMITS.items) throw pastLimit('This collection', LIMITS.items, 'items');
+}
+
+export function checkBits(count: number): void {
+  if (count > LIMITS.intBits) throw pastLimit('This number', LIMITS.intBits, 'bits');
+}
+
+/** `map` and `join` in one, which stops as soon as the text is too long. */
+export function joinWithinLimit<T>(items: Iterable<T>, separator: string, show: (item: T) => string): string {
+  let text: string | undefined;
+  for (const item of items) {
+    text = text === undefined ? show(item) : text + separator + show(item);
+    checkCharacters(text.length);
+  }
+  return text ?? '';
+}
