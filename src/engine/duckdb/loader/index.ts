@@ -1,0 +1,15 @@
+import type { DuckDBConnection } from '@duckdb/node-api';
+import type { Session } from '../../engine.ts';
+import type { Loader } from '../../loader.ts';
+import { fromJson, isJsonObject, jsonFields, jsonKeys } from './json.ts';
+import { matches, parseTime } from './text.ts';
+
+export function createLoader(session: Session, connection: DuckDBConnection): Loader {
+  return {
+    sql: { matches, parseTime, isJsonObject, fromJson },
+    scanFiles: async (scan, work) => (await import('./files.ts')).scanFiles(scan, work),
+    jsonKeys: (lines) => jsonKeys(session, lines),
+    jsonFields,
+    extractMysql: async (extract, work) => (await import('./mysql.ts')).extractMysql(connection, extract, work),
+  };
+}

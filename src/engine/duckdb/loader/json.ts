@@ -1,0 +1,79 @@
+import type { Session } from '../../engine.ts';
+import type { JsonKey, JsonShape } from '../../loader.ts';
+import { cellToText } from '../../result.ts';
+import { quoteName, quoteText } from '../dialect.ts';
+
+const STRING_OR_CHARACTER = String.raw`(?:"(?:[^"\\]|\\.)*"|[^"])`;
+
+/** What DuckDB's parser takes and the standard doesn't: a trailing comma, NaN and the infinities. */
+const EXTENSION = String.raw`^${STRING_OR_CHARACTER}*(?:,\s*[}\]]|(?i:nan|inf))`;
+
+export function isJsonObject(text: string): string {
+  const isObject = String.raw`regexp_matches(${text}, '^\s*\{')`;
+  return `(json_valid(${text}) and ${isObject} and not regexp_matches(${text}, '${EXTENSION}'))`;
+}
+
+export async function jsonKeys(session: Session, lines: string): Promise<JsonKey[]> {
+  const { rows } = await session.query(`
+    select name, bool_or(type in ('VARCHAR', 'OBJECT', 'ARRAY'))
+    from (
+      select unnest(names) as name, unnest(types) as type, generate_subscripts(names, 1) as place
+      from (select distinct json_keys(line) as names, json_type(line, '$.*') as types from (${lines}))
+    )
+    group by name
+    order by min(place), name`);
+  return rows.map(([name = null, holdsText]) => ({ name: cellToText(name), holdsText: holdsText === true }));
+}
+
+/** A number that might print differently after being a double. */
+const FRAGILE_NUMBER = String.raw`[:,\[]\s*-?(?:[\d.]+[eE]|\d+\.\d+0\b|0\.0000|[\d.]{16})`;
+const NEXT_FRACTION = String.raw`(${STRING_OR_CHARACTER}*?)(-?\d+[.eE][\d.eE+-]*)`;
+
+/** A noncharacter, which Unicode keeps out of interchanged text. */
+const MARK = '\uFDD0';
+
+/**
+ * DuckDB parses fractions into doubles, so they go through it as marked strings. A last fraction is appended and cut
+ * off again: with none ahead, the search would resume in the middle of a string.
+ */
+function markFractions(line: string): string {
+  const marked = String.raw`regexp_replace(${line} || ' 0.0', '${NEXT_FRACTION}', '\1"${MARK}\2"', 'g')`;
+  const appended = ` "${MARK}0.0"`;
+  return `case when regexp_matches(${line}, '${FRAGILE_NUMBER}') then left(${marked}, -${appended.length}) else ${line} end`;
+}
+
+function unmark(value: string): string {
+  const plain = String.raw`regexp_replace(${value}, '"${MARK}([^"]*)"|^${MARK}', '\1', 'g')`;
+  return `case when contains(${value}, '${MARK}') then ${plain} else ${value} end`;
+}
+
+/** The list of the texts that `paths` lead to. */
+function members(json: string, paths: string): string {
+  return `list_transform(json_extract_string(${markFractions(json)}, ${paths}), lambda field: ${unmark('field')})`;
+}
+
+function pointers(keys: readonly string[]): string {
+  return `[${keys.map((key) => quoteText(`/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`)).join(', ')}]`;
+}
+
+export function jsonFields(lines: string, keys: readonly string[]): string {
+  const fields = keys.map((_, index) => `fields[${index + 1}] as c${index}`);
+  return `select ${fields.join(', ')} from (select ${members('line', pointers(keys))} as fields from (${lines}))`;
+}
+
+export function fromJson(text: string, shape: JsonShape): string {
+  const isWanted = `json_valid(${text}) and starts_with(ltrim(${text}), '${shape.kind === 'list' ? '[' : '{'}')`;
+  return `case when ${isWanted} then ${nestedValue(text, shape)} end`;
+}
+
+function nestedValue(text: string, shape: JsonShape): string {
+  if (shape.kind === 'struct') {
+    const texts = members(text, pointers(shape.fields.map(({ name }) => name)));
+    const fields = shape.fields.map(
+      ({ name, convert }, index) => `${quoteName(name)} := ${convert(`texts[${index + 1}]`)}`,
+    );
+    return `list_transform([${texts}], lambda texts: struct_pack(${fields.join(', ')}))[1]`;
+  }
+  const items = `list_transform(${members(text, shape.kind === 'list' ? "'$[*]'" : "'$.*'")}, lambda item: ${shape.convert('item')})`;
+  return shape.kind === 'list' ? items : `map(json_keys(${text}), ${items})`;
+}

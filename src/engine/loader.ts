@@ -1,0 +1,115 @@
+/**
+ * The part of loading that differs between engines: getting text out of files and MySQL. Checking that text and
+ * giving it types is the same SQL everywhere, made of `try_cast` and of `TextSql`.
+ */
+export interface Loader {
+  readonly sql: TextSql;
+  /** A select of the files' rows. They are read, and can turn out faulty, whenever it runs. */
+  scanFiles(scan: FileScan, work: Work): Promise<string>;
+  /** The keys that the objects of a `lines` select have, ordered by the earliest place that each has in an object. */
+  jsonKeys(lines: string): Promise<JsonKey[]>;
+  /**
+   * A select with a text column `c0`, `c1`… for each key, from a `lines` select of JSON objects. A string gives its
+   * content, a number its digits as written, an object or array its JSON, and null or nothing NULL.
+   */
+  jsonFields(lines: string, keys: readonly string[]): string;
+  /** Runs the extract once, and gives a select of its columns, as text and masked, that can be run many times. */
+  extractMysql(extract: MysqlExtract, work: Work): Promise<string>;
+}
+
+/** Regular expressions here keep to what RE2 and Java have in common. */
+export interface TextSql {
+  /** Whether the whole of the text matches. */
+  matches(text: string, pattern: string): string;
+  /** The timestamp, or NULL if the text isn't one. The format has the fields yyyy yy MMM MM M dd d HH H hh h mm ss S… a. */
+  parseTime(text: string, format: string): string;
+  /** Whether the text is one JSON object by the standard, which allows no trailing comma. */
+  isJsonObject(text: string): string;
+  /** The struct, list or map that the text holds as JSON. NULL if it is anything else. */
+  fromJson(text: string, shape: JsonShape): string;
+}
+
+/** Gives the typed value of a member from an expression of its text, which is as in `jsonFields`. */
+type Convert = (text: string) => string;
+
+export type JsonShape =
+  | { readonly kind: 'struct'; readonly fields: readonly { readonly name: string; readonly convert: Convert }[] }
+  | { readonly kind: 'list' | 'map'; readonly convert: Convert };
+
+export interface Work {
+  /** A place for work files, which is to be created if it is needed. The caller removes it. */
+  readonly folder: string;
+  readonly signal: AbortSignal;
+}
+
+interface TextFiles {
+  /** Absolute, and never patterns. None is empty. Those that end in `.gz` are compressed. */
+  readonly paths: readonly string[];
+  /** As `TextDecoder` spells it: `utf-8`, `gbk`, `utf-16le`. A byte-order mark isn't data. */
+  readonly encoding: string;
+}
+
+/**
+ * Gives the text columns `c0`, `c1`…, in which an empty field is NULL. Lines end in any way, and blank ones may be
+ * left out. A row with another number of fields than `width` fails the select.
+ */
+export interface DelimitedScan extends TextFiles {
+  readonly format: 'delimited';
+  readonly delimiter: string;
+  /** Doubled inside a quoted field. Empty where fields are never quoted. */
+  readonly quote: string;
+  /** The lines before the header, or before the first row where there is no header. Blank ones count. */
+  readonly skipLines: number;
+  readonly header: boolean;
+  readonly width: number;
+}
+
+/** Gives the text column `line`, without its line end. A blank line is empty text. */
+export interface LinesScan extends TextFiles {
+  readonly format: 'lines';
+}
+
+/** Gives the files' own columns, matched by name, and none from the names of folders. */
+export interface ParquetScan {
+  readonly format: 'parquet';
+  readonly paths: readonly string[];
+}
+
+export type FileScan = DelimitedScan | LinesScan | ParquetScan;
+
+export interface JsonKey {
+  readonly name: string;
+  /** Whether any of its values is a string, an object or an array. */
+  readonly holdsText: boolean;
+}
+
+export interface MysqlServer {
+  readonly host: string;
+  readonly port: number;
+  readonly user: string;
+  readonly password: string;
+  readonly database: string;
+  /** Undefined for a plain connection. The paths are absolute, and of PEM files. */
+  readonly tls:
+    | {
+        readonly verify: boolean;
+        readonly ca?: string | undefined;
+        readonly cert?: string | undefined;
+        readonly key?: string | undefined;
+      }
+    | undefined;
+}
+
+export type TextRow = readonly (string | null)[];
+
+export interface MysqlExtract {
+  readonly server: MysqlServer;
+  /** One statement, which prepares a connection for `select`. */
+  readonly setup: string;
+  /** In MySQL's SQL. Every column of it is text. */
+  readonly select: string;
+  /** The columns of `select`. `mask` is an expression over them that takes the column's place before anything is stored. */
+  readonly columns: readonly { readonly name: string; readonly mask?: string | undefined }[];
+  /** The rows of `select`, for an engine that can't reach the server itself. */
+  batches(): AsyncIterable<readonly TextRow[]>;
+}

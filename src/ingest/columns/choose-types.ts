@@ -1,0 +1,113 @@
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import { findColumn, type Column } from '../../engine/relation.ts';
+import { locateSetting, type Reading } from '../reading.ts';
+import { exactInference, guessingInference, hasOnly, profileColumns, type Profile } from './infer.ts';
+import { declaredColumns, guessesTypes } from './names.ts';
+import type { Notation } from './notation.ts';
+import type { Field } from './raw-table.ts';
+import { resolveTypes, type Type } from './types.ts';
+
+export interface Candidate extends Field {
+  /** Its place among the input's fields. */
+  readonly index: number;
+  /** Its value, with whatever stands for NULL made NULL. */
+  readonly text: string;
+}
+
+export interface Chosen {
+  readonly field: Candidate;
+  readonly type: Type;
+  /** Whether the stored column, having held only NULL, takes this type whatever it had. */
+  readonly decides: boolean;
+}
+
+interface Input {
+  readonly from: string;
+  readonly fields: readonly Candidate[];
+  readonly notation: Notation;
+  readonly isJson: boolean;
+}
+
+/** The declared type of each field, or else the format's own, or else what its values allow. */
+export async function chooseTypes(reading: Reading, { from, fields, notation, isJson }: Input): Promise<Chosen[]> {
+  const { session } = reading;
+  const declared = declaredColumns(reading);
+  const storedType = (field: Field): string | undefined => findColumn(reading.stored ?? [], field.name)?.type;
+  const statedType = (field: Field): string | undefined =>
+    (guessesTypes(reading) ? storedType(field) : undefined) ?? findColumn(declared, field.name)?.type ?? field.type;
+
+  const open = fields.filter((field) => statedType(field) === undefined);
+  const inference = guessesTypes(reading) ? guessingInference(session) : exactInference(session, notation, isJson);
+  const texts = open.map(({ text }) => (guessesTypes(reading) ? withoutNullWord(text) : text));
+  const profiles = await profileColumns(session, from, texts, { inference, notation });
+
+  const choices = fields.flatMap<{ field: Candidate; profile: Profile | undefined; written: string }>((field) => {
+    const profile = profiles[open.indexOf(field)];
+    if (!profile) return [{ field, profile, written: statedType(field) ?? 'varchar' }];
+    if (profile.kinds.length === 0 && field.isDispensable) return [];
+    if (!storedType(field)) warnOfLocalSpelling(reading, field, profile);
+    return [
+      { field, profile, written: (profile.kinds.length === 0 && storedType(field)) || inference.typeOf(profile) },
+    ];
+  });
+  const resolve = await resolveTypes(reading, [
+    ...choices.map(({ written }) => written),
+    ...open.flatMap((field) => storedType(field) ?? []),
+  ]);
+
+  const chosen: Chosen[] = [];
+  for (const { field, profile, written } of choices) {
+    const stored = profile && storedType(field);
+    const type = resolve(written);
+    chosen.push(stored ? await fitIn(reading, field, type, resolve(stored)) : { field, type, decides: false });
+  }
+  return chosen;
+}
+
+/** To dbt's guesses, the word `null` says nothing about a column's type. */
+export function withoutNullWord(text: string): string {
+  return `case when lower(trim(${text})) not in ('null', '') then ${text} end`;
+}
+
+/** Reconciles the type that this day's values allow with the one that earlier days gave the column. */
+async function fitIn(reading: Reading, field: Candidate, inferred: Type, stored: Type): Promise<Chosen> {
+  if (inferred.name === stored.name) return { field, type: stored, decides: false };
+  if (stored.family === 'text') {
+    const decides = await holdsOnlyNull(reading, { name: field.name, type: stored.name });
+    return { field, type: decides ? inferred : stored, decides };
+  }
+  // Only integers print exactly as they were written, so only they can become text afterwards.
+  const fits =
+    inferred.family === 'text'
+      ? stored.family === 'integer'
+      : reading.session.dialect.widerType(stored.name, inferred.name);
+  if (fits) return { field, type: inferred, decides: false };
+  throw new WhError({
+    code: 'column-type-changed',
+    message: `The column "${field.name}" holds ${stored.name}, but its values for ${reading.day} need ${inferred.name}.`,
+    hint: `Declare its data_type as ${stored.name} to be shown the line at fault, or as varchar and load again with --full-refresh.`,
+    location: locateSetting(reading.node),
+  });
+}
+
+async function holdsOnlyNull({ session, node }: Reading, column: Column): Promise<boolean> {
+  const name = session.dialect.quoteName(column.name);
+  const { rows } = await session.query(
+    `select 1 from ${session.read(node.relation)} where ${name} is not null limit 1`,
+  );
+  return rows.length === 0;
+}
+
+function warnOfLocalSpelling(reading: Reading, { name }: Field, profile: Profile): void {
+  const isNumbers = profile.kinds.includes('local number') && hasOnly(profile, 'local number', 'whole', 'fraction');
+  const isDates = profile.kinds.includes('local date') && hasOnly(profile, 'local date');
+  if (!isNumbers && !isDates) return;
+  const settings = isNumbers ? 'decimal_separator and thousands_separator' : 'date_format or timestamp_format';
+  reading.warn({
+    code: 'ambiguous-values',
+    severity: 'warning',
+    message: `The column "${name}" is kept as text: its ${isNumbers ? 'numbers' : 'dates'} can be read in more than one way.`,
+    hint: `Say how they are written with ${settings}, or declare the column as varchar.`,
+    location: locateSetting(reading.node),
+  });
+}

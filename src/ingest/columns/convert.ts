@@ -1,0 +1,87 @@
+import type { TextSql } from '../../engine/loader.ts';
+import { LOCAL_DATE, LOCAL_NUMBER, type Notation } from './notation.ts';
+import type { Type } from './types.ts';
+
+// A plain cast changes values without a word: it rounds 1.7 to 2, reads 0x10 as 16, and drops a time or an offset.
+
+export interface Conversion {
+  readonly sql: TextSql;
+  readonly notation: Notation;
+}
+
+/** `1.0` is whole, but `1.000` may be a thousand. */
+const WHOLE = String.raw`[+-]?\d+(?:\.00?)?`;
+const SCIENTIFIC = String.raw`[+-]?(?:\d+\.?\d*|\.\d+)[eE][+-]?\d+`;
+const FLOAT = String.raw`[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?`;
+const NOT_FINITE = '(?i)[+-]?(?:nan|inf|infinity)';
+const DATE = String.raw`\d{4}[-/]\d\d?[-/]\d\d?`;
+const MIDNIGHT = String.raw`(?:[ T]00?:00(?::00(?:\.0+)?)?)?`;
+const OFFSET = String.raw`(?:Z| ?UTC|[+-]\d\d(?::?\d\d)?)`;
+
+/** The value of `text` in `type`, or NULL unless the type holds it unchanged. */
+export function exactValue(text: string, type: Type, conversion: Conversion): string {
+  const careful = carefulValue(`trim(${text})`, type, conversion);
+  const isNumber = type.family === 'integer' || type.family === 'decimal';
+  const isCheap = isNumber
+    ? conversion.notation.hasPlainNumbers
+    : type.family === 'date' || type.family === 'timestamp';
+  if (!isCheap) return careful;
+  // Most values are spelled as the engine prints them, which is much quicker to see than a pattern is.
+  const quick = `try_cast(${text} as ${type.name})`;
+  return `case when cast(${quick} as string) = ${text} then ${quick} else ${careful} end`;
+}
+
+function carefulValue(text: string, type: Type, conversion: Conversion): string {
+  const { sql, notation } = conversion;
+  const cast = (value: string): string => `try_cast(${value} as ${type.name})`;
+  const number = notation.number(text);
+  switch (type.family) {
+    case 'integer':
+      return `case when ${sql.matches(number, WHOLE)} then ${cast(number)} end`;
+    case 'decimal': {
+      const scale = /,\s*(\d+)/.exec(type.name)?.[1] ?? '0';
+      const fitsScale = sql.matches(number, String.raw`[+-]?(?:\d+\.?|\d*\.\d{0,${scale}}0*)`);
+      const isUnrounded = `try_cast(${number} as double) = cast(cast(${cast(number)} as string) as double)`;
+      return `case when ${fitsScale} or (${sql.matches(number, SCIENTIFIC)} and ${isUnrounded}) then ${cast(number)} end`;
+    }
+    case 'float':
+      return `case when ${sql.matches(number, FLOAT)} and abs(${cast(number)}) < cast('inf' as double)
+        then ${cast(number)} when ${sql.matches(text, NOT_FINITE)} then ${cast(text)} end`;
+    case 'date':
+    case 'timestamp':
+    case 'zoned timestamp':
+      return timeValue(text, type, conversion);
+    default:
+      return cast(text);
+  }
+}
+
+function timeValue(text: string, type: Type, { sql, notation }: Conversion): string {
+  const digits = { TIMESTAMP_S: 0, TIMESTAMP_MS: 3, TIMESTAMP_NS: 9 }[type.name] ?? 6;
+  const offset = type.family === 'zoned timestamp' ? `${OFFSET}?` : '';
+  const time = String.raw`(?:[ T]\d\d?:\d\d(?::\d\d(?:\.\d{0,${digits}}0*)?)?${offset})?`;
+  const isStandard = sql.matches(text, DATE + (type.family === 'date' ? MIDNIGHT : time));
+  const readings = [
+    notation.formatted('date', text),
+    type.family === 'date' ? undefined : notation.formatted('timestamp', text),
+    `case when ${isStandard} then try_cast(replace(${text}, '/', '-') as ${type.name}) end`,
+    `case when ${sql.matches(text, String.raw`\d{8}`)} then ${sql.parseTime(text, 'yyyyMMdd')} end`,
+  ];
+  const values = readings.filter((value) => value !== undefined).map((value) => `cast(${value} as ${type.name})`);
+  return `coalesce(${values.join(', ')})`;
+}
+
+/** The setting or the declaration with which a value that didn't fit would load. */
+export function hintFor(value: string, { family }: Type): string {
+  const is = (pattern: string): boolean => new RegExp(`^(?:${pattern})$`).test(value.trim());
+  const isTime = family === 'date' || family === 'timestamp' || family === 'zoned timestamp';
+  if (is(String.raw`\\N|NULL|null|NA|#?N/A|n/a|None|-`)) return `If it means NULL, set null_values: ['${value}'].`;
+  if (family === 'timestamp' && is(`${DATE}[ T].*${OFFSET}`))
+    return 'It has a time zone: declare the column as timestamptz.';
+  if (isTime && (is(LOCAL_DATE) || !is(`${DATE}.*`))) {
+    return `Say how it is written with ${family === 'date' ? 'date_format, such as dd/MM/yyyy' : 'timestamp_format, such as dd/MM/yyyy HH:mm:ss'}.`;
+  }
+  if (!isTime && is(LOCAL_NUMBER))
+    return 'Say how numbers are written with decimal_separator and thousands_separator, or declare a wider type.';
+  return 'Correct the value, or declare a type that holds it.';
+}

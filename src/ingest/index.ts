@@ -1,0 +1,21 @@
+import type { SeedNode, SourceNode } from '../compile/node.ts';
+import type { Reading, Store } from './reading.ts';
+
+export { findFiles, type DayFiles } from './find-files.ts';
+export type { Ingested, Reading, Store } from './reading.ts';
+
+// The readers are loaded on first use, because a run with nothing to do needs only `findFiles`.
+
+export async function readSeed<T>(reading: Reading<SeedNode>, store: Store<T>): Promise<T> {
+  const { readFiles } = await import('./files/read.ts');
+  return readFiles(reading, store);
+}
+
+export async function readSource<T>(reading: Reading<SourceNode>, store: Store<T>): Promise<T> {
+  if (reading.node.origin === 'mysql') {
+    const { readMysqlTable } = await import('./mysql/read.ts');
+    return readMysqlTable(reading, store);
+  }
+  const { readFiles } = await import('./files/read.ts');
+  return readFiles(reading, store);
+}

@@ -1,0 +1,145 @@
+import { readFileSync } from 'node:fs';
+import { createConnection, type Connection, type SslOptions } from 'mysql2';
+import type { MysqlServer, TextRow } from '../../engine/loader.ts';
+import { unreadableFile } from '../find-files.ts';
+
+const CONNECT_SECONDS = 10;
+const BATCH_CHARACTERS = 4_000_000;
+
+/** What the server or the network did, as opposed to a fault of wh's. */
+export class MysqlFailure extends Error {
+  readonly code: string;
+
+  constructor(error: { readonly code?: string | undefined; readonly message: string }) {
+    super(error.message || error.code);
+    this.code = error.code ?? '';
+  }
+}
+
+/** One connection, none of whose waits can last for ever. */
+export class MysqlClient {
+  readonly #connection: Connection;
+  readonly #timeout: number;
+  readonly #signal: AbortSignal;
+  readonly #abort = (): void => this.#fail(this.#signal.reason);
+  #failure: { readonly error: unknown } | undefined;
+  #wake = (): void => {};
+  /** Whether anything has come from the server since a wait began. */
+  #isAlive = false;
+  #isBusy = true;
+
+  /** `timeout` is the seconds of silence after which a wait fails. */
+  constructor({ tls, ...address }: MysqlServer, timeout: number, signal: AbortSignal) {
+    this.#timeout = timeout;
+    this.#signal = signal;
+    this.#connection = createConnection({
+      ...address,
+      ...(tls && { ssl: tlsOptions(tls) }),
+      charset: 'utf8mb4',
+      rowsAsArray: true,
+      supportBigNumbers: true,
+      bigNumberStrings: true,
+      dateStrings: true,
+      jsonStrings: true,
+      connectTimeout: 0,
+      flags: ['-LOCAL_FILES'],
+    });
+    // A dropped connection is reported here alone, and not to a query whose rows are being streamed.
+    this.#connection.on('error', (error) => this.#fail(new MysqlFailure(error)));
+    this.#connection.on('connect', () => this.#finish());
+    signal.addEventListener('abort', this.#abort);
+  }
+
+  async connect(): Promise<void> {
+    while (this.#isBusy) await this.#wait(Math.min(this.#timeout, CONNECT_SECONDS));
+  }
+
+  async rows(sql: string): Promise<TextRow[]> {
+    const rows: TextRow[] = [];
+    for await (const batch of this.batches(sql)) for (const row of batch) rows.push(row);
+    return rows;
+  }
+
+  /** The server is held back while a full batch waits to be taken. */
+  async *batches(sql: string): AsyncGenerator<TextRow[]> {
+    let batch: TextRow[] = [];
+    let size = 0;
+    this.#throwIfFailed();
+    this.#isBusy = true;
+    const query = this.#connection.query(sql);
+    query.on('error', (error) => this.#fail(new MysqlFailure(error)));
+    query.on('end', () => this.#finish());
+    query.on('result', (row: unknown) => {
+      if (!Array.isArray(row)) return;
+      this.#isAlive = true;
+      batch.push(row);
+      for (const value of row as TextRow) size += (value?.length ?? 0) + 4;
+      if (size < BATCH_CHARACTERS) return;
+      this.#connection.pause();
+      this.#wake();
+    });
+    while (this.#isBusy) {
+      if (size < BATCH_CHARACTERS) {
+        await this.#wait(this.#timeout);
+        continue;
+      }
+      const full = batch;
+      [batch, size] = [[], 0];
+      yield full;
+      this.#throwIfFailed();
+      this.#connection.resume();
+    }
+    this.#throwIfFailed();
+    if (batch.length > 0) yield batch;
+  }
+
+  close(): void {
+    this.#signal.removeEventListener('abort', this.#abort);
+    // A server counts a connection that ends without a goodbye as aborted, but one that is busy wouldn't hear it.
+    if (!this.#isBusy && !this.#failure) this.#connection.end();
+    // The driver's own `destroy` waits for the other side, which may never answer.
+    (this.#connection as unknown as { stream: { destroySoon(): void } }).stream.destroySoon();
+  }
+
+  async #wait(seconds: number): Promise<void> {
+    this.#throwIfFailed();
+    this.#isAlive = false;
+    let timer: NodeJS.Timeout | undefined;
+    const isWoken = await new Promise<boolean>((resolve) => {
+      this.#wake = () => resolve(true);
+      timer = setTimeout(() => resolve(false), seconds * 1000);
+    });
+    clearTimeout(timer);
+    if (!isWoken && !this.#isAlive)
+      this.#fail(new MysqlFailure({ code: 'SILENT', message: `nothing came for ${seconds} s` }));
+    this.#throwIfFailed();
+  }
+
+  #finish(): void {
+    this.#isBusy = false;
+    this.#wake();
+  }
+
+  #fail(error: unknown): void {
+    this.#failure ??= { error };
+    this.#wake();
+  }
+
+  #throwIfFailed(): void {
+    this.#signal.throwIfAborted();
+    if (this.#failure) throw this.#failure.error;
+  }
+}
+
+function tlsOptions({ verify, ca, cert, key }: NonNullable<MysqlServer['tls']>): SslOptions {
+  const files = Object.entries({ ca, cert, key }).flatMap(([name, path]) => (path ? [[name, readPem(path)]] : []));
+  return { ...Object.fromEntries(files), rejectUnauthorized: verify, verifyIdentity: verify };
+}
+
+function readPem(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw unreadableFile(path, error);
+  }
+}

@@ -1,0 +1,57 @@
+import type { Day } from '../calendar/day.ts';
+import type { Compiler } from '../compile/compiler.ts';
+import type { SeedNode, SourceNode } from '../compile/node.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { Location } from '../diagnostics/location.ts';
+import type { Session } from '../engine/engine.ts';
+import type { Column } from '../engine/relation.ts';
+import { locatePlace, type KeyPath } from '../project/place.ts';
+import type { Project } from '../project/project.ts';
+import type { ReadingSettings, SourceSettings } from '../project/source-settings.ts';
+
+/** One seed or source on one day, inside an open transaction. */
+export interface Reading<N extends SeedNode | SourceNode = SeedNode | SourceNode> {
+  readonly node: N;
+  readonly project: Project;
+  readonly compiler: Compiler;
+  readonly session: Session;
+  readonly day: Day;
+  readonly isFirstDay: boolean;
+  /** Whether the caller adds the column `dt`. The rows then never have one of their own. */
+  readonly daily: boolean;
+  /** The columns of the table that the rows will join. Undefined if there is none, or if it is replaced whole. */
+  readonly stored: readonly Column[] | undefined;
+  readonly signal: AbortSignal;
+  warn(diagnostic: Diagnostic): void;
+}
+
+export interface Ingested {
+  /** A select that reads and checks the input each time it runs, so it is best run once. */
+  readonly sql: string;
+  readonly columns: readonly Column[];
+  /** Stored columns that have only ever held NULL, with the type that these rows decide for them. */
+  readonly decided: readonly Column[];
+  /** From the server that the rows came from. Descriptions in the project come before these. */
+  readonly comments?: { readonly relation: string | undefined; readonly columns: ReadonlyMap<string, string> };
+}
+
+/** Writes the rows. Their select is good only until this ends; if it fails on bad input, the error names the line. */
+export type Store<T> = (rows: Ingested) => Promise<T>;
+
+export function settingsOf(node: SeedNode | SourceNode): SourceSettings {
+  return node.kind === 'source' ? node.table.settings : (node.config as ReadingSettings);
+}
+
+/** Whether a column, or with none given any column, is marked as personal, so that messages must not show its values. */
+export function isPersonal({ columns }: SeedNode | SourceNode, column?: string): boolean {
+  const isWithin = (part: string, whole: string): boolean =>
+    `${part}.`.toLowerCase().startsWith(`${whole}.`.toLowerCase());
+  return columns.some(
+    ({ name, meta }) => meta['pii'] && (column === undefined || isWithin(name, column) || isWithin(column, name)),
+  );
+}
+
+/** Where the node, or one of a source's settings, is written. */
+export function locateSetting(node: SeedNode | SourceNode, ...path: KeyPath): Location {
+  return node.kind === 'source' ? locatePlace(node.table.place, ...path) : { file: node.file.path };
+}

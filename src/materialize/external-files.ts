@@ -1,0 +1,91 @@
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
+import type { Location } from '../diagnostics/location.ts';
+
+/**
+ * A hidden folder beside a model's files, and so on their disk, where new ones wait for their tests.
+ * It always has the same name, so the next build clears what a killed one left.
+ */
+export class Staging {
+  /** Stands for the model's location. */
+  readonly path: string;
+  readonly #folder: string;
+  readonly #location: string;
+  readonly #setting: Location;
+
+  constructor(location: string, setting: Location) {
+    this.#location = location;
+    this.#setting = setting;
+    this.#folder = join(dirname(location), `.${basename(location)}.wh`);
+    this.path = join(this.#folder, 'new', basename(location));
+    this.discard();
+  }
+
+  /** Makes the folder that is to hold `part`, a path below the location, and gives the place of `part`. */
+  prepare(part: string): string {
+    const path = join(this.path, part);
+    this.#attempt(() => mkdirSync(dirname(path), { recursive: true }));
+    return path;
+  }
+
+  /** A folder is replaced whole, so it may hold nothing that the model didn't write. */
+  refuseForeignFiles(part: string): void {
+    const folder = join(this.#location, part);
+    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
+    const foreign = readdirSync(folder).find(
+      (name) => !/^[._]|^[^=]+=|\.(?:parquet|csv|json)(?:\.gz|\.zst)?$/.test(name),
+    );
+    if (foreign === undefined) return;
+    throw new WhError({
+      code: 'foreign-files',
+      message: `The folder ${folder} would be replaced, but it holds "${foreign}", which the model didn't write.`,
+      hint: 'Give the model a folder of its own as its location.',
+      location: this.#setting,
+    });
+  }
+
+  /** One file replaces another in a single step. A folder has to be moved aside first. */
+  publish(part: string): void {
+    const [staged, final] = [join(this.path, part), join(this.#location, part)];
+    this.#attempt(() => {
+      const file = sameOnlyFile(staged, final);
+      if (file !== undefined) return renameSync(join(staged, file), join(final, file));
+      mkdirSync(dirname(final), { recursive: true });
+      if (statSync(staged).isDirectory() && existsSync(final)) renameSync(final, join(this.#folder, 'old'));
+      return renameSync(staged, final);
+    });
+  }
+
+  discard(): void {
+    this.#attempt(() => rmSync(this.#folder, { recursive: true, force: true }));
+  }
+
+  #attempt(work: () => unknown): void {
+    try {
+      work();
+    } catch (error) {
+      throw new WhError({
+        code: 'unwritable-file',
+        message: `Can't write ${this.#location}: ${messageOf(error)}.`,
+        location: this.#setting,
+      });
+    }
+  }
+}
+
+/** The name of the file, if both are folders that hold just one file of that name. */
+function sameOnlyFile(...folders: readonly string[]): string | undefined {
+  if (!folders.every((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory())) return undefined;
+  const entries = folders
+    .flatMap((path) => readdirSync(path, { withFileTypes: true }))
+    .filter(({ name }) => !/^[._]/.test(name));
+  const [first, second] = entries;
+  return entries.length === 2 && first?.isFile() && first.name === second?.name ? first.name : undefined;
+}
+
+/** The folders of a model's days, such as `dt=2022-06-08`. */
+export function dayFolders(location: string, column: string): string[] {
+  if (!statSync(location, { throwIfNoEntry: false })?.isDirectory()) return [];
+  return readdirSync(location).filter((name) => name.startsWith(`${column}=`));
+}

@@ -1,0 +1,183 @@
+import { rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { labelOf, type ModelNode } from '../compile/node.ts';
+import { WhError } from '../diagnostics/diagnostic.ts';
+import { type Column, findColumn } from '../engine/relation.ts';
+import type { Build, Built } from './build.ts';
+import { namesOf, placeOf, requireColumns, storedColumns, type Typed, typed } from './columns.ts';
+import { contractDefinitions } from './contract.ts';
+import { checkDay, dayBatch, withDay } from './daily.ts';
+import { dayFolders, Staging } from './external-files.ts';
+import { copyStatement, type FileFormat, formatOf, readStatement } from './external-format.ts';
+import { nameList, subquery } from './sql.ts';
+
+/** What one build writes, and where. */
+interface Output {
+  readonly build: Build<ModelNode>;
+  readonly format: FileFormat;
+  /** An absolute path or a URL: a file, or the folder of a model that has several. */
+  readonly location: string;
+  readonly rows: Typed;
+  /** Those of all the model's days. */
+  readonly columns: readonly Column[];
+  readonly day: { readonly column: string; readonly folder: string } | undefined;
+}
+
+const URL_SCHEME = /^\w{2,}:\/\//;
+
+/** A model whose rows are files, with a view on them for `ref`. */
+export async function buildExternal(build: Build<ModelNode>): Promise<Built> {
+  const output = await describeOutput(build);
+  const built = await (URL_SCHEME.test(output.location) ? buildRemote(output) : buildLocal(output));
+  return { ...built, batch: output.day && dayBatch(build, output.day.column) };
+}
+
+async function describeOutput(build: Build<ModelNode>): Promise<Output> {
+  const { node, session, project, compiler, renderOptions } = build;
+  const { location: setting, day_column: dayColumn } = node.config;
+  const stated = setting === undefined ? undefined : compiler.renderSetting(node, setting, renderOptions.day);
+  const asked = formatOf(build, stated);
+
+  let rows = await typed(session, await build.render());
+  if (dayColumn !== undefined)
+    rows = (findColumn(rows.columns, dayColumn) ? checkDay : withDay)(build, rows, dayColumn);
+  await contractDefinitions(build, rows.sql);
+  const column = dayColumn === undefined ? undefined : findColumn(rows.columns, dayColumn)?.name;
+  const day = column === undefined ? undefined : { column, folder: `${column}=${renderOptions.day}` };
+  const partitionBy = requireColumns(build, 'options', asked.partitionBy, rows.columns).filter(
+    (name) => name !== column,
+  );
+  const format = { ...asked, partitionBy };
+
+  const root = 'external_root' in project.target ? project.target.external_root : '.';
+  const location = stated ?? `${root}/${node.relation.name}${day || isFolder(format) ? '' : `.${format.extension}`}`;
+  return {
+    build,
+    format,
+    location: URL_SCHEME.test(location) ? location.replace(/\/$/, '') : resolve(project.root, location),
+    rows,
+    columns: day && build.existing === 'view' ? await withEarlierColumns(build, rows.columns) : rows.columns,
+    day,
+  };
+}
+
+function isFolder({ partitionBy, isSplit }: FileFormat): boolean {
+  return partitionBy.length > 0 || isSplit;
+}
+
+/** Other days' files stay as they are, so the view needs columns and types that hold theirs too. */
+async function withEarlierColumns(build: Build<ModelNode>, incoming: readonly Column[]): Promise<Column[]> {
+  const { session, node } = build;
+  const stored = await storedColumns(session, node.relation);
+  const kept = stored.map((column) => {
+    const { type: now } = findColumn(incoming, column.name) ?? column;
+    const type = session.dialect.widerType(column.type, now);
+    if (type !== undefined) return { name: column.name, type };
+    throw new WhError({
+      code: 'type-change',
+      message: `Column "${column.name}" of ${labelOf(node)} is stored as ${column.type} and is now ${now}, and no type holds both exactly.`,
+      hint: `Cast it to ${column.type}, or rebuild with --full-refresh.`,
+      location: placeOf(build),
+    });
+  });
+  return [...kept, ...incoming.filter(({ name }) => !findColumn(stored, name))];
+}
+
+async function buildLocal(output: Output): Promise<Built> {
+  const { build, location, day } = output;
+  const { session, node } = build;
+  const part = day?.folder ?? '';
+  const isRefresh = build.existing === undefined && (await session.kindOf(node.relation)) !== undefined;
+  const otherDays = day ? dayFolders(location, day.column).filter((name) => name !== part) : [];
+  const staging = new Staging(location, placeOf(build, 'location'));
+  try {
+    if (day || isFolder(output.format)) staging.refuseForeignFiles(part);
+    const rows = await writeFiles(output, output.rows.sql, (file) => staging.prepare(file));
+    const kept = isRefresh ? [] : otherDays.map((folder) => patternOf(output, location, folder));
+    await pointView(output, [patternOf(output, staging.path, part), ...kept]);
+    const publish = async (): Promise<void> => {
+      staging.publish(part);
+      if (isRefresh) for (const folder of otherDays) rmSync(join(location, folder), { recursive: true });
+      staging.discard();
+      await pointView(output, [patternOf(output, location)]);
+    };
+    return { rows, outside: { from: session.read(node.relation), publish, discard: async () => staging.discard() } };
+  } catch (error) {
+    staging.discard();
+    throw error;
+  }
+}
+
+/** An object store can't rename, so the rows wait in the database and are sent once they have passed. */
+async function buildRemote(output: Output): Promise<Built> {
+  const { build, location, format, day } = output;
+  const { session, node } = build;
+  if (day && isFolder(format)) {
+    throw new WhError({
+      code: 'bad-setting',
+      message: `A day of ${labelOf(node)} must be one file, because old files can't be removed from ${location}.`,
+      hint: 'Remove the options that split it, or write to a local folder.',
+      location: placeOf(build, 'options'),
+    });
+  }
+  const batch = `select * from ${await session.stage(output.rows.sql)} as batch`;
+  const others =
+    day &&
+    build.existing === 'view' &&
+    `${readAll(output, [patternOf(output, location)])} where ${session.dialect.quoteName(day.column)} <> '${build.renderOptions.day}'`;
+  await session.write(node.relation, { kind: 'view', sql: others ? `${others} union all by name ${batch}` : batch });
+  const publish = async (): Promise<void> => {
+    await writeFiles(output, batch, (file) => (file === '' ? location : `${location}/${file}`));
+    await pointView(output, [patternOf(output, location)]);
+  };
+  return { outside: { from: session.read(node.relation), publish, discard: async () => {} } };
+}
+
+/** `place` gives where a path below the model's location is to be written. */
+async function writeFiles(
+  { build: { session }, format, rows, day }: Output,
+  sql: string,
+  place: (file: string) => string,
+): Promise<number> {
+  const copy = async (
+    without: readonly string[],
+    condition: string,
+    path: string,
+    how: FileFormat,
+  ): Promise<number> => {
+    const names = namesOf(rows.columns).filter((name) => name !== day?.column && !without.includes(name));
+    const select = `select ${nameList(session.dialect, names)} from ${subquery(sql)} as model_rows where ${condition}`;
+    return Number((await session.query(copyStatement(session.dialect, select, place(path), how))).rows[0]?.[0]);
+  };
+  const file = `data_0.${format.extension}`;
+  // The day's column isn't written, but it has to be computed, since it carries the check that no row is of another day.
+  const condition = day ? `${session.dialect.quoteName(day.column)} is not null` : 'true';
+  const path = day && !isFolder(format) ? `${day.folder}/${file}` : (day?.folder ?? '');
+  const count = await copy([], condition, path, format);
+  if (count > 0 || format.partitionBy.length === 0) return count;
+  // Without any file, a reader would find no table instead of an empty one.
+  const folders = [
+    ...(day ? [day.folder] : []),
+    ...format.partitionBy.map((name) => `${name}=__HIVE_DEFAULT_PARTITION__`),
+  ];
+  return copy(format.partitionBy, 'false', [...folders, file].join('/'), { ...format, partitionBy: [] });
+}
+
+/** What matches the files below `base`: those of one day's folder, or all. */
+function patternOf({ format, day }: Output, base: string, dayFolder?: string): string {
+  const exact = base.replace(/[*?[]/g, '[$&]');
+  if (!day && !isFolder(format)) return exact;
+  const folders = [...(day ? [dayFolder ?? `${day.column}=*`] : []), ...format.partitionBy.map(() => '*')];
+  return [exact, ...folders, `*.${format.name}*`].join('/');
+}
+
+function readAll({ build, format, columns, day }: Output, patterns: readonly string[]): string {
+  return readStatement(build, format, patterns, {
+    columns,
+    partitions: [...(day ? [day.column] : []), ...format.partitionBy],
+  });
+}
+
+async function pointView(output: Output, patterns: readonly string[]): Promise<void> {
+  await output.build.session.write(output.build.node.relation, { kind: 'view', sql: readAll(output, patterns) });
+}

@@ -1,0 +1,147 @@
+import * as z from 'zod';
+
+const character = z.string().length(1);
+const lineCount = z.int().nonnegative();
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+/** How a text file is read. Seeds take these in their config. */
+export const readingShape = {
+  delimiter: character
+    .optional()
+    .describe('What separates fields. By default a comma, semicolon, tab or pipe, whichever the header has.'),
+  quote: z.string().max(1).optional().describe('What surrounds a field that holds the delimiter; empty for nothing.'),
+  header: z.boolean().optional().describe('False if the file has no header: fields then follow the declared columns.'),
+  skip_rows: lineCount.optional().describe('The number of lines above the header, such as a title.'),
+  encoding: z.string().optional().describe('The encoding of the file, such as gbk or utf-16. UTF-8 by default.'),
+  null_values: z.array(z.string()).optional().describe('Texts that mean NULL, besides the empty field.'),
+  decimal_separator: z.enum(['.', ',']).optional().describe('What comes before the fraction of a number.'),
+  thousands_separator: character.optional().describe('What groups the digits of a number.'),
+  date_format: z.string().optional().describe('How dates are written, such as dd/MM/yyyy.'),
+  timestamp_format: z.string().optional().describe('How timestamps are written, such as dd/MM/yyyy HH:mm:ss.'),
+};
+
+const fileShape = {
+  ...readingShape,
+  path: z.string().min(1).optional().describe('The files to load: a template of a pattern, relative to the project.'),
+  format: z
+    .enum(['csv', 'tsv', 'jsonl', 'parquet', 'lines', 'hive'])
+    .optional()
+    .describe('By default, what the extension of the files says.'),
+  optional_columns: z.array(z.string()).optional().describe('Declared columns that a file may lack.'),
+  max_bad_lines: lineCount.optional().describe('How many lines of a day may be skipped for not being JSON objects.'),
+};
+
+const tlsSettings = z.strictObject({
+  ca: z.string().optional().describe('A PEM file of the authority that signed the certificate of the server.'),
+  cert: z.string().optional().describe('A PEM file of the client certificate.'),
+  key: z.string().optional().describe('A PEM file of the client key.'),
+  verify: z.boolean().optional().describe('False to encrypt without checking who the server is.'),
+});
+
+const mysqlShape = {
+  connection: z.string().min(1).optional().describe('A template of mysql://user:password@host:port/database.'),
+  tls: z.union([z.boolean(), tlsSettings]).optional().describe('Whether, and how, the connection is encrypted.'),
+  timeout: z.number().positive().optional().describe('Seconds of silence from the server after which a load fails.'),
+  remote_table: z.string().min(1).optional().describe('The name of the table on the server, if it is another.'),
+  load: z
+    .enum(['full', 'daily', 'new', 'changed'])
+    .optional()
+    .describe('One copy, a copy for each day, the rows created on each day, or those created or updated on it.'),
+  created_at: z.string().min(1).optional().describe('The column that says when a row was created.'),
+  updated_at: z.string().min(1).optional().describe('The column that says when a row was last updated.'),
+  datetime_zone: z
+    .string()
+    .refine(isTimeZone, 'Expected a time zone such as UTC or Asia/Shanghai')
+    .optional()
+    .describe("The time zone of DATETIME values, if it isn't the project's."),
+  only_columns: z.array(z.string()).min(1).optional().describe('The columns to extract. All of them by default.'),
+  where: z.string().min(1).optional().describe("A template of a condition in the server's SQL that rows must meet."),
+  masks: z
+    .record(z.string(), z.string().min(1))
+    .optional()
+    .describe('For each column to mask before it is stored, the name of a macro or a template of an expression.'),
+};
+
+/** How wh loads a source table. Each can be set on the table, or on the source for all of its tables. */
+export const loadingShape = { ...fileShape, ...mysqlShape };
+
+/** These are rendered for each day when the table is loaded, so they are kept as they were written. */
+export const TEMPLATED_SETTINGS = ['path', 'connection', 'where', 'masks'] as const;
+
+export type ReadingSettings = z.infer<z.ZodObject<typeof readingShape>>;
+export type LoadingSettings = z.infer<z.ZodObject<typeof loadingShape>>;
+export type SourceSettings = LoadingSettings;
+
+type Setting = keyof SourceSettings;
+
+const TEXT_FORMATS = ['csv', 'tsv', 'hive'] as const;
+
+/** The settings that only some formats have a use for. */
+const FORMATS_OF: Partial<Record<Setting, readonly NonNullable<SourceSettings['format']>[]>> = {
+  delimiter: TEXT_FORMATS,
+  quote: TEXT_FORMATS,
+  header: TEXT_FORMATS,
+  skip_rows: TEXT_FORMATS,
+  decimal_separator: TEXT_FORMATS,
+  thousands_separator: TEXT_FORMATS,
+  null_values: [...TEXT_FORMATS, 'jsonl'],
+  encoding: [...TEXT_FORMATS, 'jsonl', 'lines'],
+  max_bad_lines: ['jsonl'],
+};
+
+/**
+ * What is wrong with a table's settings taken together. One that doesn't apply is a fault only among `own`, those
+ * written on the table itself, since a source's are meant for whichever of its tables can use them.
+ */
+export function settingFaults(
+  settings: SourceSettings,
+  own: SourceSettings = settings,
+): { setting: Setting; message: string }[] {
+  const { path, connection, load = 'full' } = settings;
+  if (path !== undefined && connection !== undefined) {
+    return [{ setting: 'path', message: 'A table is loaded from a path or from a connection, not from both.' }];
+  }
+  const needed: Setting[] =
+    connection === undefined
+      ? []
+      : { full: [], daily: [], new: ['created_at' as const], changed: ['created_at' as const, 'updated_at' as const] }[
+          load
+        ];
+  const missing = needed.filter(
+    (setting) => settings[setting] === undefined && (setting !== 'created_at' || load === 'new'),
+  );
+  const faults = missing.map((setting) => ({ setting: 'load' as Setting, message: `load: ${load} needs ${setting}.` }));
+  for (const setting of Object.keys(own) as Setting[]) {
+    const lack = own[setting] === undefined ? undefined : lackOf(setting, settings, needed);
+    if (lack !== undefined) faults.push({ setting, message: `${setting} has no effect without ${lack}.` });
+  }
+  return faults;
+}
+
+function lackOf(
+  setting: Setting,
+  { path, connection, format }: SourceSettings,
+  timeColumns: readonly Setting[],
+): string | undefined {
+  if (setting in fileShape && path === undefined) return 'path';
+  if (setting in mysqlShape && connection === undefined) return 'connection';
+  if (setting === 'created_at' && !timeColumns.includes(setting)) return 'load: new or load: changed';
+  if (setting === 'updated_at' && !timeColumns.includes(setting)) return 'load: changed';
+  const known = format ?? formatOfName(path ?? '');
+  const formats = FORMATS_OF[setting];
+  return known && formats && !formats.includes(known) ? `a format that uses it (${formats.join(', ')})` : undefined;
+}
+
+/** The format that the extension of a file leaves no doubt about. */
+export function formatOfName(path: string): SourceSettings['format'] {
+  const extension = /\.(\w+)$/.exec(path.replace(/\.gz$/, ''))?.[1]?.toLowerCase();
+  if (extension === 'json' || extension === 'ndjson') return 'jsonl';
+  return (['csv', 'tsv', 'jsonl', 'parquet'] as const).find((format) => format === extension);
+}
