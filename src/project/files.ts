@@ -1,0 +1,100 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
+import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
+import type { SourceFile } from '../diagnostics/location.ts';
+
+/**
+ * What earlier loads read and parsed. Given to `loadProject` again, it spares all but the work that
+ * `forget` has made necessary.
+ */
+export class ProjectCache {
+  private readonly listings = new Map<string, readonly string[]>();
+  private readonly texts = new Map<string, string>();
+  private readonly results = new Map<string, { readonly inputs: readonly unknown[]; readonly result: unknown }>();
+
+  /** These files or folders, by absolute path, were saved, added or removed. */
+  forget(paths: Iterable<string>): void {
+    for (const path of paths) {
+      const wasSaved = this.texts.delete(path) && existsSync(path);
+      if (wasSaved) continue;
+      this.listings.clear();
+      for (const known of this.texts.keys()) if (known.startsWith(path + sep)) this.texts.delete(known);
+    }
+  }
+
+  /** The files below a folder, as sorted paths from it with forward slashes. */
+  list(folder: string): readonly string[] {
+    const listing = this.listings.get(folder) ?? (isFolder(folder) ? walk(folder, '', []).sort() : []);
+    this.listings.set(folder, listing);
+    return listing;
+  }
+
+  /** `shownAs` names the file in messages. */
+  text(path: string, shownAs: string): string {
+    const text = this.texts.get(path) ?? readText(path, shownAs);
+    this.texts.set(path, text);
+    return text;
+  }
+
+  /** The result that `compute` last gave under this key, as long as the inputs are the same. */
+  remember<T>(key: string, inputs: readonly unknown[], compute: () => T): T {
+    const known = this.results.get(key);
+    if (known?.inputs.every((input, index) => input === inputs[index])) return known.result as T;
+    const result = compute();
+    this.results.set(key, { inputs, result });
+    return result;
+  }
+}
+
+/** A file that may be missing, named as seen from `root`. It is always read afresh. */
+export function readIfPresent(root: string, path: string): SourceFile | undefined {
+  if (!existsSync(path)) return undefined;
+  const shownAs = shownPath(root, path);
+  return { path: shownAs, text: readText(path, shownAs) };
+}
+
+export function shownPath(root: string, path: string): string {
+  return relative(root, path).replaceAll(sep, '/');
+}
+
+export function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+function readText(path: string, shownAs: string): string {
+  try {
+    return utf8.decode(readFileSync(path)).replaceAll('\r\n', '\n');
+  } catch (error) {
+    const isEncoding = error instanceof TypeError;
+    throw new WhError({
+      code: 'unreadable-file',
+      message: isEncoding ? `${shownAs} is not UTF-8 text` : `Can't read ${shownAs}: ${messageOf(error)}`,
+      hint: isEncoding ? 'Save it again with the encoding UTF-8.' : undefined,
+      location: { file: shownAs },
+    });
+  }
+}
+
+/** Hidden files, and the lock and backup files of editors. */
+const SKIPPED = /^[.#~]/;
+
+function walk(folder: string, prefix: string, found: string[], linksFollowed: readonly string[] = []): string[] {
+  for (const entry of readdirSync(folder, { withFileTypes: true })) {
+    if (SKIPPED.test(entry.name)) continue;
+    const name = prefix + entry.name;
+    if (entry.isFile()) {
+      found.push(name);
+      continue;
+    }
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) walk(path, `${name}/`, found, linksFollowed);
+    else if (isFolder(path)) {
+      const real = realpathSync(path);
+      const leadsBack = linksFollowed.includes(real) || (realpathSync(folder) + sep).startsWith(real + sep);
+      if (!leadsBack) walk(path, `${name}/`, found, [...linksFollowed, real]);
+    } else if (existsSync(path)) found.push(name);
+  }
+  return found;
+}

@@ -1,0 +1,89 @@
+import { resolve } from 'node:path';
+import { parseDay } from '../calendar/day.ts';
+import { Problems, WhError } from '../diagnostics/diagnostic.ts';
+import { formatLocation } from '../diagnostics/location.ts';
+import { dbtSetting } from './environment.ts';
+import { ProjectCache } from './files.ts';
+import { findUnusedFolders } from './folder-config.ts';
+import { findInstalledPackages } from './installed-packages.ts';
+import { locatePlace } from './place.ts';
+import { chooseTarget } from './profiles.ts';
+import { findProjectRoot, openProjectFile, readBehaviour, readSettings } from './project-file.ts';
+import type { Package, Project, ProjectOptions } from './project.ts';
+import { readPackages, type Declaration } from './read-package.ts';
+import { readTarget } from './read-target.ts';
+import { readSelectors } from './selectors-file.ts';
+import { readCliVars } from './vars.ts';
+import { stated } from './yaml.ts';
+
+export { ProjectCache } from './files.ts';
+
+/** Reads a project and its packages, without the database. All the faults found are thrown as one WhError. */
+export function loadProject(options: ProjectOptions = {}, cache = new ProjectCache()): Project {
+  const problems = new Problems();
+  const project = problems.attempt(() => readProject(options, cache, problems));
+  // The part of the project file that chooses the target is checked twice.
+  const errors = new Map(
+    problems.errors.map((error) => [`${error.message} ${formatLocation(error.location ?? { file: '' })}`, error]),
+  );
+  if (!project || errors.size > 0) throw new WhError([...errors.values()]);
+  return project;
+}
+
+function readProject(options: ProjectOptions, cache: ProjectCache, problems: Problems): Project | undefined {
+  const env = options.env ?? process.env;
+  const root = findProjectRoot(options.projectDir, env);
+  const cliVars = readCliVars(options.vars);
+  const written = openProjectFile(root, root, problems);
+  if (!written) return undefined;
+
+  const chosen = problems.attempt(() => chooseTarget(written, options, { env, vars: cliVars }));
+  const target = chosen && problems.attempt(() => readTarget(chosen, root, options, written.checking));
+  // With a stand-in for a faulty target, the faults of the other files are found as well.
+  const targetContext = target?.targetContext ?? { name: 'dev', type: 'duckdb', database: 'memory', schema: 'main' };
+  const context = { env, vars: cliVars, names: { target: targetContext, project_name: written.data['name'] } };
+  const settings = readSettings(written, context);
+  if (!settings) return undefined;
+
+  const own = { written, settings };
+  const packagesPath = resolve(root, settings['packages-install-path'] ?? 'dbt_packages');
+  const declarations = [own, ...findInstalledPackages(own, packagesPath, context)];
+  const texts = declarations.map((declaration) => declaration.written.place.file.text);
+  const contextKey = JSON.stringify([texts, options.vars, targetContext, env]);
+  const packages = readPackages(declarations, { root: written, context, contextKey, cache, problems }) as [Package];
+
+  const statedTargetPath = options.targetPath ?? (written.isDbt ? dbtSetting(env, 'TARGET_PATH') : undefined);
+  const targetPath = resolve(root, statedTargetPath ?? settings['target-path'] ?? 'target');
+  const rest = {
+    root,
+    name: settings.name,
+    timezone: settings.timezone ?? 'UTC',
+    ...readDays(own),
+    behaviour: readBehaviour(written, settings),
+    flags: settings.flags ?? {},
+    targetPath,
+    packagesPath,
+    cleanTargets: settings['clean-targets']?.map((path) => resolve(root, path)) ?? [targetPath],
+    packages,
+    cliVars,
+    env,
+    dispatch: new Map(settings.dispatch?.map((entry) => [entry.macro_namespace, entry.search_order])),
+    quoting: stated(settings.quoting ?? {}),
+    selectors: readSelectors(root, context, written.checking),
+    warnings: [...problems.warnings, ...findUnusedFolders(packages)],
+  };
+  return target && { ...rest, ...target };
+}
+
+function readDays({ written, settings }: Declaration): Pick<Project, 'startDate' | 'endDate'> {
+  const [startDate, endDate] = [settings.start_date, settings.end_date].map((day) => parseDay(day ?? ''));
+  if (startDate !== undefined && endDate !== undefined && endDate < startDate) {
+    const message = `end_date ${endDate} is before start_date ${startDate}`;
+    written.checking.problems.add({
+      code: 'invalid-setting',
+      message,
+      location: locatePlace(written.place, 'end_date'),
+    });
+  }
+  return { startDate, endDate };
+}

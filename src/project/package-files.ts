@@ -1,0 +1,110 @@
+import { join, resolve } from 'node:path';
+import picomatch from 'picomatch';
+import type { Problems } from '../diagnostics/diagnostic.ts';
+import { readIfPresent, shownPath, type ProjectCache } from './files.ts';
+import type { PackageFiles, ProjectFile } from './project.ts';
+
+/** The folders to search, from the package's root. */
+export type SearchPaths = Readonly<
+  Record<'models' | 'macros' | 'seeds' | 'snapshots' | 'tests' | 'analyses' | 'docs', readonly string[]>
+>;
+
+interface Search {
+  readonly projectRoot: string;
+  readonly packageRoot: string;
+  readonly paths: SearchPaths;
+  readonly cache: ProjectCache;
+  readonly problems: Problems;
+}
+
+type Entry = Omit<ProjectFile, 'text'>;
+
+/** A package's files by kind, and its YAML files. */
+export function findPackageFiles(search: Search): { files: PackageFiles; yaml: readonly ProjectFile[] } {
+  const { paths, cache, problems } = search;
+  const ignoreRules = readIfPresent(search.projectRoot, join(search.packageRoot, '.dbtignore'))?.text;
+  const find = (folders: readonly string[], extension: RegExp): Entry[] => {
+    const found = folders.flatMap((folder) => entriesOf(search, folder, extension, ignoreRules));
+    // Folders may overlap.
+    return folders.length === 1 ? found : [...new Map(found.map((entry) => [entry.path, entry])).values()];
+  };
+  const read = (entries: readonly Entry[]): ProjectFile[] =>
+    entries.flatMap((entry) => {
+      const text = problems.attempt(() => cache.text(entry.absolutePath, entry.path));
+      return text === undefined ? [] : withText(entry, text);
+    });
+
+  const inTests = (name: string): string[] => paths.tests.map((folder) => `${folder}/${name}`);
+  const isSingular = ({ folders }: Entry): boolean => folders[0] !== 'generic' && folders[0] !== 'fixtures';
+  const described = [paths.models, paths.seeds, paths.snapshots, paths.analyses, paths.macros, paths.tests].flat();
+  return {
+    files: {
+      models: read(find(paths.models, /\.(sql|py)$/i)),
+      macros: read(find([...paths.macros, ...inTests('generic')], /\.sql$/i)),
+      seeds: find(paths.seeds, /\.csv$/i).map((entry) => withText(entry, '')),
+      snapshots: read(find(paths.snapshots, /\.sql$/i)),
+      tests: read(find(paths.tests, /\.sql$/i).filter(isSingular)),
+      fixtures: read(find(inTests('fixtures'), /\.(csv|sql)$/i)),
+      analyses: read(find(paths.analyses, /\.sql$/i)),
+      docs: read(find(paths.docs.length > 0 ? paths.docs : described, /\.md$/i)),
+    },
+    yaml: read(find(described, /\.ya?ml$/i)),
+  };
+}
+
+const filesByEntry = new WeakMap<Entry, ProjectFile>();
+
+/** The same object for as long as the text stays the same, so that later stages can cache by identity. */
+function withText(entry: Entry, text: string): ProjectFile {
+  const known = filesByEntry.get(entry);
+  if (known?.text === text) return known;
+  const { path, absolutePath, packagePath, folders, name } = entry;
+  const file = { path, absolutePath, packagePath, folders, name, text };
+  filesByEntry.set(entry, file);
+  return file;
+}
+
+function entriesOf(search: Search, folder: string, extension: RegExp, ignoreRules: string | undefined): Entry[] {
+  const { projectRoot, packageRoot, cache } = search;
+  const absolute = resolve(packageRoot, folder);
+  const listing = cache.list(absolute);
+  const key = `${projectRoot} ${packageRoot} ${folder} ${extension.source}`;
+  return cache.remember(`entries ${key}`, [listing, ignoreRules], () => {
+    const known = cache.remember(`known ${key}`, [], () => new Map<string, Entry>());
+    const isIgnored = ignoring(ignoreRules);
+    const [fromProject, fromPackage] = [prefixFrom(projectRoot, absolute), prefixFrom(packageRoot, absolute)];
+    return listing
+      .filter((path) => extension.test(path) && !isIgnored(fromPackage + path))
+      .map((path) => {
+        const folders = path.split('/');
+        const entry = known.get(path) ?? {
+          path: fromProject + path,
+          absolutePath: join(absolute, path),
+          packagePath: fromPackage + path,
+          name: (folders.pop() ?? '').replace(extension, ''),
+          folders,
+        };
+        known.set(path, entry);
+        return entry;
+      });
+  });
+}
+
+function prefixFrom(root: string, folder: string): string {
+  const path = shownPath(root, folder);
+  return path === '' ? '' : `${path}/`;
+}
+
+/** The rules are those of `.gitignore`: the last one that matches decides. */
+function ignoring(text = ''): (path: string) => boolean {
+  const rules = text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => line !== '' && !line.startsWith('#'))
+    .map((line) => {
+      const pattern = line.replace(/^!/, '').replace(/\/$/, '');
+      const glob = pattern.includes('/') ? pattern.replace(/^\//, '') : `**/${pattern}`;
+      return { ignores: !line.startsWith('!'), matches: picomatch([`${glob}/**`, glob || '.'], { dot: true }) };
+    });
+  return (path) => rules.findLast((rule) => rule.matches(path))?.ignores ?? false;
+}

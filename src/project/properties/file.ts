@@ -1,0 +1,117 @@
+import { Problems, type Diagnostic } from '../../diagnostics/diagnostic.ts';
+import type { ResourceKind } from '../config.ts';
+import { settingName } from '../layer.ts';
+import type { KeyPath } from '../place.ts';
+import type { ProjectFile } from '../project.ts';
+import type {
+  Exposure,
+  Fixture,
+  Group,
+  MacroProperties,
+  NodeProperties,
+  SourceTable,
+  UnitTest,
+} from '../properties.ts';
+import { renderYaml, type YamlContext } from '../render-yaml.ts';
+import { propertiesSchema, READ_PAST, type Written } from '../schema/properties.ts';
+import { TEMPLATED_SETTINGS } from '../source-settings.ts';
+import { locator, readMapping, validate, type Checking } from '../validate.ts';
+import { omit, stated } from '../yaml.ts';
+import { below, entryOf, layersOf, type Reading } from './entry.ts';
+import { readNode } from './nodes.ts';
+import { readSource, type SourceOverride } from './sources.ts';
+
+/** What one YAML file declares. */
+export interface PropertiesFile {
+  readonly models: readonly NodeProperties[];
+  readonly seeds: readonly NodeProperties[];
+  readonly snapshots: readonly NodeProperties[];
+  readonly analyses: readonly NodeProperties[];
+  readonly singularTests: readonly NodeProperties[];
+  readonly macros: readonly MacroProperties[];
+  readonly sources: readonly SourceTable[];
+  readonly overrides: readonly SourceOverride[];
+  readonly unitTests: readonly UnitTest[];
+  readonly exposures: readonly Exposure[];
+  readonly groups: readonly Group[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export function readPropertiesFile(
+  file: ProjectFile,
+  context: YamlContext,
+  unknown: Checking['unknown'],
+): PropertiesFile {
+  const problems = new Problems();
+  const checking = { problems, unknown };
+  const place = { file, path: [] };
+  const data = readMapping(file, checking);
+  const rendered = data && renderYaml(omit(data, READ_PAST), place, { context, checking, isLate });
+  const written = (rendered && validate(propertiesSchema(), rendered, locator(place), checking)) ?? {};
+
+  const each = <Key extends keyof typeof written, T>(
+    key: Key,
+    read: (entry: Written<Key>, at: Reading) => T | T[],
+  ): T[] => (written[key] ?? []).flatMap((entry, index) => read(entry, below({ file, place, checking }, key, index)));
+  const node = (kind: ResourceKind) => (entry: Parameters<typeof readNode>[0], at: Reading) =>
+    readNode(entry, kind, at);
+  return {
+    models: each('models', node('model')),
+    seeds: each('seeds', node('seed')),
+    snapshots: each('snapshots', node('snapshot')),
+    analyses: each('analyses', node('analysis')),
+    singularTests: each('data_tests', node('test')),
+    macros: each('macros', readMacro),
+    sources: each('sources', (source, at) => (source.overrides ? [] : readSource(source, at))),
+    overrides: each('sources', (source, reading) =>
+      source.overrides ? [{ packageName: source.overrides, written: source, reading }] : [],
+    ),
+    unitTests: each('unit_tests', readUnitTest),
+    exposures: each('exposures', readExposure),
+    groups: each('groups', (group, at) => ({ ...entryOf(group, at), owner: stated(group.owner) })),
+    diagnostics: [...problems.errors, ...problems.warnings],
+  };
+}
+
+const LATE_KEYS = new Set(['description', 'tests', 'data_tests', 'loaded_at_query', 'pre_hook', 'post_hook']);
+const SEMANTIC_KEYS = new Set(['metrics', 'semantic_model', 'derived_semantics', 'dimension', 'entity']);
+const LATE_IN_SOURCES = new Set<string>(TEMPLATED_SETTINGS);
+
+/** These call macros, `doc()` or `run_date`, so they are rendered with the node. */
+function isLate(path: KeyPath): boolean {
+  const last = path.at(-1);
+  if (path.length < 2 || typeof last !== 'string' || path.includes('meta') || path.includes('rows')) return false;
+  const key = settingName(last);
+  return LATE_KEYS.has(key) || SEMANTIC_KEYS.has(key) || (path[0] === 'sources' && LATE_IN_SOURCES.has(key));
+}
+
+function readMacro(macro: Written<'macros'>, at: Reading): MacroProperties {
+  return {
+    ...entryOf(macro, at),
+    meta: { ...macro.meta, ...macro.config?.meta },
+    arguments: macro.arguments?.map(stated) ?? [],
+  };
+}
+
+function readUnitTest(test: Written<'unit_tests'>, at: Reading): UnitTest {
+  const fixture = (written: Written<'unit_tests'>['expect']): Fixture => ({
+    ...stated(written),
+    format: written.format ?? 'dict',
+  });
+  const { macros, vars, env_vars } = test.overrides ?? {};
+  return {
+    ...entryOf(test, at),
+    model: test.model,
+    given: (test.given ?? []).map((given) => ({ ...fixture(given), input: given.input })),
+    expect: fixture(test.expect),
+    overrides: { macros: macros ?? {}, vars: vars ?? {}, env_vars: env_vars ?? {} },
+    versions: test.versions ? stated(test.versions) : undefined,
+    layers: layersOf(test, 'unit_test', at),
+  };
+}
+
+function readExposure(exposure: Written<'exposures'>, at: Reading): Exposure {
+  const { type, label, url, maturity, owner, depends_on: dependsOn = [] } = stated(exposure);
+  const layers = layersOf(exposure, 'exposure', at);
+  return { ...entryOf(exposure, at), type, label, url, maturity, owner: stated(owner), dependsOn, layers };
+}

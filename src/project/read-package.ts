@@ -1,0 +1,132 @@
+import type { Problems } from '../diagnostics/diagnostic.ts';
+import type { FolderConfig, ResourceKind } from './config.ts';
+import type { ProjectCache } from './files.ts';
+import { readFolderConfig } from './folder-config.ts';
+import { installedPath } from './installation.ts';
+import { findPackageFiles, type SearchPaths } from './package-files.ts';
+import { locatePlace, within } from './place.ts';
+import type { WrittenProject } from './project-file.ts';
+import type { Package, ProjectHook } from './project.ts';
+import { readPropertiesFile, type PropertiesFile } from './properties/file.ts';
+import { gatherProperties } from './properties/gather.ts';
+import type { YamlContext } from './render-yaml.ts';
+import { FOLDER_KEYS, type ProjectSettings } from './schema/project-file.ts';
+import { varsInScope } from './vars.ts';
+
+/** The project file of the project itself or of an installed package. */
+export interface Declaration {
+  readonly written: WrittenProject;
+  readonly settings: ProjectSettings;
+}
+
+export interface Loading {
+  readonly root: WrittenProject;
+  /** With the vars of the command line. */
+  readonly context: YamlContext;
+  /** Changes with anything that Jinja in a properties file can see. */
+  readonly contextKey: string;
+  readonly cache: ProjectCache;
+  readonly problems: Problems;
+}
+
+/** The packages in the order given, then wh's library. */
+export function readPackages(declarations: readonly Declaration[], loading: Loading): Package[] {
+  const read = declarations.map((declaration) => readPackage(declaration, loading));
+  const overrides = read.flatMap(({ yaml }) => yaml.flatMap((file) => file.overrides));
+  for (const { packageName, written, reading } of overrides) {
+    const files = read.find(({ rest }) => rest.name === packageName)?.yaml ?? [];
+    if (files.some(({ sources }) => sources.some(({ sourceName }) => sourceName === written.name))) continue;
+    const message = `No package "${packageName}" has a source "${written.name}" to override`;
+    loading.problems.add({
+      code: 'unused-override',
+      severity: 'warning',
+      message,
+      location: locatePlace(reading.place, 'overrides'),
+    });
+  }
+  const packages = read.map(({ yaml, rest }) => {
+    const own = overrides.filter(({ packageName }) => packageName === rest.name);
+    return { ...rest, properties: gatherProperties(yaml, own, loading.problems) };
+  });
+  return [...packages, readLibrary(loading)];
+}
+
+function readPackage(
+  { written, settings }: Declaration,
+  loading: Loading,
+): { rest: Omit<Package, 'properties'>; yaml: PropertiesFile[] } {
+  const { root, cache, problems } = loading;
+  const { name } = settings;
+  const search = { projectRoot: root.root, packageRoot: written.root, paths: searchPaths(settings), cache, problems };
+  const found = findPackageFiles(search);
+  const vars = varsInScope(name, written === root ? [root.vars] : [written.vars, root.vars], loading.context.vars);
+  const { unknown } = written.checking;
+  const yaml = found.yaml.map((file) => {
+    const read = (): PropertiesFile => readPropertiesFile(file, { ...loading.context, vars }, unknown);
+    return cache.remember(`properties ${file.absolutePath}`, [file, unknown, loading.contextKey], read);
+  });
+  for (const { diagnostics } of yaml) problems.add(...diagnostics);
+  const rest: Omit<Package, 'properties'> = {
+    name,
+    role: written === root ? 'root' : 'installed',
+    root: written.root,
+    files: found.files,
+    vars,
+    onRunStart: hooksOf({ written, settings }, 'on-run-start'),
+    onRunEnd: hooksOf({ written, settings }, 'on-run-end'),
+    folderConfig: folderConfigOf({ written, settings }),
+    restrictAccess: settings['restrict-access'] ?? false,
+  };
+  return { rest, yaml };
+}
+
+function searchPaths(settings: ProjectSettings): SearchPaths {
+  return {
+    models: settings['model-paths'] ?? ['models'],
+    macros: settings['macro-paths'] ?? ['macros'],
+    seeds: settings['seed-paths'] ?? ['seeds'],
+    snapshots: settings['snapshot-paths'] ?? ['snapshots'],
+    tests: settings['test-paths'] ?? ['tests'],
+    analyses: settings['analysis-paths'] ?? ['analyses'],
+    docs: settings['docs-paths'] ?? [],
+  };
+}
+
+function hooksOf({ written, settings }: Declaration, key: 'on-run-start' | 'on-run-end'): ProjectHook[] {
+  return [settings[key] ?? []].flat().map((hook, index) => ({
+    sql: typeof hook === 'string' ? hook : hook.sql,
+    place: within(written.place, key, index),
+  }));
+}
+
+function folderConfigOf({ written, settings }: Declaration): Package['folderConfig'] {
+  const trees: Partial<Record<ResourceKind, FolderConfig>> = {};
+  for (const [key, kind] of Object.entries(FOLDER_KEYS)) {
+    const data = settings[key as keyof typeof FOLDER_KEYS];
+    if (!data) continue;
+    if (trees[kind]) {
+      const message = '"tests" and "data_tests" are the same setting';
+      const location = locatePlace(written.place, 'tests');
+      written.checking.problems.add({ code: 'invalid-setting', message, hint: 'Keep "data_tests".', location });
+    }
+    trees[kind] = readFolderConfig(data, written.data[key], within(written.place, key), kind, written.checking);
+  }
+  return trees;
+}
+
+function readLibrary({ root, context, cache, problems }: Loading): Package {
+  const packageRoot = installedPath();
+  const paths = { models: [], macros: ['macros'], seeds: [], snapshots: [], tests: [], analyses: [], docs: [] };
+  return {
+    name: 'wh',
+    role: 'library',
+    root: packageRoot,
+    files: findPackageFiles({ projectRoot: root.root, packageRoot, paths, cache, problems }).files,
+    properties: gatherProperties([], [], problems),
+    vars: varsInScope('wh', [root.vars], context.vars),
+    onRunStart: [],
+    onRunEnd: [],
+    folderConfig: {},
+    restrictAccess: false,
+  };
+}

@@ -1,0 +1,160 @@
+import { parse, resolve } from 'node:path';
+import { WhError } from '../diagnostics/diagnostic.ts';
+import { registerSecret } from '../diagnostics/secrets.ts';
+import { didYouMean } from '../diagnostics/suggest.ts';
+import { locatePlace } from './place.ts';
+import type { WrittenTarget } from './profiles.ts';
+import type { Project, ProjectOptions } from './project.ts';
+import { duckDbTargetSchema, type DuckDbSettings } from './schema/duckdb-target.ts';
+import { sparkTarget } from './spark-target.ts';
+import type { DuckDbTarget, Target } from './target.ts';
+import { locator, validate, type Checking } from './validate.ts';
+import { isData, omit, stated } from './yaml.ts';
+
+const TYPES = ['duckdb', 'spark'];
+/** What dbt's adapters do through Python. */
+const PYTHON_ONLY = ['plugins', 'filesystems', 'remote', 'module_paths'];
+const SECRET_NAME = /pass(word|phrase)|secret|token|key(?!_id)|connection_string/i;
+
+export type ResolvedTarget = Pick<Project, 'target' | 'targetContext' | 'threads'>;
+
+/** Undefined once a fault is noted. */
+export function readTarget(
+  written: WrittenTarget,
+  root: string,
+  options: ProjectOptions,
+  checking: Checking,
+): ResolvedTarget | undefined {
+  registerSecrets(omit(written.data, ['attach']));
+  const target = checkTarget(written, root, options, checking);
+  if (!target) return undefined;
+  const threads = options.threads ?? target.threads ?? (written.profile === undefined ? 4 : 1);
+  const { name, type, schema, database = null } = target;
+  const own =
+    target.type === 'duckdb'
+      ? { path: options.database ?? written.data['path'] ?? target.path, external_root: target.external_root }
+      : { host: target.host, port: target.port, user: target.user ?? null };
+  const targetContext = {
+    name,
+    target_name: name,
+    profile_name: written.profile ?? null,
+    type,
+    database,
+    schema,
+    threads,
+    ...own,
+  };
+  return { target, targetContext, threads };
+}
+
+function checkTarget(
+  written: WrittenTarget,
+  root: string,
+  options: ProjectOptions,
+  checking: Checking,
+): Target | undefined {
+  const { name, data, place } = written;
+  const type = data['type'] ?? 'duckdb';
+  if (typeof type !== 'string' || !TYPES.includes(type)) {
+    throw new WhError({
+      code: 'unsupported-adapter',
+      message: `The target "${name}" is of type ${JSON.stringify(type)}, which wh doesn't support`,
+      hint:
+        didYouMean(JSON.stringify(type).slice(1, -1), TYPES) ??
+        'wh builds in duckdb and spark. Add such a target, and choose it with --target.',
+      location: locatePlace(place, 'type'),
+    });
+  }
+  if (type === 'spark') return checkSparkTarget(written, options, checking);
+  for (const key of PYTHON_ONLY.filter((one) => one in data)) {
+    const message = `"${key}" needs Python, so wh doesn't use it`;
+    const severity = checking.unknown === 'error' || key === 'remote' ? 'error' : 'warning';
+    checking.problems.add({ code: 'unsupported-setting', message, severity, location: locatePlace(place, key) });
+  }
+  const settings = validate(duckDbTargetSchema(), omit(data, PYTHON_ONLY), locator(place), checking);
+  return settings && duckDbTarget(written, settings, root, options.database);
+}
+
+function checkSparkTarget(
+  { name, data, place }: WrittenTarget,
+  options: ProjectOptions,
+  checking: Checking,
+): Target | undefined {
+  if (options.database !== undefined) {
+    throw new WhError({
+      code: 'invalid-option',
+      message: `--database names a DuckDB file, but the target "${name}" is Spark`,
+    });
+  }
+  if ((data['method'] ?? 'thrift') !== 'thrift') {
+    const message = 'wh reaches Spark only through its Thrift server';
+    throw new WhError({
+      code: 'unsupported-adapter',
+      message,
+      hint: 'Use "method: thrift".',
+      location: locatePlace(place, 'method'),
+    });
+  }
+  const settings = validate(sparkTarget, stated(omit(data, ['method'])), locator(place), checking);
+  return settings && { ...settings, name };
+}
+
+function duckDbTarget(
+  written: WrittenTarget,
+  settings: DuckDbSettings,
+  root: string,
+  file: string | undefined,
+): DuckDbTarget {
+  const ownPath = locateDatabase(
+    root,
+    settings.path ?? (written.profile === undefined ? 'warehouse.duckdb' : ':memory:'),
+  );
+  const path = file === undefined ? ownPath : locateDatabase(process.cwd(), file);
+  const attach = (settings.attach ?? []).map((one) => ({ ...stated(one), path: locateDatabase(root, one.path) }));
+  const attached = attach.find(({ alias }) => alias !== undefined && alias === settings.database)?.alias;
+  if (settings.database && attached === undefined && settings.database !== catalogOf(ownPath)) {
+    throw new WhError({
+      code: 'invalid-setting',
+      message: `"database" must be "${catalogOf(ownPath)}", after the file, or the alias of an attachment`,
+      hint: 'Leave it out, and name the file with "path".',
+      location: locatePlace(written.place, 'database'),
+    });
+  }
+  return {
+    type: 'duckdb',
+    name: written.name,
+    path,
+    database: attached ?? catalogOf(path),
+    schema: settings.schema ?? 'main',
+    threads: settings.threads ?? undefined,
+    settings: settings.settings ?? {},
+    config_options: settings.config_options ?? {},
+    extensions: (settings.extensions ?? []).map((one) => (typeof one === 'string' ? { name: one } : one)),
+    attach,
+    secrets: settings.secrets ?? [],
+    external_root: settings.external_root ?? '.',
+    memory_limit: settings.memory_limit ?? undefined,
+    lock_timeout: settings.lock_timeout ?? 60,
+  };
+}
+
+/** What isn't a local file stays as it is: `:memory:`, an address, a connection string. */
+function locateDatabase(folder: string, path: string): string {
+  return /^(:memory:|\w{2,}:|\w+=|$)/.test(path) ? path : resolve(folder, path);
+}
+
+/** DuckDB takes the file's name up to its first dot, and steps around the names that it has reserved. */
+function catalogOf(path: string): string {
+  if (path.startsWith(':memory:')) return 'memory';
+  const name =
+    parse(path.replace(/^\w{2,}:|\?.*/g, ''))
+      .base.split('.')
+      .find((part) => part !== '') ?? 'memory';
+  return ['main', 'temp', 'system'].includes(name) ? `${name}_db` : name;
+}
+
+function registerSecrets(value: unknown, key = ''): void {
+  if (Array.isArray(value)) for (const item of value) registerSecrets(item);
+  else if (isData(value)) for (const [inner, item] of Object.entries(value)) registerSecrets(item, inner);
+  else if (typeof value === 'string' && SECRET_NAME.test(key)) registerSecret(value);
+}

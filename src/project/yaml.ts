@@ -1,0 +1,122 @@
+// js-yaml reads the data: it is six times as fast as `yaml`, and like dbt it accepts under-indented lists and
+// quoted text. It keeps no positions, which place.ts gets from `yaml` when a diagnostic needs one.
+import { FAILSAFE_SCHEMA, load, Type, YAMLException, type LoadOptions, type Schema } from 'js-yaml';
+import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { SourceFile } from '../diagnostics/location.ts';
+import { locateInYaml, locatePlace, type KeyPath } from './place.ts';
+
+export type Data = Readonly<Record<string, unknown>>;
+
+export function isData(value: unknown): value is Data {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The most values that a file may hold once its aliases are expanded. */
+const MOST_VALUES = 2_000_000;
+
+interface YamlOptions {
+  /** Lets the later of two equal keys win, where otherwise that is an error. */
+  readonly onDuplicateKey?: ((diagnostic: Diagnostic) => void) | undefined;
+  /** Every integer becomes a bigint, so that `1` and `1.0` stay apart. Otherwise only one too large for a number does. */
+  readonly bigints?: boolean;
+}
+
+/** Plain data; dates stay text. Undefined or null for an empty file. */
+export function parseYaml(file: SourceFile, { onDuplicateKey, bigints = false }: YamlOptions = {}): unknown {
+  const read = (json: boolean): unknown => {
+    const options: LoadOptions & { maxTotalMergeKeys: number } = {
+      schema: schemaFor(bigints),
+      json,
+      maxTotalMergeKeys: MOST_VALUES,
+    };
+    try {
+      return load(file.text, options);
+    } catch (error) {
+      if (!(error instanceof YAMLException)) throw error;
+      const diagnostic = describe(file, error);
+      if (diagnostic.code !== 'duplicate-key' || !onDuplicateKey) throw new WhError(diagnostic);
+      onDuplicateKey(diagnostic);
+      return read(true);
+    }
+  };
+  const data = read(false);
+  if (file.text.includes('&')) measure(data, file, [], new Map());
+  return data;
+}
+
+function describe(file: SourceFile, error: YAMLException): Diagnostic {
+  const position = (error.mark as YAMLException['mark'] | undefined)?.position ?? 0;
+  const location = locateInYaml(file, Math.min(position, file.text.trimEnd().length));
+  if (error.reason === 'duplicated mapping key') {
+    return { code: 'duplicate-key', message: 'This key is written twice', hint: 'Keep one of the two.', location };
+  }
+  const line = location.excerpt?.at(-1) ?? '';
+  let hint = 'Check the indentation, and put quotes around text that holds ": " or " #".';
+  if (/[:-]\s+\{[{%]/.test(line)) hint = 'Put quotes around a value that starts with Jinja.';
+  if (/^\s*\t/.test(line)) hint = 'Indent with spaces, not tabs.';
+  return { code: 'invalid-yaml', message: `Invalid YAML: ${error.reason}`, hint, location };
+}
+
+/** Aliases share their value, so counting what they expand to takes no longer than reading the file. */
+function measure(value: unknown, file: SourceFile, path: KeyPath, sizes: Map<object, number>): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  const known = sizes.get(value);
+  if (known !== undefined) return known;
+  // An alias of a value from inside that value never ends.
+  sizes.set(value, Infinity);
+  let size = 1;
+  for (const [key, child] of Object.entries(value)) size += measure(child, file, [...path, key], sizes);
+  if (size > MOST_VALUES) {
+    throw new WhError({
+      code: 'yaml-too-large',
+      message: `Aliases expand this to more than ${MOST_VALUES.toLocaleString('en-US')} values`,
+      hint: 'Look for aliases that are nested in each other.',
+      location: locatePlace({ file, path }),
+    });
+  }
+  sizes.set(value, size);
+  return size;
+}
+
+const schemas = new Map<boolean, Schema>();
+
+/** Scalars as dbt reads them: YAML 1.1, where `yes` and `off` are booleans, but `y`, `n` and `1e3` are text. */
+function schemaFor(bigints: boolean): Schema {
+  const schema =
+    schemas.get(bigints) ??
+    FAILSAFE_SCHEMA.extend({
+      implicit: [
+        scalar('null', /^(?:~|null|Null|NULL|)$/, () => null),
+        scalar('bool', /^(?:true|True|TRUE|yes|Yes|YES|on|On|ON|false|False|FALSE|no|No|NO|off|Off|OFF)$/, (text) =>
+          /^(?:true|yes|on)$/i.test(text),
+        ),
+        scalar('int', /^[-+]?(?:0|[1-9][\d_]*|0[0-7]+|0x[\da-fA-F]+|0b[01]+)$/, (text) => integer(text, bigints)),
+        scalar('float', /^(?:[-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)(?:[eE][-+]\d+)?$/, (text) =>
+          Number(text.replaceAll('_', '')),
+        ),
+        scalar('merge', /^<<$/, (text) => text),
+      ],
+    });
+  schemas.set(bigints, schema);
+  return schema;
+}
+
+function scalar(tag: string, pattern: RegExp, construct: (text: string) => unknown): Type {
+  const resolve = (text: string | null): boolean => pattern.test(text ?? '');
+  return new Type(`tag:yaml.org,2002:${tag}`, { kind: 'scalar', resolve, construct });
+}
+
+function integer(text: string, bigints: boolean): number | bigint {
+  const size = BigInt(text.replaceAll(/[-+_]/g, '').replace(/^0(?=\d)/, '0o'));
+  const value = text.startsWith('-') ? -size : size;
+  return bigints || size > Number.MAX_SAFE_INTEGER ? value : Number(value);
+}
+
+export function omit(data: Data, keys: readonly string[]): Data {
+  return Object.fromEntries(Object.entries(data).filter(([key]) => !keys.includes(key)));
+}
+
+/** Without the keys that are written with nothing after them. */
+export function stated<T extends object>(data: T): { [Key in keyof T]: Exclude<T[Key], null> } {
+  return Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null && value !== undefined)) as never;
+}
