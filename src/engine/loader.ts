@@ -39,6 +39,8 @@ export type JsonShape =
 export interface Work {
   /** A place for work files, which is to be created if it is needed. The caller removes it. */
   readonly folder: string;
+  /** Whether the input is a seed, which lies in the project, where a server may be unable to reach it. */
+  readonly isInProject: boolean;
   readonly signal: AbortSignal;
 }
 

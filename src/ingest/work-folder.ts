@@ -5,12 +5,15 @@ import type { Work } from '../engine/loader.ts';
 import type { Reading } from './reading.ts';
 
 /** Lends a place for work files. It is beside the project, since the system's temporary folder may be in memory. */
-export async function withWorkFolder<T>({ project, signal }: Reading, use: (work: Work) => Promise<T>): Promise<T> {
+export async function withWorkFolder<T>(
+  { node, project, signal }: Reading,
+  use: (work: Work) => Promise<T>,
+): Promise<T> {
   const parent = join(project.targetPath, 'work');
   const folder = join(parent, `${process.pid}-${randomUUID()}`);
   removeAbandoned(parent);
   try {
-    return await use({ folder, signal });
+    return await use({ folder, signal, isInProject: node.kind === 'seed' });
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -37,7 +37,7 @@ function carefulValue(text: string, type: Type, conversion: Conversion): string 
   const number = notation.number(text);
   switch (type.family) {
     case 'integer':
-      return `case when ${sql.matches(number, WHOLE)} then ${cast(number)} end`;
+      return `case when ${sql.matches(number, WHOLE)} then ${cast(`split_part(${number}, '.', 1)`)} end`;
     case 'decimal': {
       const scale = /,\s*(\d+)/.exec(type.name)?.[1] ?? '0';
       const fitsScale = sql.matches(number, String.raw`[+-]?(?:\d+\.?|\d*\.\d{0,${scale}}0*)`);

@@ -112,9 +112,9 @@ export function guessingInference({ loader }: Session): Inference {
       const text = `trim(${written})`;
       const isWhole = matches(text, String.raw`[+-]?\d+(?:\.0*)?`);
       return [
-        ['whole', `${isWhole} and try_cast(${text} as integer) is not null`],
+        ['whole', `${isWhole} and try_cast(split_part(${text}, '.', 1) as integer) is not null`],
         // dbt fails on an integer beyond 32 bits; here it gets the next type that holds it.
-        ['long', `${isWhole} and try_cast(${text} as bigint) is not null`],
+        ['long', `${isWhole} and try_cast(split_part(${text}, '.', 1) as bigint) is not null`],
         ['text', isWhole],
         ['fraction', matches(text, String.raw`[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?`)],
         ['boolean', `lower(${text}) in ('true', 'false')`],
