@@ -30,7 +30,12 @@ const merges = (config: NodeConfig): boolean =>
   isUndated(config) && (incrementsBy(config, 'merge') || (incrementsBy(config, '') && config.unique_key !== undefined));
 
 const RULES: readonly Rule[] = [
-  { settings: ['day_column', 'incremental_strategy'], needs: "materialized='incremental'", applies: isIncremental },
+  {
+    settings: ['day_column'],
+    needs: "materialized='incremental' or 'external'",
+    applies: (config) => isIncremental(config) || config.materialized === 'external',
+  },
+  { settings: ['incremental_strategy'], needs: "materialized='incremental'", applies: isIncremental },
   {
     settings: ['on_schema_change'],
     needs: 'an incremental model or a snapshot',

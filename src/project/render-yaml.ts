@@ -75,7 +75,7 @@ function globalsOf({ env, vars, names = {} }: YamlContext): ReadonlyMap<string, 
   return globals
     .set('env_var', envVar)
     .set('var', variable)
-    .set('modules', pythonModules())
+    .set('modules', pythonModules)
     .set(
       'fromjson',
       hostFunction('fromjson', ['string: str'], (text) => jsonLoads(text)),

@@ -1,0 +1,115 @@
+import { Graph as Digraph } from '@dagrejs/graphlib';
+import type { Manifest } from '../compile/compiler.ts';
+import { labelOf, type Node, type NodeId } from '../compile/node.ts';
+import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { formatLocation, locate, type Location } from '../diagnostics/location.ts';
+
+/** Which node reads which. It has no cycles. */
+export interface Graph {
+  readonly nodes: ReadonlyMap<NodeId, Node>;
+  /** Every node, each after its parents. */
+  readonly order: readonly Node[];
+  node(id: NodeId): Node;
+  parents(id: NodeId): Node[];
+  children(id: NodeId): Node[];
+  /** Up to `depth` steps away. One of `ids` is included only if another leads to it. */
+  ancestors(ids: Iterable<NodeId>, depth?: number): Set<NodeId>;
+  descendants(ids: Iterable<NodeId>, depth?: number): Set<NodeId>;
+}
+
+type Step = (id: NodeId) => readonly NodeId[];
+
+// graphlib's own sort and cycle search recurse, and overflow the stack on a chain of a few thousand models.
+export function buildGraph({ nodes }: Pick<Manifest, 'nodes'>): Graph {
+  const edges = new Digraph();
+  for (const id of nodes.keys()) edges.setNode(id);
+  for (const { id, parents } of nodes.values()) for (const parent of parents) edges.setEdge(parent, id);
+  const up: Step = (id) => edges.predecessors(id) ?? [];
+  const down: Step = (id) => edges.successors(id) ?? [];
+  const node = (id: NodeId): Node => {
+    const found = nodes.get(id);
+    if (!found) throw new Error(`The graph has no node ${id}`);
+    return found;
+  };
+
+  const sorted = sortParentsFirst([...nodes.keys()], up, down);
+  if (sorted.length < nodes.size) {
+    const stuck = new Set(nodes.keys());
+    for (const id of sorted) stuck.delete(id);
+    throw new WhError(findCycles(stuck, up).map((cycle) => describeCycle(cycle.map(node))));
+  }
+  return {
+    nodes,
+    order: sorted.map(node),
+    node,
+    parents: (id) => up(id).map(node),
+    children: (id) => down(id).map(node),
+    ancestors: (ids, depth) => reach(ids, up, depth),
+    descendants: (ids, depth) => reach(ids, down, depth),
+  };
+}
+
+/** Leaves out what is in a cycle or below one. */
+function sortParentsFirst(ids: readonly NodeId[], up: Step, down: Step): NodeId[] {
+  const waiting = new Map(ids.map((id) => [id, up(id).length]));
+  const sorted = ids.filter((id) => waiting.get(id) === 0);
+  for (const id of sorted) {
+    for (const child of down(id)) {
+      const left = (waiting.get(child) ?? 0) - 1;
+      waiting.set(child, left);
+      if (left === 0) sorted.push(child);
+    }
+  }
+  return sorted;
+}
+
+function reach(ids: Iterable<NodeId>, step: Step, depth = Infinity): Set<NodeId> {
+  const reached = new Set<NodeId>();
+  let frontier = [...ids];
+  for (let distance = 0; distance < depth && frontier.length > 0; distance++) {
+    frontier = frontier.flatMap(step).filter((id) => !reached.has(id) && reached.add(id));
+  }
+  return reached;
+}
+
+/** Every stuck node has a stuck parent, so a walk upwards from any of them ends in a cycle. */
+function findCycles(stuck: ReadonlySet<NodeId>, up: Step): NodeId[][] {
+  const cycles: NodeId[][] = [];
+  const seen = new Set<NodeId>();
+  for (const start of stuck) {
+    const walk: NodeId[] = [];
+    let id: NodeId | undefined = start;
+    while (id !== undefined && !seen.has(id)) {
+      seen.add(id);
+      walk.push(id);
+      id = up(id).find((parent) => stuck.has(parent));
+    }
+    const entry = id === undefined ? -1 : walk.indexOf(id);
+    if (entry >= 0) cycles.push(walk.slice(entry));
+  }
+  return cycles;
+}
+
+const MOST_NOTES = 20;
+
+/** Each node of `cycle` reads the next, and the last reads the first. */
+function describeCycle(cycle: readonly Node[]): Diagnostic {
+  const refs = cycle.slice(0, MOST_NOTES).map((node, index) => {
+    const parent = cycle[(index + 1) % cycle.length] ?? node;
+    return { text: `${labelOf(node)} reads ${labelOf(parent)}`, location: locateRef(node, parent) };
+  });
+  return {
+    code: 'cycle',
+    message: `These models depend on each other in a cycle: ${[...cycle, ...cycle.slice(0, 1)].map(labelOf).join(' -> ')}`,
+    location: refs[0]?.location,
+    notes: refs.map(({ text, location }) => `${formatLocation(location)}: ${text}`),
+    hint: 'Remove one of these refs. A model reads its own earlier rows through {{ this }}.',
+  };
+}
+
+/** A ref that a macro makes isn't in the file, which then is pointed at as a whole. */
+function locateRef(node: Node, parent: Node): Location {
+  const calls = node.file.text.matchAll(/\bref\s*\((?:\s*['"][^'"]*['"]\s*,)?\s*['"]([^'"]*)['"]/g);
+  const call = [...calls].find((match) => match.index >= node.offset && match[1] === parent.name);
+  return locate(node.file, call?.index ?? node.offset);
+}
