@@ -1,13 +1,55 @@
 import type { Day } from '../calendar/day.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import type { Location } from '../diagnostics/location.ts';
+import type { Location, SourceFile } from '../diagnostics/location.ts';
 import type { Session } from '../engine/engine.ts';
+import type { Relation } from '../engine/relation.ts';
+import type { Value } from '../template/index.ts';
 import type { Node, NodeId, RelationNode } from './node.ts';
+
+/** One use of wh, as templates see it. */
+export interface Invocation {
+  /** `run`, `build`, `compile`... */
+  readonly command: string;
+  readonly fullRefresh: boolean;
+  readonly startedAt: Date;
+  readonly id: string;
+  /** Takes what templates `log` (`debug` unless they ask for `info`), `print` and warn of. */
+  readonly log: (message: string, level: 'debug' | 'info' | 'warning') => void;
+  /** Further flags under dbt's names, such as `store_failures`, for `flags` and `invocation_args_dict`. */
+  readonly flags?: Readonly<Record<string, unknown>> | undefined;
+}
+
+export interface Macro {
+  /** `macro.shop.cents`. A generic test's macro is named `test_NAME`. */
+  readonly id: string;
+  readonly name: string;
+  /** `wh` for the library. */
+  readonly packageName: string;
+  readonly inLibrary: boolean;
+  readonly file: SourceFile;
+  readonly offset: number;
+  /** The whole block, with its tags. */
+  readonly text: string;
+  readonly description: string;
+  readonly meta: Readonly<Record<string, unknown>>;
+}
+
+export interface DocBlock {
+  readonly name: string;
+  readonly packageName: string;
+  readonly file: SourceFile;
+  readonly text: string;
+}
 
 /** The enabled nodes of a project and its packages. Every parent exists; cycles are the graph's to find. */
 export interface Manifest {
   readonly nodes: ReadonlyMap<NodeId, Node>;
   readonly warnings: readonly Diagnostic[];
+  /** Their parents aren't resolved. */
+  readonly disabled: readonly Node[];
+  readonly docs: readonly DocBlock[];
+  /** Those of the project, its packages and the library. */
+  macros(): readonly Macro[];
 }
 
 export interface RenderOptions {
@@ -21,6 +63,28 @@ export interface RenderOptions {
   readonly substitute?: ((node: RelationNode) => string | undefined) | undefined;
   /** The same for the `model` argument of a generic test alone, and ahead of `substitute`. */
   readonly subject?: string | undefined;
+  /** Where `ref` finds a node that is read from another environment. */
+  readonly relocate?: ((node: RelationNode) => Relation | undefined) | undefined;
+  /** A condition on the rows that `ref` and `source` read, unless the template calls `.render()` on them. */
+  readonly rowFilter?: ((node: RelationNode) => string | undefined) | undefined;
+  /** `model.batch`. */
+  readonly batch?: { readonly id: string; readonly start: Date; readonly end: Date } | undefined;
+  /** Plain data in place of what macros (`name` or `package.name`), `var` and `env_var` give. */
+  readonly overrides?: Overrides | undefined;
+  /** Further names, ahead of wh's own: `results`, `schemas`. */
+  readonly globals?: Readonly<Record<string, Value>> | undefined;
+  /** Drops what templates log, print and warn of, for a render that isn't the one that is run. */
+  readonly silent?: boolean | undefined;
+  /** `selected_resources`. */
+  readonly selected?: readonly NodeId[] | undefined;
+  /** Gives, for a macro whose output is to be marked, the function that marks it. It applies at any depth of calls. */
+  readonly wrapMacro?: ((macro: Macro) => ((output: string) => string) | undefined) | undefined;
+}
+
+export interface Overrides {
+  readonly macros?: Readonly<Record<string, unknown>> | undefined;
+  readonly vars?: Readonly<Record<string, unknown>> | undefined;
+  readonly envVars?: Readonly<Record<string, unknown>> | undefined;
 }
 
 export interface RenderedSql {
@@ -36,16 +100,32 @@ export interface Hook {
   render(options: RenderOptions): Promise<RenderedSql>;
 }
 
+export interface ProjectHook extends Hook {
+  readonly packageName: string;
+  /** As dbt names it: `shop-on-run-start-0`. */
+  readonly name: string;
+  readonly text: string;
+}
+
 export interface Compiler {
   readonly manifest: Manifest;
   /** A model, snapshot, analysis or test. A test gives the select of its failing rows, with `where` applied. */
   render(node: Node, options: RenderOptions): Promise<RenderedSql>;
-  /** SQL from the command line. */
-  renderInline(text: string, options: RenderOptions): Promise<RenderedSql>;
+  /** SQL from the command line, or from a setting of `node`. It may refer to any node. */
+  renderInline(text: string, options: RenderOptions, node?: Node): Promise<RenderedSql>;
   /** A setting of the node that is itself a template of the day, such as a source's `path`. */
   renderSetting(node: Node, text: string, day: Day): string;
   hooks(node: Node, moment: 'pre' | 'post'): readonly Hook[];
-  /** Calls a macro as `node` would, with plain data for keyword arguments, and gives its result as text. */
+  /** `on-run-start` or `on-run-end`, in the order they run. Give the latter its `results` through `globals`. */
+  projectHooks(moment: 'start' | 'end'): readonly ProjectHook[];
+  /** The node that text such as `ref('orders')` or `source('raw', 'users')` means in the package of `from`. */
+  resolve(text: string, from: Node): RelationNode;
+  /** Whether a `{% materialization %}` block defines how the node is built. */
+  hasMaterialization(node: Node): boolean;
+  /** Runs that block with `sql` as the node's select. `pre_hooks` and `post_hooks` are empty unless in `globals`. */
+  runMaterialization(node: Node, sql: string, options: RenderOptions): Promise<void>;
+  hasMacro(name: string, node: Node | undefined): boolean;
+  /** Calls a macro (`name` or `package.name`) as `node` would, with plain data for keyword arguments, and gives its result as text. */
   callMacro(
     name: string,
     args: Record<string, unknown>,

@@ -1,10 +1,21 @@
-import type { SourceFile } from '../diagnostics/location.ts';
 import type { Relation } from '../engine/relation.ts';
 import type { NodeConfig } from '../project/config.ts';
-import type { ColumnProperties, SourceTable, UnitTest } from '../project/properties.ts';
+import type { ProjectFile } from '../project/project.ts';
+import type { ColumnProperties, Constraint, Exposure, SourceTable, UnitTest } from '../project/properties.ts';
+import type { Site } from '../template/index.ts';
 
 /** As dbt spells it: `model.shop.orders`, `source.shop.gmall.sku_info`. */
 export type NodeId = string;
+
+/** A call of `ref` or `source`, as written. */
+export interface Reference {
+  readonly name: string;
+  /** Set for a call of `source`. */
+  readonly sourceName?: string | undefined;
+  readonly packageName?: string | undefined;
+  readonly version?: string | undefined;
+  readonly site?: Site | undefined;
+}
 
 interface NodeBase {
   readonly id: NodeId;
@@ -13,16 +24,21 @@ interface NodeBase {
   /** Package, folders, name. */
   readonly fqn: readonly string[];
   /** The file that defines the node, and where in it. A seed's text is left empty. */
-  readonly file: SourceFile;
+  readonly file: ProjectFile;
   readonly offset: number;
+  /** Its template as written. Empty for a node that has none. */
+  readonly code: string;
   /** Every layer merged and validated. */
   readonly config: NodeConfig;
   readonly tags: readonly string[];
   readonly description: string;
   readonly parents: readonly NodeId[];
+  readonly references: readonly Reference[];
+  /** The ids of the macros that it was seen to call. */
+  readonly macros: readonly string[];
   /** Changes with the node's text, its settings, and the macros, vars and environment variables that it uses. */
   readonly fingerprint: string;
-  /** What its templates, hooks included, ask for in any of their branches. */
+  /** What its templates, those of its hooks and ephemeral parents included, ask for in any of their branches. */
   readonly reads: {
     readonly runDate: boolean;
     readonly firstDay: boolean;
@@ -44,6 +60,9 @@ export interface ModelNode extends RelationNodeBase {
   readonly kind: 'model' | 'snapshot' | 'analysis';
   readonly version?: string | undefined;
   readonly latestVersion?: string | undefined;
+  readonly deprecationDate?: string | undefined;
+  /** Those on the model as a whole. */
+  readonly constraints: readonly Constraint[];
 }
 
 export interface SeedNode extends RelationNodeBase {
@@ -87,10 +106,27 @@ export interface UnitTestNode extends NodeBase {
 
 export interface ExposureNode extends NodeBase {
   readonly kind: 'exposure';
+  readonly definition: Exposure;
 }
 
 export type RelationNode = ModelNode | SeedNode | SourceNode;
 export type Node = RelationNode | TestNode | UnitTestNode | ExposureNode;
+
+type Without<N, Keys extends PropertyKey> = N extends unknown ? Omit<N, Keys> : never;
+
+/** What can be said of a node from its own files, before it is linked to the others. */
+export type Description<N extends Node = Node> = Without<
+  N,
+  'offset' | 'parents' | 'references' | 'macros' | 'fingerprint' | 'reads'
+>;
+
+export function isEphemeral(node: Description): boolean {
+  return node.kind === 'model' && node.config.materialized === 'ephemeral';
+}
+
+export function hasRelation(node: Description): node is Description<RelationNode | TestNode> {
+  return node.kind !== 'unit_test' && node.kind !== 'exposure';
+}
 
 /** Whether `wh run` has anything to store for the node. */
 export function isBuildable(node: Node): node is RelationNode {
@@ -100,7 +136,7 @@ export function isBuildable(node: Node): node is RelationNode {
 }
 
 /** The name that people use: `orders`, `orders.v2`, `gmall.sku_info`. */
-export function labelOf(node: Node): string {
+export function labelOf(node: Description): string {
   if (node.kind === 'source') return `${node.sourceName}.${node.name}`;
   return node.kind === 'model' && node.version !== undefined ? `${node.name}.v${node.version}` : node.name;
 }

@@ -1,0 +1,42 @@
+{# What the database holds. Each of these queries gives a table. #}
+
+{% macro information_schema_name(database) -%}
+  {{ return(adapter.dispatch('information_schema_name', 'dbt')(database)) }}
+{%- endmacro %}
+
+{% macro default__information_schema_name(database) -%}
+  information_schema
+{%- endmacro %}
+
+{% macro list_schemas(database) -%}
+  {{ return(adapter.dispatch('list_schemas', 'dbt')(database)) }}
+{%- endmacro %}
+
+{% macro default__list_schemas(database) -%}
+  {%- set sql -%}
+    select schema_name from information_schema.schemata
+    where lower(catalog_name) = lower({{ adapter.quote_text((database or target.database).strip('"')) }})
+  {%- endset -%}
+  {{ return(run_query(sql)) }}
+{%- endmacro %}
+
+{# Its columns are the database, the name, the schema, and `table` or `view`. #}
+
+{% macro list_relations_without_caching(schema_relation) -%}
+  {{ return(adapter.dispatch('list_relations_without_caching', 'dbt')(schema_relation)) }}
+{%- endmacro %}
+
+{% macro default__list_relations_without_caching(schema_relation) -%}
+  {%- set sql -%}
+    select
+      table_catalog as database,
+      table_name as name,
+      table_schema as schema,
+      if(table_type = 'VIEW', 'view', 'table') as type
+    from information_schema.tables
+    where lower(table_catalog) = lower({{ adapter.quote_text(schema_relation.database or target.database) }})
+      and lower(table_schema) = lower({{ adapter.quote_text(schema_relation.schema) }})
+    order by table_name
+  {%- endset -%}
+  {{ return(run_query(sql)) }}
+{%- endmacro %}

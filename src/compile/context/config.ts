@@ -1,0 +1,69 @@
+import { fault, fromJs, isDict, Methods, TemplateObject, type Call, type Value } from '../../template/index.ts';
+import type { Scope } from './scope.ts';
+
+/** `config(...)` sets while parsing, and `config.get(...)` reads the merged settings. */
+export class ConfigObject extends TemplateObject {
+  readonly typeName = 'config';
+
+  constructor(readonly scope: Scope) {
+    super();
+  }
+
+  override call({ args, kwargs, site }: Call): Value {
+    const [mapping] = args;
+    if (args.length > 1 || (mapping !== undefined && (!isDict(mapping) || kwargs.size > 0))) {
+      throw fault('config() takes named settings, or one dict of them.', "Write config(materialized='table').");
+    }
+    this.scope.phase.configure(mapping ?? kwargs, site);
+    return '';
+  }
+
+  override attribute(name: string): Value | undefined {
+    return methods.bind(this, name);
+  }
+
+  override attributeNames(): Iterable<string> {
+    return methods.names();
+  }
+
+  read(name: string, fromMeta: boolean): Value | undefined {
+    this.scope.usage.names.add('model');
+    const config = this.scope.phase.config();
+    const settings = fromMeta ? config?.meta : config;
+    const value = settings && Object.hasOwn(settings, name) ? settings[name] : undefined;
+    return value === undefined ? undefined : fromJs(value);
+  }
+
+  require(name: string, fromMeta: boolean): Value {
+    const value = this.read(name, fromMeta);
+    if (value !== undefined) return value;
+    // While parsing, a later config() call may still set it.
+    if (!this.scope.phase.database) return '';
+    throw fault(`The setting "${fromMeta ? 'meta.' : ''}${name}" is required here, but it isn't set.`);
+  }
+
+  persists(part: string): boolean {
+    const setting = this.read('persist_docs', false);
+    return isDict(setting) && setting.get(part) === true;
+  }
+}
+
+const methods: Methods<ConfigObject> = new Methods<ConfigObject>()
+  .add(
+    'get',
+    ['name: str', 'default?', 'validator?'],
+    (self, name, fallback) => self.read(name, false) ?? fallback ?? null,
+  )
+  .add(
+    'meta_get',
+    ['name: str', 'default?', 'validator?'],
+    (self, name, fallback) => self.read(name, true) ?? fallback ?? null,
+  )
+  .add('require', ['name: str', 'validator?'], (self, name) => self.require(name, false))
+  .add('meta_require', ['name: str', 'validator?'], (self, name) => self.require(name, true))
+  .add('set', ['name: str', 'value'], (self, name, value, call) => {
+    self.scope.phase.configure(new Map([[name, value]]), call.origin);
+    return '';
+  })
+  .add('persist_relation_docs', [], (self) => self.persists('relation'))
+  .add('persist_column_docs', [], (self) => self.persists('columns'));

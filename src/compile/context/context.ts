@@ -1,0 +1,150 @@
+import {
+  after,
+  bindMacro,
+  fromJs,
+  hostFunction,
+  TemplateObject,
+  type Call,
+  type Globals,
+  type MaybeAsync,
+  type RenderOptions as TemplateOptions,
+  type Value,
+} from '../../template/index.ts';
+import type { DefinedMacro } from '../macro-index.ts';
+import { isStrict, type Setup } from '../setup.ts';
+import { BUILTINS } from './builtins.ts';
+import { Usage, type Phase, type Scope } from './scope.ts';
+
+/** The names of one render. Each is worked out when a template first asks for it. */
+export class Context implements Scope {
+  readonly results = new Map<string, Value>();
+  private readonly made = new Map<string | DefinedMacro, Value | undefined>();
+
+  constructor(
+    readonly setup: Setup,
+    readonly phase: Phase,
+    readonly usage = new Usage(),
+  ) {}
+
+  readonly globals: Globals = (name) => {
+    const given = this.phase.options.globals;
+    if (given && Object.hasOwn(given, name)) return given[name];
+    const macro = this.setup.macros.find(name, this.phase.packageName);
+    if (macro) return this.bind(macro);
+    const builtin = this.builtin(name);
+    return builtin === undefined ? this.namespace(name) : builtin;
+  };
+
+  /** How templates treat an undefined name, and what they suggest for one. */
+  get templateOptions(): TemplateOptions {
+    return {
+      undefined: isStrict(this.setup, this.phase.packageName) ? 'strict' : 'lenient',
+      knownNames: () => [...BUILTINS.keys(), ...this.setup.macros.namesFor(this.phase.packageName)],
+    };
+  }
+
+  builtin(name: string): Value | undefined {
+    const make = BUILTINS.get(name);
+    if (!make) return undefined;
+    if (!this.made.has(name)) {
+      this.usage.names.add(name);
+      const value = make(this);
+      const override = this.override([name, `dbt.${name}`]);
+      const isFunction = value instanceof TemplateObject && value.call !== undefined;
+      this.made.set(name, override === undefined ? value : isFunction ? constant(name, override) : override);
+    }
+    return this.made.get(name);
+  }
+
+  bind(macro: DefinedMacro): Value {
+    let bound = this.made.get(macro);
+    if (bound === undefined) {
+      this.usage.macros.add(macro);
+      const override = this.phase.options.overrides && this.override(this.spellings(macro));
+      const callable =
+        override === undefined ? bindMacro(macro.block, this.globalsIn(macro)) : constant(macro.name, override);
+      const wrap = this.phase.options.wrapMacro?.(macro);
+      this.made.set(macro, (bound = wrap ? new WrappedMacro(callable, wrap) : callable));
+    }
+    return bound;
+  }
+
+  /** The library's macros prefer each other, so that a project's macro of the same name can't break them. */
+  private globalsIn(macro: DefinedMacro): Globals {
+    const { macros } = this.setup;
+    return (name) => {
+      const preferred = macro.inLibrary ? macros.inLibrary(name) : undefined;
+      const value = preferred ? this.bind(preferred) : this.globals(name);
+      if (value !== undefined) return value;
+      const sibling = macros.inNamespace(macro.packageName, name);
+      return sibling && this.bind(sibling);
+    };
+  }
+
+  private namespace(name: string): Value | undefined {
+    return this.setup.macros.isNamespace(name) ? new Namespace(name, this) : undefined;
+  }
+
+  private spellings({ name, packageName, inLibrary }: DefinedMacro): string[] {
+    const isBare = inLibrary || packageName === this.setup.project.name || packageName === this.phase.packageName;
+    return [`${packageName}.${name}`, ...(inLibrary ? [`dbt.${name}`] : []), ...(isBare ? [name] : [])];
+  }
+
+  private override(spellings: readonly string[]): Value | undefined {
+    const overrides = this.phase.options.overrides?.macros;
+    const spelling = overrides && spellings.find((candidate) => Object.hasOwn(overrides, candidate));
+    return spelling === undefined ? undefined : fromJs(overrides?.[spelling]);
+  }
+}
+
+function constant(name: string, value: Value): TemplateObject {
+  return hostFunction(name, ['*args', '**kwargs'], () => value);
+}
+
+/** The `dbt_utils` of `dbt_utils.star(...)`. */
+class Namespace extends TemplateObject {
+  readonly typeName: string;
+
+  constructor(
+    private readonly name: string,
+    private readonly scope: Scope,
+  ) {
+    super();
+    this.typeName = `package ${name}`;
+  }
+
+  override attribute(name: string): Value | undefined {
+    const { macros } = this.scope.setup;
+    const macro = macros.inNamespace(this.name, name);
+    if (macro) return this.scope.bind(macro);
+    if (name === 'get')
+      return hostFunction(name, ['key: str', 'default?'], (key, other) => this.attribute(key) ?? other ?? null);
+    // Some of what dbt has as macros, such as `dbt.run_query`, is built in here.
+    return macros.isLibrary(this.name) ? this.scope.builtin(name) : undefined;
+  }
+
+  override attributeNames(): Iterable<string> {
+    return this.scope.setup.macros.namesIn(this.name);
+  }
+
+  override contains(member: Value): boolean {
+    return typeof member === 'string' && this.scope.setup.macros.inNamespace(this.name, member) !== undefined;
+  }
+}
+
+class WrappedMacro extends TemplateObject {
+  readonly typeName = 'macro';
+
+  constructor(
+    private readonly macro: TemplateObject,
+    private readonly wrap: (output: string) => string,
+  ) {
+    super();
+  }
+
+  override call(call: Call): MaybeAsync<Value> {
+    return after(this.macro.call?.(call) ?? null, (result) =>
+      typeof result === 'string' ? this.wrap(result) : result,
+    );
+  }
+}

@@ -1,0 +1,71 @@
+import { createHash } from 'node:crypto';
+import { parse, stringify, YAMLError } from 'yaml';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import {
+  fromJs,
+  hostFunction,
+  iterate,
+  jsonDumps,
+  jsonLoads,
+  toJs,
+  toList,
+  Tuple,
+  ValueSet,
+  type Value,
+} from '../../template/index.ts';
+
+export function md5(text: string): string {
+  return createHash('md5').update(text).digest('hex');
+}
+
+/** dbt's converters give their `default` for what they can't convert. */
+function orElse(fallback: Value | undefined, convert: () => Value): Value {
+  try {
+    return convert();
+  } catch (error) {
+    if (error instanceof WhError || error instanceof YAMLError) return fallback ?? null;
+    throw error;
+  }
+}
+
+function zip(iterables: readonly Value[]): Value {
+  const lists = iterables.map((iterable) => toList(iterable));
+  const length = lists.length === 0 ? 0 : Math.min(...lists.map((list) => list.length));
+  return Array.from({ length }, (_, index) => new Tuple(lists.map((list) => list[index] ?? null)));
+}
+
+export const CONVERSIONS: Readonly<Record<string, () => Value>> = {
+  fromjson: () =>
+    hostFunction('fromjson', ['string: str', 'default?'], (text, fallback) => orElse(fallback, () => jsonLoads(text))),
+  tojson: () =>
+    hostFunction('tojson', ['value', 'default?', 'sort_keys?: bool'], (value, fallback, sortKeys = false) =>
+      orElse(fallback, () => jsonDumps(value, { sortKeys })),
+    ),
+  fromyaml: () =>
+    hostFunction('fromyaml', ['value: str', 'default?'], (text, fallback) =>
+      orElse(fallback, () => fromJs(parse(text, { merge: true, uniqueKeys: false, logLevel: 'error' }))),
+    ),
+  toyaml: () =>
+    hostFunction('toyaml', ['value', 'default?', 'sort_keys?: bool'], (value, _fallback, sortMapEntries = false) =>
+      stringify(toJs(value), { sortMapEntries, indentSeq: false, singleQuote: true }),
+    ),
+  set: () =>
+    hostFunction('set', ['value?', 'default?'], (value = [], fallback) =>
+      orElse(fallback, () => new ValueSet(iterate(value))),
+    ),
+  set_strict: () => hostFunction('set_strict', ['value'], (value) => new ValueSet(iterate(value))),
+  zip: () =>
+    hostFunction('zip', ['*args', 'default?'], (iterables, fallback) => orElse(fallback, () => zip(iterables))),
+  zip_strict: () => hostFunction('zip_strict', ['*args'], zip),
+  local_md5: () => hostFunction('local_md5', ['value: str'], md5),
+  diff_of_two_dicts: () =>
+    hostFunction('diff_of_two_dicts', ['dict_a: dict', 'dict_b: dict'], (first, second) => {
+      const folded = (value: Value): Value => (typeof value === 'string' ? value.toLowerCase() : value);
+      const known = new Map([...second].map(([key, items]) => [folded(key), toList(items).map(folded)]));
+      const rest = [...first].map(([key, items]): [Value, Value[]] => [
+        key,
+        toList(items).filter((item) => !known.get(folded(key))?.includes(folded(item))),
+      ]);
+      return new Map(rest.filter(([, items]) => items.length > 0));
+    }),
+};

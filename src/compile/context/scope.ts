@@ -1,0 +1,60 @@
+import type { Session } from '../../engine/engine.ts';
+import type { NodeConfig } from '../../project/config.ts';
+import type { Globals, Site, Value } from '../../template/index.ts';
+import type { RenderOptions } from '../compiler.ts';
+import type { DefinedMacro } from '../macro-index.ts';
+import type { Description, Reference } from '../node.ts';
+import type { Setup } from '../setup.ts';
+
+export interface Database {
+  session(): Promise<Session>;
+  /** Adds the ephemeral models that a statement reads. */
+  complete(sql: string): Promise<string>;
+}
+
+/** What differs between the pass that discovers a node and a render of its SQL. */
+export interface Phase {
+  readonly packageName: string;
+  readonly options: Omit<RenderOptions, 'session'>;
+  /** Undefined while parsing, when `execute` is false. */
+  readonly database: Database | undefined;
+  /** Whether a var without a value is None. It is an error only once its node is rendered. */
+  readonly toleratesMissingVars: boolean;
+  /** Undefined for SQL and macros that belong to no node. */
+  node(): Description | undefined;
+  config(): NodeConfig | undefined;
+  configure(settings: ReadonlyMap<Value, Value>, site: Site | undefined): void;
+  /** `ref` and `source`. */
+  refer(reference: Reference): Value;
+  /** `this`. */
+  self(): Value | undefined;
+  graph(): Value;
+}
+
+/** What templates have asked for. */
+export class Usage {
+  /** Of wh's own names, such as `run_date`. Asking anything of the database counts as `execute`. */
+  readonly names = new Set<string>();
+  readonly macros = new Set<DefinedMacro>();
+  readonly vars = new Set<string>();
+  readonly envVars = new Set<string>();
+}
+
+/** One render, as wh's own functions see it. */
+export interface Scope {
+  readonly setup: Setup;
+  readonly phase: Phase;
+  readonly usage: Usage;
+  readonly globals: Globals;
+  /** wh's own value for a name, even if a macro has taken the name. */
+  builtin(name: string): Value | undefined;
+  bind(macro: DefinedMacro): Value;
+  /** What `statement` has stored for `load_result`. */
+  readonly results: Map<string, Value>;
+}
+
+/** The database, unless this is the parse pass, which then knows that it hasn't seen all that the template does. */
+export function databaseOf({ phase, usage }: Scope): Database | undefined {
+  usage.names.add('execute');
+  return phase.database;
+}

@@ -1,0 +1,102 @@
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { QueryResult } from '../../engine/result.ts';
+import {
+  after,
+  fromJs,
+  hostFunction,
+  HostObject,
+  str,
+  TemplateObject,
+  type MaybeAsync,
+  type Value,
+} from '../../template/index.ts';
+import { databaseOf, type Scope } from './scope.ts';
+import { Table } from './table.ts';
+
+/** A node's writes, its tests and its ledger entry share one transaction, which only the runner may end. */
+const TRANSACTION_CONTROL = /^\s*(begin|commit|end)(\s+transaction)?\s*;?\s*$/i;
+
+function tableOf({ setup, phase }: Scope, result: QueryResult = { columns: [], rows: [] }): Table {
+  return Table.of(result, (text) => {
+    if (phase.database && !phase.options.silent) setup.invocation.log(text, 'info');
+  });
+}
+
+/** While parsing, the result is empty. */
+export function execute(scope: Scope, sql: string): MaybeAsync<Table> {
+  const database = databaseOf(scope);
+  if (!database || sql.trim() === '' || TRANSACTION_CONTROL.test(sql)) return tableOf(scope);
+  return database
+    .session()
+    .then(async (session) => tableOf(scope, await session.execute(await database.complete(sql))));
+}
+
+/** What dbt calls an adapter response. It prints as its message. */
+export class Response extends HostObject {
+  constructor(
+    private readonly message: Value = 'OK',
+    code: Value = null,
+    rowsAffected: Value = null,
+  ) {
+    super('response', { _message: message, code, rows_affected: rowsAffected });
+  }
+
+  override str(): string {
+    return str(this.message);
+  }
+}
+
+function store(scope: Scope, name: string, response: Value, table: Value | undefined): string {
+  const rows = table instanceof Table ? table : tableOf(scope);
+  scope.results.set(name, fromJs({ response, table: rows, data: rows.tuples() }));
+  return '';
+}
+
+function statement(scope: Scope): Value {
+  const parameters = ['name?: str', 'fetch_result?: bool', 'auto_begin?: bool', 'language?: str'] as const;
+  return hostFunction('statement', parameters, (name, fetchResult, _autoBegin, language = 'sql', call) => {
+    if (!databaseOf(scope)) return '';
+    if (language !== 'sql' || call.caller === undefined) {
+      throw new WhError({
+        code: 'bad-statement',
+        message: 'statement() runs the SQL of a call block, and nothing else.',
+        hint: "Write {% call statement('name') %} ... {% endcall %}.",
+      });
+    }
+    return after(call.invoke(call.caller), async (sql) => {
+      const table = await execute(scope, str(sql));
+      return name === undefined ? '' : store(scope, name, new Response(), fetchResult ? table : undefined);
+    });
+  });
+}
+
+/** In dbt it checks the type of a setting. wh has checked its own, so `validation.any[...]` only has to exist. */
+class Validation extends TemplateObject {
+  readonly typeName = 'validation';
+
+  override attribute(): Value {
+    return this;
+  }
+
+  override item(): Value {
+    return this;
+  }
+}
+
+export const STATEMENTS: Readonly<Record<string, (scope: Scope) => Value>> = {
+  statement,
+  run_query: (scope) =>
+    hostFunction('run_query', ['sql'], (sql) => (databaseOf(scope) ? execute(scope, str(sql)) : null)),
+  load_result: ({ results }) => hostFunction('load_result', ['name: str'], (name) => results.get(name) ?? null),
+  store_result: (scope) =>
+    hostFunction('store_result', ['name: str', 'response', 'agate_table?'], (name, response, table) =>
+      store(scope, name, response, table),
+    ),
+  store_raw_result: (scope) =>
+    hostFunction(
+      'store_raw_result',
+      ['name: str', 'message?', 'code?', 'rows_affected?', 'agate_table?'],
+      (name, message, code, rows, table) => store(scope, name, new Response(message, code, rows), table),
+    ),
+  validation: () => new Validation(),
+};

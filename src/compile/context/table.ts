@@ -1,0 +1,265 @@
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import { cellToText, type Cell, type QueryResult, type TypeFamily } from '../../engine/result.ts';
+import {
+  compare,
+  DateTimeValue,
+  DateValue,
+  Decimal,
+  equals,
+  fault,
+  isDict,
+  Methods,
+  repr,
+  str,
+  TemplateObject,
+  toList,
+  Tuple,
+  ValueSet,
+  type Value,
+} from '../../template/index.ts';
+
+// Query results as dbt gives them to templates: the parts of Python's agate library that macros use.
+
+interface Heading {
+  readonly name: string;
+  /** agate's name for the type. */
+  readonly type: string;
+}
+
+const KINDS: Readonly<Partial<Record<TypeFamily, readonly [string, (text: string) => Value]>>> = {
+  boolean: ['Boolean', (text) => text === 'true'],
+  integer: ['Integer', BigInt],
+  decimal: ['Number', (text) => Decimal.parse(text)],
+  float: ['Number', (text) => Decimal.parse(text)],
+  date: ['Date', (text) => DateValue.parse(text)],
+  timestamp: ['DateTime', (text) => DateTimeValue.parse(text)],
+  'zoned timestamp': ['DateTime', (text) => DateTimeValue.parse(text)],
+};
+
+function cellValue(cell: Cell, family: TypeFamily | undefined): Value {
+  if (cell === null) return null;
+  const text = cellToText(cell);
+  try {
+    return (family && KINDS[family]?.[1](text)) ?? text;
+  } catch (error) {
+    // Such as the date `infinity`, which Python's types can't hold.
+    if (error instanceof WhError) return text;
+    throw error;
+  }
+}
+
+/** Values that can be read by position or by name: a row, a column, the columns of a table. */
+class Sequence extends TemplateObject {
+  constructor(
+    readonly typeName: string,
+    readonly values: readonly Value[],
+    readonly keys: readonly string[] = [],
+    private readonly extras: Readonly<Record<string, Value>> = {},
+  ) {
+    super();
+  }
+
+  override attribute(name: string): Value | undefined {
+    return Object.hasOwn(this.extras, name) ? this.extras[name] : sequenceMethods.bind(this, name);
+  }
+
+  override attributeNames(): Iterable<string> {
+    return [...this.keys, ...Object.keys(this.extras)];
+  }
+
+  override item(key: Value): Value | undefined {
+    if (typeof key === 'bigint') return this.values.at(Number(key));
+    return typeof key === 'string' ? this.values[this.keys.indexOf(key)] : undefined;
+  }
+
+  override iterate(): Iterable<Value> {
+    return this.values;
+  }
+
+  override length(): number {
+    return this.values.length;
+  }
+
+  override equals(other: Value): boolean {
+    const isSequence = Array.isArray(other) || other instanceof Tuple || other instanceof Sequence;
+    return isSequence && equals([...this.values], toList(other));
+  }
+
+  override hashKey(): string {
+    return new Tuple(this.values).hashKey();
+  }
+
+  override toData(): Value {
+    return [...this.values];
+  }
+
+  override repr(): string {
+    return `<agate.${this.typeName}: ${repr(new Tuple(this.values))}>`;
+  }
+
+  pairs(): [Value, Value][] {
+    return this.keys.map((key, index) => [key, this.values[index] ?? null]);
+  }
+}
+
+const sequenceMethods: Methods<Sequence> = new Methods<Sequence>()
+  .add('values', [], (self) => new Tuple(self.values))
+  .add('keys', [], (self) => new Tuple(self.keys))
+  .add('items', [], (self) => new Tuple(self.pairs().map((pair) => new Tuple(pair))))
+  .add('dict', [], (self) => new Map(self.pairs()))
+  .add('get', ['key', 'default?'], (self, key, fallback = null) => {
+    const value = self.item(key);
+    return value === undefined ? fallback : value;
+  })
+  .add('index', ['value'], (self, value) => BigInt(self.values.findIndex((item) => equals(item, value))))
+  .add('values_distinct', [], (self) => new Tuple(toList(new ValueSet(self.values))))
+  .add('values_without_nulls', [], (self) => new Tuple(self.values.filter((value) => value !== null)))
+  .add('values_sorted', [], (self) => self.values.toSorted(nullsLast));
+
+function nullsLast(a: Value, b: Value): number {
+  return a === null || b === null ? Number(a === null) - Number(b === null) : compare(a, b);
+}
+
+class DataType extends TemplateObject {
+  constructor(readonly typeName: string) {
+    super();
+  }
+
+  override repr(): string {
+    return `<agate.data_types.${this.typeName}>`;
+  }
+}
+
+export class Table extends TemplateObject {
+  readonly typeName = 'Table';
+  readonly names: readonly string[];
+  private rowSequence: Sequence | undefined;
+  private columnSequence: Sequence | undefined;
+
+  constructor(
+    readonly headings: readonly Heading[],
+    readonly cells: readonly (readonly Value[])[],
+    /** Takes what `print_table` prints. */
+    readonly print: (text: string) => void,
+  ) {
+    super();
+    this.names = headings.map(({ name }) => name);
+  }
+
+  static of({ columns, rows }: QueryResult, print: (text: string) => void): Table {
+    return new Table(
+      columns.map(({ name, family }) => ({ name, type: KINDS[family]?.[0] ?? 'Text' })),
+      rows.map((row) => row.map((cell, index) => cellValue(cell, columns[index]?.family))),
+      print,
+    );
+  }
+
+  override attribute(name: string): Value | undefined {
+    if (name === 'rows') return this.rows();
+    if (name === 'columns') return this.columns();
+    if (name === 'column_names') return new Tuple(this.names);
+    if (name === 'column_types') return new Tuple(this.headings.map(({ type }) => new DataType(type)));
+    return tableMethods.bind(this, name);
+  }
+
+  override attributeNames(): Iterable<string> {
+    return ['rows', 'columns', 'column_names', 'column_types', ...tableMethods.names()];
+  }
+
+  override item(key: Value): Value | undefined {
+    return this.rows().item(key);
+  }
+
+  override iterate(): Iterable<Value> {
+    return this.rows().values;
+  }
+
+  override length(): number {
+    return this.cells.length;
+  }
+
+  override str(): string {
+    return [this.names, ...this.cells].map((row) => `| ${row.map((cell) => str(cell ?? '')).join(' | ')} |`).join('\n');
+  }
+
+  tuples(): Value[] {
+    return this.cells.map((row) => new Tuple(row));
+  }
+
+  withRows(cells: readonly (readonly Value[])[]): Table {
+    return new Table(this.headings, cells, this.print);
+  }
+
+  withColumns(positions: readonly number[]): Table {
+    const pick = <T>(items: readonly T[]): T[] => positions.map((position) => items[position] as T);
+    return new Table(pick(this.headings), this.cells.map(pick), this.print);
+  }
+
+  /** `key` is a column's name or position, or a list of them. */
+  positions(key: Value): number[] {
+    return (typeof key === 'object' ? toList(key) : [key]).map((one) => {
+      const position = typeof one === 'bigint' ? Number(one) : this.names.indexOf(str(one));
+      if (position in this.names) return position;
+      throw fault(`The result has no column ${repr(one)}.`, didYouMean(str(one), this.names));
+    });
+  }
+
+  /** Each row with its values in the columns `key`. */
+  keyed(key: Value): { row: readonly Value[]; key: Value[] }[] {
+    const positions = this.positions(key);
+    return this.cells.map((row) => ({ row, key: positions.map((position) => row[position] ?? null) }));
+  }
+
+  private rows(): Sequence {
+    return (this.rowSequence ??= new Sequence(
+      'Rows',
+      this.cells.map((row) => new Sequence('Row', row, this.names)),
+    ));
+  }
+
+  private columns(): Sequence {
+    const column = ({ name, type }: Heading, index: number): Sequence =>
+      new Sequence(
+        'Column',
+        this.cells.map((row) => row[index] ?? null),
+        [],
+        { name, data_type: new DataType(type) },
+      );
+    return (this.columnSequence ??= new Sequence('Columns', this.headings.map(column), this.names));
+  }
+}
+
+const tableMethods: Methods<Table> = new Methods<Table>()
+  .add('select', ['key'], (self, key) => self.withColumns(self.positions(key)))
+  .add('exclude', ['key'], (self, key) => {
+    const dropped = self.positions(key);
+    return self.withColumns([...self.names.keys()].filter((position) => !dropped.includes(position)));
+  })
+  .add('limit', ['start_or_stop: int', 'stop?: int'], (self, first, stop) =>
+    self.withRows(stop === undefined ? self.cells.slice(0, first) : self.cells.slice(first, stop)),
+  )
+  .add('order_by', ['key', 'reverse?: bool'], (self, key, reverse) => {
+    const inOrder = (a: Value[], b: Value[]): number =>
+      a.reduce<number>((order, value, index) => order || nullsLast(value, b[index] ?? null), 0);
+    const sorted = self.keyed(key).toSorted((a, b) => inOrder(a.key, b.key) * (reverse ? -1 : 1));
+    return self.withRows(sorted.map(({ row }) => row));
+  })
+  .add('distinct', ['key?'], (self, key) => {
+    const seen = new ValueSet();
+    const firsts = self.keyed(key ?? [...self.names]).filter((entry) => seen.add(new Tuple(entry.key)));
+    return self.withRows(firsts.map(({ row }) => row));
+  })
+  .add('rename', ['column_names'], (self, names) => {
+    const renamed = (name: string, index: number): Value =>
+      (isDict(names) ? names.get(name) : toList(names)[index]) ?? name;
+    return new Table(
+      self.headings.map(({ name, type }, index) => ({ name: str(renamed(name, index)), type })),
+      self.cells,
+      self.print,
+    );
+  })
+  .add('print_table', ['max_rows?: int', '*layout', '**named_layout'], (self, maxRows) => {
+    self.print(self.withRows(self.cells.slice(0, maxRows)).str());
+    return null;
+  });

@@ -1,0 +1,69 @@
+import { Problems, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { formatLocation } from '../diagnostics/location.ts';
+import type { Engine } from '../engine/engine.ts';
+import type { Project } from '../project/project.ts';
+import type { Compiler, Invocation, Macro, Manifest } from './compiler.ts';
+import { link } from './link/link.ts';
+import { MacroIndex } from './macro-index.ts';
+import { Docs } from './parse/docs.ts';
+import { parseProject, type ParsedProject } from './parse/project.ts';
+import { ProjectCompiler } from './render/compiler.ts';
+import type { Setup } from './setup.ts';
+
+const parsedBy = new WeakMap<Compiler, ParsedProject>();
+
+/**
+ * Finds the nodes of a project, and throws all of its faults together. Given the compiler of an earlier load of the
+ * same project, it parses only what has changed since, and the other nodes stay the same objects.
+ */
+export function createCompiler(
+  project: Project,
+  engine: Engine,
+  invocation: Invocation,
+  previous?: Compiler,
+): Compiler {
+  const problems = new Problems();
+  const setup: Setup = { project, engine, invocation, macros: new MacroIndex(project, engine.dispatchNames, problems) };
+  const docs = new Docs(setup, problems);
+  // Without the macros of a faulty file, every call of one would be reported too.
+  const hasMacros = problems.errors.length === 0;
+  const found = new Problems();
+  const parsed = parseProject({ setup, docs, problems: found }, previous && parsedBy.get(previous));
+  const linked = link(setup, parsed.drafts, found);
+  problems.add(...distinct(found.errors.filter(({ code }) => hasMacros || !CAUSED_BY_MISSING.has(code))));
+  problems.throwIfAny();
+
+  const manifest: Manifest = {
+    nodes: linked.nodes,
+    disabled: linked.disabled,
+    warnings: distinct(found.warnings),
+    docs: docs.blocks,
+    macros: () => setup.macros.all().map((macro) => described(macro, project, docs)),
+  };
+  const compiler = new ProjectCompiler({ setup, linked }, manifest);
+  parsedBy.set(compiler, parsed);
+  return compiler;
+}
+
+const CAUSED_BY_MISSING = new Set([
+  'undefined-value',
+  'unknown-test',
+  'unknown-doc',
+  'unknown-materialization',
+  'no-implementation',
+]);
+
+/** A fault of a macro or a folder's settings is met once for each node that uses it. */
+function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const seen = new Set<string>();
+  return diagnostics.filter(({ message, location }) => {
+    const key = `${location ? formatLocation(location) : ''} ${message}`;
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+function described(macro: Macro, project: Project, docs: Docs): Macro {
+  const entry = project.packages.find(({ name }) => name === macro.packageName)?.properties.macros.get(macro.name);
+  if (!entry) return macro;
+  return { ...macro, description: docs.describe(entry.description, macro.packageName, entry.place, new Problems()) };
+}

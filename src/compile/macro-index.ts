@@ -1,0 +1,194 @@
+import type { Problems } from '../diagnostics/diagnostic.ts';
+import { formatLocation } from '../diagnostics/location.ts';
+import type { Package, Project, ProjectFile } from '../project/project.ts';
+import { locateSite, parseBlocks, type MacroBlock } from '../template/index.ts';
+import type { Macro } from './compiler.ts';
+
+export interface DefinedMacro extends Macro {
+  readonly block: MacroBlock;
+}
+
+/** The library answers to dbt's name too, so that `dbt.dateadd` and its like keep working. */
+const LIBRARY_NAMES = new Set(['wh', 'dbt']);
+
+const DEFINITION = /\{%[-+]?\s*(macro|test)\s+(\w+)/g;
+
+const parsedFiles = new WeakMap<ProjectFile, readonly MacroBlock[]>();
+
+/** The macros of one package. The library's files are parsed only when one of their macros is asked for. */
+class PackageMacros {
+  private readonly macros = new Map<string, DefinedMacro>();
+  private readonly unparsed = new Map<string, ProjectFile>();
+
+  constructor(
+    private readonly owner: Package,
+    private readonly problems: Problems,
+  ) {
+    for (const file of owner.files.macros) {
+      if (owner.role !== 'library') problems.attempt(() => this.load(file));
+      else for (const [, kind, name] of file.text.matchAll(DEFINITION)) this.unparsed.set(nameOf(kind, name), file);
+    }
+  }
+
+  get(name: string): DefinedMacro | undefined {
+    const file = this.unparsed.get(name);
+    if (file && !this.macros.has(name)) this.load(file);
+    return this.macros.get(name);
+  }
+
+  names(): string[] {
+    return [...(this.owner.role === 'library' ? this.unparsed : this.macros).keys()];
+  }
+
+  private load(file: ProjectFile): void {
+    const inLibrary = this.owner.role === 'library';
+    const blocks =
+      parsedFiles.get(file) ??
+      parseBlocks({ path: file.path, text: file.text, builtIn: inLibrary }).filter((block) => 'parameters' in block);
+    parsedFiles.set(file, blocks);
+    for (const block of blocks) {
+      const name = nameOf(block.kind, block.name, block.adapter);
+      const earlier = this.macros.get(name);
+      if (earlier && earlier.block !== block) this.refuseDuplicate(earlier, block);
+      const properties = this.owner.properties.macros.get(name);
+      this.macros.set(name, {
+        id: `macro.${this.owner.name}.${name}`,
+        name,
+        packageName: this.owner.name,
+        inLibrary,
+        file,
+        offset: block.site.offset,
+        text: block.text,
+        description: properties?.description ?? '',
+        meta: properties?.meta ?? {},
+        block,
+      });
+    }
+  }
+
+  private refuseDuplicate(earlier: DefinedMacro, block: MacroBlock): void {
+    this.problems.add({
+      code: 'duplicate-macro',
+      message: `The ${block.kind} "${block.name}" is also defined at ${formatLocation(locateSite(earlier.block.site))}.`,
+      hint: 'Rename or remove one of them.',
+      location: locateSite(block.site),
+    });
+  }
+}
+
+function nameOf(kind: string | undefined, name = '', adapter = 'default'): string {
+  if (kind === 'materialization') return `materialization_${name}_${adapter}`;
+  return kind === 'test' ? `test_${name}` : name;
+}
+
+/** Which macro a name means, by dbt's rules. */
+export class MacroIndex {
+  private readonly packages = new Map<string, PackageMacros>();
+  private readonly root: PackageMacros | undefined;
+  private readonly library: PackageMacros | undefined;
+  private readonly prefixes: readonly string[];
+
+  constructor(
+    private readonly project: Project,
+    dispatchNames: readonly string[],
+    problems: Problems,
+  ) {
+    for (const owner of project.packages) {
+      const macros = new PackageMacros(owner, problems);
+      if (owner.role === 'library') this.library = macros;
+      else this.packages.set(owner.name, macros);
+    }
+    this.root = this.packages.get(project.name);
+    this.prefixes = [...dispatchNames, 'default'];
+  }
+
+  /** `name` or `package.name`, as written in a node of `packageName`. */
+  find(name: string, packageName: string): DefinedMacro | undefined {
+    const dot = name.indexOf('.');
+    if (dot !== -1) return this.inNamespace(name.slice(0, dot), name.slice(dot + 1));
+    return this.packages.get(packageName)?.get(name) ?? this.root?.get(name) ?? this.library?.get(name);
+  }
+
+  inNamespace(namespace: string, name: string): DefinedMacro | undefined {
+    return this.packages.get(namespace)?.get(name) ?? (this.isLibrary(namespace) ? this.inLibrary(name) : undefined);
+  }
+
+  inLibrary(name: string): DefinedMacro | undefined {
+    return this.library?.get(name);
+  }
+
+  isLibrary(namespace: string): boolean {
+    return LIBRARY_NAMES.has(namespace);
+  }
+
+  isNamespace(name: string): boolean {
+    return this.packages.has(name) || this.isLibrary(name);
+  }
+
+  /** The best implementation of `name` for the engine. Without a known namespace it is looked for as a bare name is. */
+  dispatch(name: string, namespace: string | undefined, packageName: string): DefinedMacro | undefined {
+    const candidates = this.dispatchedNames(name);
+    const order = namespace === undefined ? undefined : this.searchOrder(namespace);
+    if (!order) return firstOf(candidates, (candidate) => this.find(candidate, packageName));
+    return firstOf(order, (owner) => firstOf(candidates, (candidate) => this.inNamespace(owner, candidate)));
+  }
+
+  /** A project's `default__x` beside an `x` of its own serves that one, which may take quite other arguments. */
+  dispatchForLibrary(name: string, namespace: string | undefined, packageName: string): DefinedMacro | undefined {
+    if (namespace !== 'wh' || !this.root?.get(name)) return this.dispatch(name, namespace, packageName);
+    return firstOf(this.dispatchedNames(name), (candidate) => this.inLibrary(candidate));
+  }
+
+  dispatchedNames(name: string): string[] {
+    return this.prefixes.map((prefix) => `${prefix}__${name}`);
+  }
+
+  /** Whether a call of the library's dispatched macro `name` would run anything of the user's. */
+  isOverridden(name: string, packageName: string): boolean {
+    const parts = [
+      this.find(name, packageName),
+      this.dispatch(name, 'dbt', packageName),
+      this.dispatch(name, 'wh', packageName),
+    ];
+    return parts.some((macro) => macro?.inLibrary === false);
+  }
+
+  /** Only the project itself can replace a built-in kind; any package can add one. */
+  materialization(name: string, isBuiltIn: boolean): DefinedMacro | undefined {
+    const owners = isBuiltIn ? [this.root] : [...this.packages.values()];
+    return firstOf(this.prefixes, (adapter) =>
+      firstOf(owners, (owner) => owner?.get(nameOf('materialization', name, adapter))),
+    );
+  }
+
+  /** What can follow `namespace.`. */
+  namesIn(namespace: string): string[] {
+    const library = this.isLibrary(namespace) ? this.library : undefined;
+    return [this.packages.get(namespace), library].flatMap((owner) => owner?.names() ?? []);
+  }
+
+  /** Every way to call a macro from `packageName`, for suggestions. */
+  namesFor(packageName: string): string[] {
+    const bare = [packageName, this.project.name, 'wh'].flatMap((namespace) => this.namesIn(namespace));
+    const others = [...this.packages].flatMap(([owner, macros]) => macros.names().map((name) => `${owner}.${name}`));
+    return [...bare, ...others];
+  }
+
+  all(): DefinedMacro[] {
+    const owners = [...this.packages.values(), this.library];
+    return owners.flatMap((owner) => owner?.names().flatMap((name) => owner.get(name) ?? []) ?? []);
+  }
+
+  private searchOrder(namespace: string): readonly string[] | undefined {
+    const configured = this.project.dispatch.get(namespace);
+    return configured ?? (this.isNamespace(namespace) ? [this.project.name, namespace] : undefined);
+  }
+}
+
+function firstOf<T, R>(items: readonly T[], find: (item: T) => R | undefined): R | undefined {
+  for (const item of items) {
+    const found = find(item);
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}

@@ -1,0 +1,123 @@
+import { createHash } from 'node:crypto';
+import type { Dialect } from '../engine/engine.ts';
+import { seedChecksum, sourceChecksum } from '../project/checksum.ts';
+import type { Project } from '../project/project.ts';
+import type { ColumnProperties } from '../project/properties.ts';
+import { writtenSettings } from '../project/resolve-config.ts';
+import { isEphemeral, type Description, type ModelNode, type Node, type SourceNode, type TestNode } from './node.ts';
+
+type Data = Record<string, unknown>;
+
+/** Before the project is linked, a node has no parents. */
+type Subject = Description & Partial<Pick<Node, 'parents' | 'references' | 'macros'>>;
+
+/** A node as plain data in dbt's shape: what templates see as `model` and in `graph`, and what manifest.json holds. */
+export function nodeData(node: Subject, project: Project, dialect: Dialect): Data {
+  const { config, file, references = [] } = node;
+  const data: Data = {
+    unique_id: node.id,
+    resource_type: node.kind,
+    name: node.name,
+    package_name: node.packageName,
+    path: node.kind === 'source' ? file.packagePath : [...file.folders, file.packagePath.split('/').at(-1)].join('/'),
+    original_file_path: file.packagePath,
+    fqn: node.fqn,
+    config: { ...config, 'pre-hook': config.pre_hook, 'post-hook': config.post_hook },
+    unrendered_config: writtenSettings(config),
+    tags: node.tags,
+    meta: config.meta,
+    group: config.group ?? null,
+    description: node.description,
+    depends_on: { macros: node.macros ?? [], nodes: node.parents ?? [] },
+    refs: references
+      .filter(({ sourceName }) => sourceName === undefined)
+      .map(({ name, packageName, version }) => ({ name, package: packageName ?? null, version: versionData(version) })),
+    sources: references.flatMap(({ name, sourceName }) => (sourceName === undefined ? [] : [[sourceName, name]])),
+  };
+  if (node.kind === 'unit_test') {
+    const { model, given, expect, overrides } = node.definition;
+    return Object.assign(data, { model, given, expect, overrides });
+  }
+  if (node.kind === 'exposure') {
+    const { type, owner, label = null, url = null, maturity = null } = node.definition;
+    return Object.assign(data, { type, owner, label, url, maturity });
+  }
+  Object.assign(data, {
+    database: node.relation.database ?? project.targetContext['database'] ?? null,
+    schema: node.relation.schema,
+    relation_name: isStored(node) ? dialect.relationName(node.relation) : null,
+    columns: Object.fromEntries(
+      ('columns' in node ? node.columns : []).map((column) => [column.name, columnData(column)]),
+    ),
+  });
+  if (node.kind === 'source') return Object.assign(data, sourceData(node));
+  Object.assign(data, {
+    alias: node.relation.name,
+    language: file.path.endsWith('.py') ? 'python' : 'sql',
+    raw_code: node.code,
+    checksum: {
+      name: 'sha256',
+      checksum: node.kind === 'seed' ? seedChecksum(file) : createHash('sha256').update(node.code.trim()).digest('hex'),
+    },
+    docs: { show: true, node_color: null, ...config.docs },
+    contract: { enforced: false, alias_types: true, ...config.contract },
+  });
+  if (node.kind === 'seed') return data;
+  return Object.assign(data, node.kind === 'test' ? testData(node) : modelData(node));
+}
+
+function isStored(node: Description): boolean {
+  if (node.kind === 'test') return node.config.store_failures === true;
+  return node.kind !== 'analysis' && !isEphemeral(node);
+}
+
+function versionData(version: string | undefined): string | number | null {
+  return version !== undefined && String(Number(version)) === version ? Number(version) : (version ?? null);
+}
+
+function columnData({ name, description, dataType, quote, meta, tags, constraints }: ColumnProperties): Data {
+  return {
+    name,
+    description,
+    data_type: dataType ?? null,
+    quote: quote ?? null,
+    meta,
+    tags,
+    constraints,
+    config: { meta, tags },
+  };
+}
+
+function modelData(node: Description<ModelNode>): Data {
+  return {
+    access: node.config.access ?? 'protected',
+    constraints: node.constraints,
+    version: versionData(node.version),
+    latest_version: versionData(node.latestVersion),
+    deprecation_date: node.deprecationDate ?? null,
+  };
+}
+
+function sourceData({ table, config, relation, sourceName }: Description<SourceNode>): Data {
+  return {
+    source_name: sourceName,
+    checksum: { name: 'sha256', checksum: sourceChecksum(table) },
+    source_description: table.sourceDescription,
+    identifier: relation.name,
+    loader: table.loader,
+    quoting: table.quoting,
+    external: table.external ?? null,
+    freshness: config.freshness ?? null,
+    loaded_at_field: config.loaded_at_field ?? null,
+    loaded_at_query: config.loaded_at_query ?? null,
+  };
+}
+
+function testData({ generic, subject }: Description<TestNode>): Data {
+  if (!generic) return {};
+  return {
+    test_metadata: { name: generic.name, namespace: generic.namespace ?? null, kwargs: generic.arguments },
+    column_name: generic.column ?? null,
+    attached_node: subject?.startsWith('source.') ? null : subject,
+  };
+}

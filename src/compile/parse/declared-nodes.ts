@@ -1,0 +1,121 @@
+import { Problems } from '../../diagnostics/diagnostic.ts';
+import type { ConfigLayer, NodeConfig, ResourceKind } from '../../project/config.ts';
+import { locatePlace } from '../../project/place.ts';
+import type { Package } from '../../project/project.ts';
+import type { Entry, Exposure, SourceTable, UnitTest } from '../../project/properties.ts';
+import { resolveConfig } from '../../project/resolve-config.ts';
+import { renderSync } from '../../template/index.ts';
+import type { Description, SourceNode } from '../node.ts';
+import { embeddedTemplate } from '../text.ts';
+import { NO_NEEDS, type Draft, type Needs, type Parsing } from './draft.ts';
+import { callsIn } from './file-nodes.ts';
+import { addMentions } from './mentions.ts';
+import { plainContext } from './phase.ts';
+
+// The nodes that YAML alone defines.
+
+type Common = Pick<Description, 'name' | 'packageName' | 'fqn' | 'file' | 'code' | 'config' | 'tags' | 'description'>;
+
+function common(
+  kind: ResourceKind,
+  entry: Entry & { readonly layers: readonly ConfigLayer[] },
+  packageName: string,
+  parent: string | undefined,
+  { setup, docs, problems }: Parsing,
+): Common {
+  const { name, file, place, layers } = entry;
+  const fqn = [packageName, ...file.folders, ...(parent === undefined ? [] : [parent]), name];
+  const config: NodeConfig = resolveConfig(
+    setup.project,
+    { kind, fqn, layers, locate: () => locatePlace(place) },
+    problems,
+  );
+  const description = docs.describe(entry.description, packageName, place, problems);
+  return { name, packageName, fqn, file, code: '', config, tags: config.tags, description };
+}
+
+export function parseSource(table: SourceTable, packageName: string, parsing: Parsing): Draft<SourceNode> {
+  const { docs, problems } = parsing;
+  const { sourceName, name, database, schema, identifier, place } = table;
+  const loading = table.settings;
+  const sourceDescription = docs.describe(table.sourceDescription, packageName, place, problems);
+  const node: Description<SourceNode> = {
+    ...common('source', table, packageName, sourceName, parsing),
+    kind: 'source',
+    id: `source.${packageName}.${sourceName}.${name}`,
+    sourceName,
+    table: { ...table, sourceDescription },
+    origin: loading.path === undefined ? (loading.connection === undefined ? undefined : 'mysql') : 'files',
+    relation: {
+      database: database === parsing.setup.project.target.database ? undefined : database,
+      schema,
+      name: identifier,
+    },
+    columns: docs.describeColumns(table.columns, packageName, problems),
+  };
+  const needs = node.origin && node.config.enabled ? loadingNeeds(node, parsing) : NO_NEEDS;
+  return { ...needs, node, start: place };
+}
+
+/** `connection` is left out: a new password changes nothing, and only a load needs one. */
+function loadingNeeds({ table, packageName }: Description<SourceNode>, { setup, problems }: Parsing): Needs {
+  const { path, where, masks = {}, load = 'full' } = table.settings;
+  const { usage, globals } = plainContext(setup, packageName);
+  const note = (setting: string, text = ''): void => {
+    const template = problems.attempt(() => embeddedTemplate(text, () => locatePlace(table.place, setting)));
+    if (!template) return;
+    addMentions(template, setup.macros, packageName, usage);
+    // A var that it lacks may be given to the run that loads it.
+    new Problems().attempt(() => renderSync(template, globals, { undefined: 'chainable' }));
+  };
+  note('path', path);
+  const runDate = usage.names.has('run_date') || (path === undefined && load !== 'full');
+  note('where', where);
+  for (const mask of Object.values(masks)) note('masks', /^[\w.]+$/.test(mask) ? `{{ ${mask} }}` : mask);
+  const { macros, vars, envVars } = usage;
+  return {
+    references: [],
+    macros: [...macros],
+    vars: [...vars],
+    envVars: [...envVars],
+    reads: { ...NO_NEEDS.reads, runDate },
+  };
+}
+
+/** One for each version of the model that it covers. Its subject is filled in when it is linked. */
+export function parseUnitTest(definition: UnitTest, owner: Package, parsing: Parsing): Draft[] {
+  const { model, name, place, versions } = definition;
+  const base = common('unit_test', definition, owner.name, model, parsing);
+  const declared = owner.properties.models.get(model)?.versions.map(({ version }) => version) ?? [];
+  const covered = declared.filter(
+    (version) => (versions?.include?.includes(version) ?? true) && !versions?.exclude?.includes(version),
+  );
+  return (declared.length === 0 ? [undefined] : covered).map((version) => {
+    const id = `unit_test.${owner.name}.${model}.${name}${version === undefined ? '' : `_v${version}`}`;
+    const node = { ...base, kind: 'unit_test', id, subject: '', definition } as const;
+    return { ...NO_NEEDS, references: [{ name: model, version }], node, start: place };
+  });
+}
+
+export function parseExposure(definition: Exposure, packageName: string, parsing: Parsing): Draft {
+  const id = `exposure.${packageName}.${definition.name}`;
+  const node = {
+    ...common('exposure', definition, packageName, undefined, parsing),
+    kind: 'exposure',
+    id,
+    definition,
+  } as const;
+  const references = definition.dependsOn.flatMap((text, index) => {
+    const calls = callsIn(text);
+    if (calls.length === 0 && !/^\s*metric\(/.test(text)) {
+      parsing.problems.add({
+        code: 'invalid-setting',
+        message: `"${text}" names no node.`,
+        hint: "Write ref('orders') or source('shop', 'orders').",
+        location: locatePlace(definition.place, 'depends_on', index),
+      });
+    }
+    return calls;
+  });
+  return { ...NO_NEEDS, references, node, start: definition.place };
+}

@@ -1,0 +1,180 @@
+import { isDeepStrictEqual } from 'node:util';
+import { addDays } from '../../calendar/day.ts';
+import { Problems, WhError } from '../../diagnostics/diagnostic.ts';
+import type { ConfigLayer } from '../../project/config.ts';
+import { locateSetting } from '../../project/resolve-config.ts';
+import { renderSync, type RenderOptions, type Template } from '../../template/index.ts';
+import { Context } from '../context/context.ts';
+import { Usage, type Phase } from '../context/scope.ts';
+import type { Description, Reference } from '../node.ts';
+import { isStrict, type Setup } from '../setup.ts';
+import { embeddedTemplate, hasJinja } from '../text.ts';
+import type { Needs } from './draft.ts';
+import { addMentions } from './mentions.ts';
+import { parseDay, ParsePhase } from './phase.ts';
+
+/** A node whose template is about to be parsed. */
+export interface Subject<D extends Description> {
+  readonly packageName: string;
+  /** With `partial`, more calls of `config()` may follow. */
+  describe(calls: readonly ConfigLayer[], problems: Problems, partial: boolean): D;
+  run(context: Context, options: RenderOptions): void;
+  /** Notes what is written in the code that `run` runs. */
+  mention(usage: Usage): void;
+}
+
+type Code = Pick<Subject<Description>, 'run' | 'mention'>;
+
+export function codeOf(setup: Setup, template: Template, packageName: string): Code {
+  return {
+    run: (context, options) => void renderSync(template, context.globals, options),
+    mention: (usage) => addMentions(template, setup.macros, packageName, usage),
+  };
+}
+
+/** With any of these, a template may do more when it is rendered than when it is parsed. */
+const LATE_NAMES = [
+  'execute',
+  'graph',
+  'model',
+  'flags',
+  'invocation_args_dict',
+  'selected_resources',
+  'run_started_at',
+  'modules',
+];
+
+/** Runs a node's templates without a database, to learn its settings and what it needs. */
+export function discover<D extends Description>(
+  setup: Setup,
+  subject: Subject<D>,
+  problems: Problems,
+): Needs & { node: D } {
+  const discovery = new Discovery(setup, subject);
+  const { calls } = discovery.first(subject);
+  const node = subject.describe(calls, problems, false);
+  if (!node.config.enabled) return { node, ...discovery.needs(false) };
+
+  discovery.otherBranches(subject, node, calls);
+  const readsItself = discovery.usage.names.has('this');
+  for (const [setting, text] of templatedSettings(node)) {
+    problems.attempt(() => {
+      const template = embeddedTemplate(text, () => locateSetting(node.config, setting));
+      const code = codeOf(setup, template, node.packageName);
+      discovery.first(code, node);
+      discovery.otherBranches(code, node);
+    });
+  }
+  if (discovery.fault) problems.add(...discovery.fault.diagnostics);
+  return { node, ...discovery.needs(readsItself) };
+}
+
+/** Settings that are rendered only when they are used. */
+function templatedSettings({ config }: Description): (readonly [string, string])[] {
+  const settings = [
+    ...config.pre_hook.map(({ sql }) => ['pre_hook', sql] as const),
+    ...config.post_hook.map(({ sql }) => ['post_hook', sql] as const),
+    ['location', config.location ?? ''] as const,
+    ['where', config.where ?? ''] as const,
+  ];
+  return settings.filter(([, text]) => typeof text === 'string' && hasJinja(text));
+}
+
+class Discovery {
+  readonly usage = new Usage();
+  /** The first slip that a render is sure to meet. It matters only if the node is enabled. */
+  fault: WhError | undefined;
+  private readonly references = new Map<string, Reference>();
+  private readonly usual: Phase['options'];
+
+  constructor(
+    private readonly setup: Setup,
+    private readonly subject: Subject<Description>,
+  ) {
+    this.usual = { day: parseDay(setup), isFirstDay: false };
+  }
+
+  first(code: Code, node?: Description): ParsePhase {
+    return this.pass(code, this.usual, node);
+  }
+
+  /** The first day and an incremental run may read other nodes than the usual run does. */
+  otherBranches(code: Code, node: Description, calls?: readonly ConfigLayer[]): void {
+    const { names } = this.usage;
+    const attempt = (options: Phase['options']): ParsePhase | undefined =>
+      new Problems().attempt(() => this.pass(code, options, calls ? undefined : node));
+    if (names.has('is_incremental') && !['view', 'table', 'ephemeral'].includes(node.config.materialized)) {
+      attempt({ ...this.usual, isIncremental: true });
+    }
+    if (names.has('is_first_day') || names.has('run_date')) {
+      const { startDate } = this.setup.project;
+      const day = startDate !== undefined && startDate !== this.usual.day ? startDate : addDays(this.usual.day, -1);
+      const onFirstDay = attempt({ day, isFirstDay: true });
+      if (calls && onFirstDay) this.fault ??= settingOfTheDay(calls, onFirstDay.calls);
+    }
+    if (this.isPartial()) code.mention(this.usage);
+  }
+
+  needs(itself: boolean): Needs {
+    const { names, macros, vars, envVars } = this.usage;
+    return {
+      references: [...this.references.values()],
+      macros: [...macros],
+      vars: [...vars],
+      envVars: [...envVars],
+      reads: { runDate: names.has('run_date'), firstDay: names.has('is_first_day'), itself },
+    };
+  }
+
+  private isPartial(): boolean {
+    return LATE_NAMES.some((name) => this.usage.names.has(name));
+  }
+
+  private pass(code: Code, options: Phase['options'], node: Description | undefined): ParsePhase {
+    if (!isStrict(this.setup, this.subject.packageName)) return this.render(code, options, node, 'chainable');
+    try {
+      return this.render(code, options, node, 'strict');
+    } catch (error) {
+      if (!(error instanceof WhError)) throw error;
+      const isSure = !this.isPartial() && error.diagnostics[0]?.code !== 'raised-error';
+      if (isSure) this.fault ??= error;
+      const phase = new Problems().attempt(() => this.render(code, options, node, 'chainable'));
+      if (!phase) throw error;
+      return phase;
+    }
+  }
+
+  private render(
+    code: Code,
+    options: Phase['options'],
+    node: Description | undefined,
+    mode: 'strict' | 'chainable',
+  ): ParsePhase {
+    const { setup, subject } = this;
+    const describe = (calls: readonly ConfigLayer[]): Description =>
+      node ?? subject.describe(calls, new Problems(), true);
+    const phase = new ParsePhase(setup, subject.packageName, options, mode === 'chainable', describe);
+    const context = new Context(setup, phase, this.usage);
+    code.run(context, { ...context.templateOptions, undefined: mode });
+    for (const reference of phase.references) {
+      const key = `${reference.packageName} ${reference.sourceName} ${reference.name} ${reference.version}`;
+      if (!this.references.has(key)) this.references.set(key, reference);
+    }
+    return phase;
+  }
+}
+
+/** `config()` runs once, so a value worked out from the day would be wrong on every other. */
+function settingOfTheDay(calls: readonly ConfigLayer[], others: readonly ConfigLayer[]): WhError | undefined {
+  const merged = (layers: readonly ConfigLayer[]): Record<string, unknown> =>
+    Object.fromEntries(layers.flatMap(({ values }) => Object.entries(values)));
+  const [usual, other] = [merged(calls), merged(others)];
+  const name = Object.keys({ ...usual, ...other }).find((key) => !isDeepStrictEqual(usual[key], other[key]));
+  if (name === undefined) return undefined;
+  return new WhError({
+    code: 'setting-of-the-day',
+    message: `"${name}" changes with the day, but config() is worked out only once.`,
+    hint: `A hook is rendered each time it runs, so put the template inside its quotes: post_hook="... '{{ run_date }}'".`,
+    location: [...calls, ...others].find(({ values }) => name in values)?.locate([name]),
+  });
+}

@@ -1,0 +1,45 @@
+import type { Problems } from '../../diagnostics/diagnostic.ts';
+import { locate, type Location } from '../../diagnostics/location.ts';
+import { offsetOf, type Place } from '../../project/place.ts';
+import type { DefinedMacro } from '../macro-index.ts';
+import type { Description, Node, Reference } from '../node.ts';
+import type { Setup } from '../setup.ts';
+import type { Docs } from './docs.ts';
+
+export interface Parsing {
+  readonly setup: Setup;
+  readonly docs: Docs;
+  readonly problems: Problems;
+}
+
+/** What a node's templates were seen to ask for. */
+export interface Needs {
+  readonly references: readonly Reference[];
+  readonly macros: readonly DefinedMacro[];
+  readonly vars: readonly string[];
+  readonly envVars: readonly string[];
+  readonly reads: Node['reads'];
+}
+
+export const NO_NEEDS: Needs = {
+  references: [],
+  macros: [],
+  vars: [],
+  envVars: [],
+  reads: { runDate: false, firstDay: false, itself: false },
+};
+
+/** A node as its own files describe it, before its references are looked up. */
+export interface Draft<N extends Node = Node> extends Needs {
+  readonly node: Description<N>;
+  /** Where in its file it is defined. */
+  readonly start: number | Place;
+}
+
+export function offsetAt(start: Draft['start']): number {
+  return typeof start === 'number' ? start : offsetOf(start);
+}
+
+export function locateDraft({ node, start }: Pick<Draft, 'node' | 'start'>): Location {
+  return locate(node.file, offsetAt(start));
+}

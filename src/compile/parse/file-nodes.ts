@@ -1,0 +1,138 @@
+import { locate } from '../../diagnostics/location.ts';
+import { resolveConfig } from '../../project/resolve-config.ts';
+import { parseTemplate, type Template } from '../../template/index.ts';
+import type { Description, ModelNode, Reference, SeedNode, TestNode } from '../node.ts';
+import { embeddedTemplate } from '../text.ts';
+import { snapshotBlocks, type Definition } from './definitions.ts';
+import { codeOf, discover, type Subject } from './discover.ts';
+import { NO_NEEDS, offsetAt, type Draft, type Parsing } from './draft.ts';
+import { withRelation } from './naming.ts';
+import { whyUnsupported } from './support.ts';
+
+type FileNode = ModelNode | SeedNode | TestNode;
+type Described = Description<FileNode>;
+
+/** The template of a node that has a file or a block of its own. */
+export function templateOf(
+  { kind, name, file, code }: Pick<Description, 'kind' | 'name' | 'file' | 'code'>,
+  offset: () => number,
+): Template {
+  if (kind !== 'snapshot') return parseTemplate(file);
+  const block = /\.sql$/i.test(file.path)
+    ? snapshotBlocks(file).find((found) => found.name === name && found.body === code)
+    : undefined;
+  return block?.template ?? embeddedTemplate(code, () => locate(file, offset()));
+}
+
+/** A node whose template is faulty still gets a draft, so that what refers to it isn't reported as well. */
+export function parseDefinition(definition: Definition, parsing: Parsing): Draft<FileNode> | undefined {
+  const { setup, problems } = parsing;
+  const { file, start, packageName } = definition;
+  const describe = describer(definition, parsing);
+  const isPython = file.path.endsWith('.py');
+
+  const found = problems.attempt(() => {
+    const template = isPython
+      ? parseTemplate({ path: file.path, text: '' })
+      : templateOf(definition, () => offsetAt(start));
+    return discover(setup, { packageName, describe, ...codeOf(setup, template, packageName) }, problems);
+  });
+  const node = found?.node ?? problems.attempt(() => describe([], problems, true));
+  if (!node) return undefined;
+  const unsupported = node.kind === 'test' ? undefined : whyUnsupported(setup, node, problems);
+  if (unsupported !== undefined) Object.assign(node, { unsupported });
+
+  const needs = found ?? NO_NEEDS;
+  const more = isPython ? pythonReferences(definition) : foreignKeys(node);
+  return { ...needs, references: more.length > 0 ? [...needs.references, ...more] : needs.references, node, start };
+}
+
+function describer(definition: Definition, { setup, docs, problems: found }: Parsing): Subject<Described>['describe'] {
+  const { kind, name, packageName, fqn, file, start, code, properties, describedIn, version, latestVersion } =
+    definition;
+  const id = `${kind}.${packageName}.${name}${version === undefined ? '' : `.v${version}`}`;
+  const description = properties ? docs.describe(properties.description, describedIn, properties.place, found) : '';
+  const columns = docs.describeColumns(properties?.columns ?? [], describedIn, found);
+
+  return (calls, problems, partial) => {
+    const layers = [...(properties?.layers ?? []), ...calls];
+    const config = resolveConfig(
+      setup.project,
+      { kind, fqn, layers, partial, locate: () => locate(file, offsetAt(start)) },
+      problems,
+    );
+    const { tags } = config;
+    if (kind === 'test') {
+      const scope = { kind: 'table' } as const;
+      return withRelation<Description<TestNode>>(setup, {
+        kind,
+        id,
+        name,
+        packageName,
+        fqn,
+        file,
+        code,
+        config,
+        tags,
+        description,
+        scope,
+      });
+    }
+    if (kind === 'seed') {
+      return withRelation<Description<SeedNode>>(setup, {
+        kind,
+        id,
+        name,
+        packageName,
+        fqn,
+        file,
+        code,
+        config,
+        tags,
+        description,
+        columns,
+      });
+    }
+    const { constraints = [], deprecationDate } = properties ?? {};
+    return withRelation<Description<ModelNode>>(setup, {
+      kind,
+      id,
+      name,
+      packageName,
+      fqn,
+      file,
+      code,
+      config,
+      tags,
+      description,
+      columns,
+      constraints,
+      version,
+      latestVersion,
+      deprecationDate,
+    });
+  };
+}
+
+const CALL =
+  /\b(ref|source)\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,\s*v(?:ersion)?\s*=\s*['"]?([\w.]+))?/g;
+
+/** The calls of `ref` and `source` in text that is no template. */
+export function callsIn(text: string): Reference[] {
+  return [...text.matchAll(CALL)].map(([, callee, first = '', second, version]) => {
+    if (callee === 'source') return { sourceName: first, name: second ?? '' };
+    return second === undefined ? { name: first, version } : { packageName: first, name: second, version };
+  });
+}
+
+/** It can't be built, but selectors still need its place in the graph. */
+function pythonReferences({ code }: Definition): Reference[] {
+  return (code.replaceAll(/#.*/g, '').match(/\bdbt\.(ref|source)\([^)]*\)/g) ?? []).flatMap(callsIn);
+}
+
+/** The table that a foreign key points at has to be there first. */
+function foreignKeys(node: Described): Reference[] {
+  if (node.kind !== 'model' || !node.config.contract?.enforced) return [];
+  const constraints = [node, ...node.columns].flatMap((part) => part.constraints);
+  return constraints.flatMap(({ to = '' }) => callsIn(to)).filter(({ name }) => name !== node.name);
+}

@@ -1,0 +1,71 @@
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { Relation } from '../../engine/relation.ts';
+import { callSync, fromJs, locateSite, str } from '../../template/index.ts';
+import { nodeData } from '../node-data.ts';
+import type { Description, ModelNode, SeedNode, TestNode } from '../node.ts';
+import type { DefinedMacro, MacroIndex } from '../macro-index.ts';
+import type { Setup } from '../setup.ts';
+import { plainContext } from './phase.ts';
+
+type Stored = Description<ModelNode | SeedNode | TestNode>;
+type Unnamed<D extends Stored> = Omit<D, 'relation'>;
+type Part = 'database' | 'schema' | 'alias';
+
+/** The schema, after the target's, of the tables that keep failing rows. */
+const FAILURES_SCHEMA = 'dbt_test__audit';
+
+/** The node with the place where it is stored, which the `generate_*_name` macros decide. */
+export function withRelation<D extends Stored>(setup: Setup, unnamed: Unnamed<D>): D {
+  const { config, name } = unnamed;
+  const { target } = setup.project;
+  const node = Object.assign(unnamed, { relation: { schema: target.schema, name } as Relation }) as D;
+  const schema = config.schema ?? (node.kind === 'test' ? FAILURES_SCHEMA : undefined);
+  const version = node.kind === 'model' && node.version !== undefined ? `_v${node.version.replaceAll('.', '_')}` : '';
+
+  // The library's own rules are repeated here, since calling three macros for each node doubles the time of a parse.
+  const database = generate(setup, node, 'database', config.database) ?? config.database;
+  const relation = {
+    database: config.target_database ?? (database === '' || database === target.database ? undefined : database),
+    schema:
+      config.target_schema ??
+      generate(setup, node, 'schema', schema) ??
+      (schema === undefined ? target.schema : `${target.schema}_${schema.trim()}`),
+    name: generate(setup, node, 'alias', config.alias) ?? (config.alias?.trim() || name + version),
+  };
+  return Object.assign(node, { relation });
+}
+
+/** Undefined if the project leaves this part to the library. */
+function generate(setup: Setup, node: Stored, part: Part, custom: string | undefined): string | undefined {
+  const macro = overridesOf(setup.macros, node.packageName)[part];
+  if (!macro) return undefined;
+  const context = plainContext(setup, node.packageName);
+  const data = fromJs(nodeData(node, setup.project, setup.engine.dialect));
+  const result = callSync(context.bind(macro), [custom ?? null, data]);
+  const name = result === null ? '' : str(result).trim();
+  if (name !== '' || part === 'database') return name === 'None' && part === 'database' ? '' : name;
+  throw new WhError({
+    code: 'empty-name',
+    message: `${macro.name} gave no name for ${node.name}.`,
+    location: macro.inLibrary ? { file: node.file.path } : locateSite(macro.block.site),
+  });
+}
+
+type Overrides = Readonly<Record<Part, DefinedMacro | undefined>>;
+
+const overrides = new WeakMap<MacroIndex, Map<string, Overrides>>();
+
+function overridesOf(macros: MacroIndex, packageName: string): Overrides {
+  const byPackage = overrides.get(macros) ?? new Map<string, Overrides>();
+  const known = byPackage.get(packageName);
+  if (known) return known;
+  const find = (name: string): DefinedMacro | undefined =>
+    macros.isOverridden(name, packageName) ? macros.find(name, packageName) : undefined;
+  const found = {
+    database: find('generate_database_name'),
+    schema: find('generate_schema_name'),
+    alias: find('generate_alias_name'),
+  };
+  overrides.set(macros, byPackage.set(packageName, found));
+  return found;
+}

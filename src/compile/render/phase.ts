@@ -1,0 +1,136 @@
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { NodeConfig } from '../../project/config.ts';
+import { fromJs, type Value } from '../../template/index.ts';
+import type { RenderOptions } from '../compiler.ts';
+import { nodeRelation, relationValue, type RelationValue } from '../context/relation.ts';
+import type { Database, Phase } from '../context/scope.ts';
+import type { Linked } from '../link/link.ts';
+import { nodeData } from '../node-data.ts';
+import {
+  hasRelation,
+  isEphemeral,
+  labelOf,
+  type Node,
+  type NodeId,
+  type Reference,
+  type RelationNode,
+} from '../node.ts';
+import type { Setup } from '../setup.ts';
+
+export interface Rendering {
+  readonly setup: Setup;
+  readonly linked: Linked;
+}
+
+export interface Request {
+  readonly node: Node | undefined;
+  readonly packageName: string;
+  readonly options: Phase['options'];
+  /** Whether `ref` may name only the node's parents. */
+  readonly keepsToParents: boolean;
+}
+
+export function findNode({ linked }: Rendering, reference: Reference, packageName: string): RelationNode {
+  return linked.nodes.get(linked.names.find(reference, packageName).id) as RelationNode;
+}
+
+/** A render whose text is used. */
+export class RenderPhase implements Phase {
+  readonly toleratesMissingVars = false;
+  readonly packageName: string;
+  readonly options: Omit<RenderOptions, 'session'>;
+  /** The ephemeral models that it has referred to. */
+  readonly ephemerals = new Map<NodeId, RelationNode>();
+
+  constructor(
+    private readonly rendering: Rendering,
+    private readonly request: Request,
+    readonly database: Database | undefined,
+  ) {
+    this.packageName = request.packageName;
+    this.options = request.options;
+  }
+
+  node(): Node | undefined {
+    return this.request.node;
+  }
+
+  config(): NodeConfig | undefined {
+    return this.request.node?.config;
+  }
+
+  /** The settings were taken when the node was parsed. */
+  configure(): void {}
+
+  refer(reference: Reference): Value {
+    const { node, keepsToParents } = this.request;
+    const target = findNode(this.rendering, reference, this.packageName);
+    // A source that wh doesn't load is there whatever the order.
+    const needsOrder = target.kind !== 'source' || target.origin !== undefined;
+    if (node && keepsToParents && needsOrder && !node.parents.includes(target.id)) throw hiddenParent(node, target);
+    return this.relationOf(target);
+  }
+
+  relationOf(target: RelationNode): RelationValue {
+    const { setup } = this.rendering;
+    const { substitute, relocate, rowFilter } = this.options;
+    if (isEphemeral(target)) this.ephemerals.set(target.id, target);
+    const elsewhere = isEphemeral(target) ? undefined : relocate?.(target);
+    const relation = elsewhere ? relationValue(setup, elsewhere) : nodeRelation(setup, target);
+    if (!substitute && !rowFilter) return relation;
+    return relation.with({
+      substitute: () => substitute?.(target) ?? relation.fields.substitute?.(),
+      filter: rowFilter?.(target),
+    });
+  }
+
+  self(): Value | undefined {
+    const { node } = this.request;
+    if (!node || !hasRelation(node)) return undefined;
+    const relation = nodeRelation(this.rendering.setup, node);
+    const { substitute } = this.options;
+    if (!substitute || node.kind === 'test') return relation;
+    return relation.with({ substitute: () => substitute(node as RelationNode) ?? relation.fields.substitute?.() });
+  }
+
+  graph(): Value {
+    const known = graphs.get(this.rendering) ?? graphOf(this.rendering);
+    graphs.set(this.rendering, known);
+    return known;
+  }
+}
+
+function hiddenParent(node: Node, target: RelationNode): WhError {
+  const call = target.kind === 'source' ? `source('${target.sourceName}', '${target.name}')` : `ref('${target.name}')`;
+  return new WhError({
+    code: 'hidden-ref',
+    message: `${labelOf(node)} reads ${labelOf(target)} only under a condition, so wh couldn't know to build that first.`,
+    hint: `Add this line at the top of the file: -- depends_on: {{ ${call} }}`,
+  });
+}
+
+const graphs = new WeakMap<Rendering, Value>();
+
+function graphOf({ setup: { project, engine }, linked }: Rendering): Value {
+  const section = (...kinds: Node['kind'][]): Map<string, unknown> =>
+    new Map(
+      [...linked.nodes]
+        .filter(([, { kind }]) => kinds.includes(kind))
+        .map(([id, node]) => [id, nodeData(node, project, engine.dialect)]),
+    );
+  const groups = project.packages.flatMap(({ name: owner, properties }) =>
+    properties.groups.map(
+      ({ name, owner: person }) => [`group.${owner}.${name}`, { name, package_name: owner, owner: person }] as const,
+    ),
+  );
+  return fromJs({
+    nodes: section('model', 'seed', 'snapshot', 'analysis', 'test'),
+    sources: section('source'),
+    exposures: section('exposure'),
+    unit_tests: section('unit_test'),
+    groups: new Map(groups),
+    metrics: {},
+    semantic_models: {},
+    saved_queries: {},
+  });
+}

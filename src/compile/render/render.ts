@@ -1,0 +1,110 @@
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import { locate, type Location } from '../../diagnostics/location.ts';
+import { locateSetting } from '../../project/resolve-config.ts';
+import { callAsync, locateSite, renderAsync, type Globals, type Template, type Value } from '../../template/index.ts';
+import type { RenderedSql, RenderOptions } from '../compiler.ts';
+import { Context } from '../context/context.ts';
+import { nodeRelation } from '../context/relation.ts';
+import type { Database } from '../context/scope.ts';
+import { testCall, testMacro, unknownTest, type Generic } from '../generic-test.ts';
+import { labelOf, type Node, type NodeId, type RelationNode, type TestNode } from '../node.ts';
+import { templateOf } from '../parse/file-nodes.ts';
+import { embeddedTemplate, hasJinja, renderArguments } from '../text.ts';
+import { RenderPhase, type Rendering, type Request } from './phase.ts';
+import { embeddable, withCtes, type Cte } from './sql.ts';
+
+const templates = new WeakMap<Node, Template>();
+
+/** One render of a node, a hook or a macro. */
+export class Render {
+  readonly context: Context;
+  private readonly phase: RenderPhase;
+
+  constructor(
+    private readonly rendering: Rendering,
+    private readonly request: Request & { readonly options: RenderOptions },
+  ) {
+    const database: Database = {
+      session: () => request.options.session(),
+      complete: async (sql) => (await this.complete({ sql, locate: () => ({ file: '<query>' }) })).sql,
+    };
+    this.phase = new RenderPhase(rendering, request, database);
+    this.context = new Context(rendering.setup, this.phase);
+  }
+
+  static of(rendering: Rendering, node: Node, options: RenderOptions): Render {
+    return new Render(rendering, { node, packageName: node.packageName, options, keepsToParents: true });
+  }
+
+  async node(node: Node): Promise<RenderedSql> {
+    return this.complete(await this.select(node));
+  }
+
+  async template(template: Template): Promise<RenderedSql> {
+    return this.complete(await this.text(template));
+  }
+
+  private async select(node: Node): Promise<RenderedSql> {
+    if (node.unsupported !== undefined) {
+      const message = `wh can't build ${labelOf(node)}. ${node.unsupported}`;
+      throw new WhError({ code: 'unsupported', message, location: locate(node.file, node.offset) });
+    }
+    if (node.kind === 'test' && node.generic) return this.genericTest(node, node.generic);
+    const template = templates.get(node) ?? templateOf(node, () => node.offset);
+    templates.set(node, template);
+    return this.text(template);
+  }
+
+  private async text(template: Template, globals: Globals = this.context.globals): Promise<RenderedSql> {
+    const rendered = await renderAsync(template, globals, this.context.templateOptions);
+    return { sql: embeddable(rendered.text), locate: (offset) => locateSite(rendered.siteAt(offset)) };
+  }
+
+  private async genericTest(node: TestNode, generic: Generic): Promise<RenderedSql> {
+    const { context } = this;
+    const { macros } = context.setup;
+    const at = (): Location => locate(node.file, node.offset);
+    const macro = testMacro(generic, macros, node.packageName);
+    if (!macro) throw unknownTest(generic, macros, node.packageName, at());
+    const args = renderArguments(generic.arguments, context.globals, context.templateOptions, at);
+    args.set('model', await this.testedRows(node));
+    return this.text(...testCall(context.bind(macro), args, at));
+  }
+
+  /** The `model` argument of a generic test. */
+  private async testedRows({ subject, config, packageName }: TestNode): Promise<Value> {
+    const { context, request } = this;
+    const whole = this.phase.relationOf(this.rendering.linked.nodes.get(subject ?? '') as RelationNode);
+    const batch = request.options.subject;
+    const relation = batch === undefined ? whole : whole.with({ substitute: () => batch });
+    if (context.setup.macros.isOverridden('get_where_subquery', packageName)) {
+      return callAsync(context.globals('get_where_subquery') ?? null, [relation]);
+    }
+    const { where = '' } = config;
+    const filter = hasJinja(where)
+      ? (await this.text(embeddedTemplate(where, () => locateSetting(config, 'where')))).sql
+      : where;
+    return filter.trim() === '' ? relation : relation.with({ filter });
+  }
+
+  /** Adds the ephemeral models that the SQL names, each after those that it reads. */
+  private async complete(main: RenderedSql): Promise<RenderedSql> {
+    if (this.phase.ephemerals.size === 0) return main;
+    const options = { ...this.request.options, isIncremental: false, subject: undefined };
+    const seen = new Set<NodeId>();
+    const ctes: Cte[] = [];
+    const add = async ({ phase }: Render, { sql }: RenderedSql): Promise<void> => {
+      for (const [id, node] of phase.ephemerals) {
+        const name = nodeRelation(this.rendering.setup, node).render();
+        if (seen.has(id) || !sql.includes(name)) continue;
+        seen.add(id);
+        const render = Render.of(this.rendering, node, options);
+        const body = await render.select(node);
+        await add(render, body);
+        ctes.push({ name, body });
+      }
+    };
+    await add(this, main);
+    return withCtes(main, ctes);
+  }
+}
