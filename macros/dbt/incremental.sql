@@ -6,7 +6,7 @@
 {%- endmacro %}
 
 {% macro merge_condition(unique_key, predicates) -%}
-  {%- for key in [unique_key] if unique_key is string else unique_key -%}
+  {%- for key in ([unique_key] if unique_key is string else unique_key) -%}
     DBT_INTERNAL_DEST.{{ key }} = DBT_INTERNAL_SOURCE.{{ key }}{{ ' and ' if not loop.last }}
   {%- endfor -%}
   {%- for predicate in predicates or [] %} and ({{ predicate }}){% endfor -%}

@@ -14,7 +14,7 @@ export interface Invocation {
   readonly startedAt: Date;
   readonly id: string;
   /** Takes what templates `log` (`debug` unless they ask for `info`), `print` and warn of. */
-  readonly log: (message: string, level: 'debug' | 'info' | 'warning') => void;
+  readonly log: (message: string, level: 'debug' | 'info' | 'print' | 'warning') => void;
   /** Further flags under dbt's names, such as `store_failures`, for `flags` and `invocation_args_dict`. */
   readonly flags?: Readonly<Record<string, unknown>> | undefined;
 }

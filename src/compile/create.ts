@@ -54,7 +54,7 @@ const CAUSED_BY_MISSING = new Set([
 ]);
 
 /** A fault of a macro or a folder's settings is met once for each node that uses it. */
-function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const seen = new Set<string>();
   return diagnostics.filter(({ message, location }) => {
     const key = `${location ? formatLocation(location) : ''} ${message}`;

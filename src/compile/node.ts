@@ -42,6 +42,8 @@ interface NodeBase {
   readonly reads: {
     readonly runDate: boolean;
     readonly firstDay: boolean;
+    /** `is_incremental`, in its own templates. */
+    readonly incremental: boolean;
     /** `this`, in the select itself. */
     readonly itself: boolean;
   };

@@ -1,5 +1,6 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { hostFunction, HostObject, str, type Value } from '../../template/index.ts';
+import type { Invocation } from '../compiler.ts';
 import type { Scope } from './scope.ts';
 
 /** The functions of `exceptions` that only raise their first argument. */
@@ -18,7 +19,7 @@ function raise(message: string): never {
 }
 
 /** A template runs once to be parsed and again for its SQL, and should be heard once. */
-function say({ phase, setup }: Scope, message: Value, level: 'debug' | 'info' | 'warning'): string {
+function say({ phase, setup }: Scope, message: Value, level: Parameters<Invocation['log']>[1]): string {
   if (phase.database && !phase.options.silent) setup.invocation.log(str(message), level);
   return '';
 }
@@ -42,5 +43,5 @@ export const MESSAGES = {
   exceptions,
   log: (scope: Scope): Value =>
     hostFunction('log', ['msg', 'info?: bool'], (message, info) => say(scope, message, info ? 'info' : 'debug')),
-  print: (scope: Scope): Value => hostFunction('print', ['msg'], (message) => say(scope, message, 'info')),
+  print: (scope: Scope): Value => hostFunction('print', ['msg'], (message) => say(scope, message, 'print')),
 };

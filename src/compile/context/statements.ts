@@ -2,6 +2,7 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { QueryResult } from '../../engine/result.ts';
 import {
   after,
+  fault,
   fromJs,
   hostFunction,
   HostObject,
@@ -13,19 +14,39 @@ import {
 import { databaseOf, type Scope } from './scope.ts';
 import { Table } from './table.ts';
 
-/** A node's writes, its tests and its ledger entry share one transaction, which only the runner may end. */
-const TRANSACTION_CONTROL = /^\s*(begin|commit|end)(\s+transaction)?\s*;?\s*$/i;
+const TRANSACTION_CONTROL = /^\s*(begin|commit|end|rollback)(\s+transaction)?\s*;?\s*$/i;
+
+const inOwnTransaction = new WeakSet<Scope>();
+
+/** Macros written for dbt commit freely, whether or not they have begun a transaction. */
+function isNeedless(scope: Scope, sql: string): boolean {
+  const word = TRANSACTION_CONTROL.exec(sql)?.[1]?.toLowerCase();
+  if (word === undefined) return sql.trim() === '';
+  // A node's writes, its tests and its ledger entry share one transaction, which only the runner may end.
+  if (scope.phase.node()) {
+    if (word === 'rollback')
+      throw fault(
+        "A node's template can't roll back.",
+        'Call exceptions.raise_compiler_error() to undo what the node has done.',
+      );
+    return true;
+  }
+  if (word !== 'begin') return !inOwnTransaction.delete(scope) && word !== 'rollback';
+  const wasOpen = inOwnTransaction.has(scope);
+  inOwnTransaction.add(scope);
+  return wasOpen;
+}
 
 function tableOf({ setup, phase }: Scope, result: QueryResult = { columns: [], rows: [] }): Table {
   return Table.of(result, (text) => {
-    if (phase.database && !phase.options.silent) setup.invocation.log(text, 'info');
+    if (phase.database && !phase.options.silent) setup.invocation.log(text, 'print');
   });
 }
 
 /** While parsing, the result is empty. */
 export function execute(scope: Scope, sql: string): MaybeAsync<Table> {
   const database = databaseOf(scope);
-  if (!database || sql.trim() === '' || TRANSACTION_CONTROL.test(sql)) return tableOf(scope);
+  if (!database || isNeedless(scope, sql)) return tableOf(scope);
   return database
     .session()
     .then(async (session) => tableOf(scope, await session.execute(await database.complete(sql))));

@@ -105,6 +105,7 @@ function nodeOf(setup: Setup, entry: Resolved, inlined: readonly Resolved[]): No
     reads: {
       runDate: drafts.some(({ reads }) => reads.runDate),
       firstDay: drafts.some(({ reads }) => reads.firstDay),
+      incremental: draft.reads.incremental,
       itself: draft.reads.itself,
     },
     // These two take time, and most commands need them of few nodes.

@@ -122,7 +122,12 @@ class Discovery {
       macros: [...macros],
       vars: [...vars],
       envVars: [...envVars],
-      reads: { runDate: names.has('run_date'), firstDay: names.has('is_first_day'), itself },
+      reads: {
+        runDate: names.has('run_date'),
+        firstDay: names.has('is_first_day'),
+        incremental: names.has('is_incremental'),
+        itself,
+      },
     };
   }
 

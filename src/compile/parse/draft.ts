@@ -26,7 +26,7 @@ export const NO_NEEDS: Needs = {
   macros: [],
   vars: [],
   envVars: [],
-  reads: { runDate: false, firstDay: false, itself: false },
+  reads: { runDate: false, firstDay: false, incremental: false, itself: false },
 };
 
 /** A node as its own files describe it, before its references are looked up. */

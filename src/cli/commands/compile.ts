@@ -1,0 +1,83 @@
+import { join } from 'node:path';
+import { Option } from 'commander';
+import type { Day } from '../../calendar/day.ts';
+import type { RenderOptions } from '../../compile/compiler.ts';
+import type { Node } from '../../compile/node.ts';
+import type { Workspace } from '../../run/workspace.ts';
+import type { Call, CommandSpec } from '../call.ts';
+import { EXIT, type ExitCode } from '../io.ts';
+import { dayOption, selectionOptions, type SelectionOptions } from '../options.ts';
+import { count } from '../report/text.ts';
+
+interface Options extends SelectionOptions {
+  readonly inline?: string;
+  readonly date?: Day;
+  readonly fullRefresh?: boolean;
+  readonly output: 'text' | 'json';
+}
+
+export const compile: CommandSpec<Options> = {
+  examples: [
+    'wh compile',
+    'wh compile --select orders --date 2022-06-08',
+    `wh compile --inline "select * from {{ ref('orders') }}"`,
+  ],
+  options: () => [
+    new Option('--inline <sql>', 'print this SQL as it is rendered').conflicts([
+      'select',
+      'models',
+      'exclude',
+      'selector',
+    ]),
+    dayOption('--date <day>', 'the run_date; the latest day by default'),
+    new Option('-f, --full-refresh', 'render incremental models as for a first build'),
+    new Option('--output <format>', 'how SQL is printed').choices(['text', 'json']).default('text'),
+    ...selectionOptions(),
+  ],
+  async run(call) {
+    const [{ renderDay }, { withLazySession }] = await Promise.all([
+      import('../../plan/days.ts'),
+      import('../../run/connect.ts'),
+    ]);
+    const { inline, date, fullRefresh = false } = call.options;
+    const workspace = await call.workspace({ fullRefresh });
+    const day = renderDay(workspace.project, workspace.invocation.startedAt, date);
+    return withLazySession(workspace, call.openOptions('read'), async (session) => {
+      if (inline === undefined) return compileSelection(call, workspace, { ...day, session });
+      print(call, undefined, (await workspace.compiler.renderInline(inline, { ...day, session })).sql);
+      return EXIT.done;
+    });
+  },
+};
+
+async function compileSelection(call: Call<Options>, workspace: Workspace, options: RenderOptions): Promise<ExitCode> {
+  const [{ compileNodes, findIncremental, hasSql }, { writeCompiled, writeManifest }, { distinct }] = await Promise.all(
+    [import('../../run/compile.ts'), import('../../run/artifacts.ts'), import('../../compile/create.ts')],
+  );
+  const { project } = workspace;
+  const selection = await call.select(workspace);
+  const nodes = selection.nodes.filter(hasSql);
+  const incremental = await findIncremental(workspace, nodes);
+  if (!incremental)
+    call.out.aside('The warehouse is in use or out of reach, so is_incremental() is taken to be false.');
+
+  const selected = [...selection.ids];
+  const optionsFor = ({ id, config }: Node): RenderOptions => {
+    const startsOver = config.day_column !== undefined && options.isFirstDay;
+    return { ...options, selected, isIncremental: incremental?.has(id) === true && !startsOver };
+  };
+  const { compiled, faults } = await compileNodes(workspace, nodes, optionsFor, call.io.signal);
+  for (const { node, sql } of compiled) writeCompiled(project, node, sql);
+  if (call.options.writeJson !== false) writeManifest(workspace, compiled);
+
+  const named = new Set(call.selectOptions().select?.flatMap((text) => text.split(/\s+/)));
+  for (const { node, sql } of compiled) if (named.has(node.name)) print(call, node, sql);
+  call.out.diagnostics(distinct(faults));
+  call.out.aside(`Compiled ${count(compiled.length, 'node')} into ${join(project.targetPath, 'compiled')}.`);
+  return faults.length > 0 ? EXIT.wrongCall : EXIT.done;
+}
+
+function print({ out, options }: Call<Options>, node: Node | undefined, sql: string): void {
+  const asJson = options.output === 'json' || (out.json && !out.quiet);
+  out.result(asJson ? JSON.stringify({ node: node?.name, compiled: sql }) : sql.trim());
+}
