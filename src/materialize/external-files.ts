@@ -30,12 +30,11 @@ export class Staging {
   }
 
   /** A folder is replaced whole, so it may hold nothing that the model didn't write. */
-  refuseForeignFiles(part: string): void {
+  refuseForeignFiles(part: string, filePattern = 'data_'): void {
     const folder = join(this.#location, part);
     if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
-    const foreign = readdirSync(folder).find(
-      (name) => !/^[._]|^[^=]+=|\.(?:parquet|csv|json)(?:\.gz|\.zst)?$/.test(name),
-    );
+    const [prefix = ''] = filePattern.split('{');
+    const foreign = readdirSync(folder).find((name) => !/^[._]|^[^=]+=/.test(name) && !name.startsWith(prefix));
     if (foreign === undefined) return;
     throw new WhError({
       code: 'foreign-files',

@@ -91,7 +91,8 @@ async function buildLocal(output: Output): Promise<Built> {
   const otherDays = day ? dayFolders(location, day.column).filter((name) => name !== part) : [];
   const staging = new Staging(location, placeOf(build, 'location'));
   try {
-    if (day || isFolder(output.format)) staging.refuseForeignFiles(part);
+    if (day || isFolder(output.format))
+      staging.refuseForeignFiles(part, output.format.options['filename_pattern'] as string | undefined);
     const rows = await writeFiles(output, output.rows.sql, (file) => staging.prepare(file));
     const kept = isRefresh ? [] : otherDays.map((folder) => patternOf(output, location, folder));
     await pointView(output, [patternOf(output, staging.path, part), ...kept]);

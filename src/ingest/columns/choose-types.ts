@@ -1,6 +1,6 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { findColumn, type Column } from '../../engine/relation.ts';
-import { locateSetting, type Reading } from '../reading.ts';
+import { locateSetting, settingsOf, type Reading } from '../reading.ts';
 import { exactInference, guessingInference, hasOnly, profileColumns, type Profile } from './infer.ts';
 import { declaredColumns, guessesTypes } from './names.ts';
 import type { Notation } from './notation.ts';
@@ -76,11 +76,11 @@ async function fitIn(reading: Reading, field: Candidate, inferred: Type, stored:
     const decides = await holdsOnlyNull(reading, { name: field.name, type: stored.name });
     return { field, type: decides ? inferred : stored, decides };
   }
-  // Only integers print exactly as they were written, so only they can become text afterwards.
+  // Only values that print exactly as they were written can become text afterwards.
+  const { thousands_separator, date_format } = settingsOf(reading.node);
+  const printsAsWritten = stored.family === 'integer' ? !thousands_separator : stored.family === 'date' && !date_format;
   const fits =
-    inferred.family === 'text'
-      ? stored.family === 'integer'
-      : reading.session.dialect.widerType(stored.name, inferred.name);
+    inferred.family === 'text' ? printsAsWritten : reading.session.dialect.widerType(stored.name, inferred.name);
   if (fits) return { field, type: inferred, decides: false };
   throw new WhError({
     code: 'column-type-changed',

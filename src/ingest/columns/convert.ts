@@ -44,9 +44,14 @@ function carefulValue(text: string, type: Type, conversion: Conversion): string 
       const isUnrounded = `try_cast(${number} as double) = cast(cast(${cast(number)} as string) as double)`;
       return `case when ${fitsScale} or (${sql.matches(number, SCIENTIFIC)} and ${isUnrounded}) then ${cast(number)} end`;
     }
-    case 'float':
-      return `case when ${sql.matches(number, FLOAT)} and abs(${cast(number)}) < cast('inf' as double)
-        then ${cast(number)} when ${sql.matches(text, NOT_FINITE)} then ${cast(text)} end`;
+    case 'float': {
+      // Who declares a float accepts that fractions are approximate, but not that an id loses its last digits.
+      const digits = (value: string): string => `try_cast(${value} as decimal(38,0))`;
+      const losesDigits = `${sql.matches(number, String.raw`[+-]?\d{8,}`)} and ${digits(number)} <> ${digits(`cast(${cast(number)} as double)`)}`;
+      return `case when ${losesDigits} then null
+        when ${sql.matches(number, FLOAT)} and abs(${cast(number)}) < cast('inf' as double) then ${cast(number)}
+        when ${sql.matches(text, NOT_FINITE)} then ${cast(text)} end`;
+    }
     case 'date':
     case 'timestamp':
     case 'zoned timestamp':

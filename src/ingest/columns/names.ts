@@ -58,7 +58,16 @@ export class ColumnNames {
   }
 }
 
-export function refuseRepeatedName(names: readonly string[], location: Location): void {
+export function checkNames(names: readonly string[], location: Location): void {
+  const garbled = names.find((name) => /(?![\t\r\n])\p{Cc}/u.test(name));
+  if (garbled !== undefined) {
+    throw new WhError({
+      code: 'bad-column-name',
+      message: `The name of the column ${JSON.stringify(garbled.slice(0, 40))} has a control character.`,
+      hint: "Check the file's encoding and delimiter settings. For Hive's text files, set format: hive.",
+      location,
+    });
+  }
   const repeated = names.find((name, index) => names.indexOf(name) !== index);
   if (repeated === undefined) return;
   throw new WhError({

@@ -2,7 +2,7 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Location } from '../../diagnostics/location.ts';
 import { isBlankRecord, readRecords, UnclosedQuote, type CsvRecord } from '../../engine/text-file.ts';
 import { isRefusedValue, type Refusal } from '../columns/checks.ts';
-import { ColumnNames, refuseRepeatedName } from '../columns/names.ts';
+import { ColumnNames, checkNames } from '../columns/names.ts';
 import type { RawTable } from '../columns/raw-table.ts';
 import { checkExpectedColumns, knownColumns } from './expected-columns.ts';
 import { locateIn, noRows, textOf, type Input } from './input.ts';
@@ -27,8 +27,8 @@ export async function readParts(input: Input, format: DelimitedFormat): Promise<
     const part = parts.get(key) ?? { layout, columns: names.of(layout.names.map(nameOrPlace)), paths: [] };
     if (part.paths.push(path) > 1) continue;
     const location = locateIn(input.reading, path, layout.skipLines + 1);
+    checkNames(part.columns, location);
     checkExpectedColumns(input.reading, part.columns, location);
-    refuseRepeatedName(part.columns, location);
     parts.set(key, part);
   }
   return [...parts.values()];

@@ -36,8 +36,7 @@ export function encodingOf({ node }: Reading): string {
   }
 }
 
-export const ENCODING_HINT =
-  'Set encoding to what it was saved in, such as gbk, utf-16 or windows-1252, or save it as UTF-8.';
+const ENCODING_HINT = 'Set encoding to what it was saved in, such as gbk, utf-16 or windows-1252, or save it as UTF-8.';
 
 export async function* textOf({ reading, encoding, work }: Input, path: string): AsyncGenerator<string> {
   try {

@@ -1,4 +1,4 @@
-import { ColumnNames, refuseRepeatedName } from '../columns/names.ts';
+import { ColumnNames, checkNames } from '../columns/names.ts';
 import type { RawTable } from '../columns/raw-table.ts';
 import { checkExpectedColumns, knownColumns } from './expected-columns.ts';
 import { locateIn, type Input } from './input.ts';
@@ -10,7 +10,7 @@ export async function parquetTable({ reading, paths, work }: Input): Promise<Raw
   const found = new ColumnNames(reading).of(columns.map(({ name }) => name));
   const location = locateIn(reading, paths[0] ?? '');
   checkExpectedColumns(reading, found, location);
-  refuseRepeatedName(found, location);
+  checkNames(found, location);
 
   const names = [...new Set([...found, ...knownColumns(reading)])];
   const values = names.map((_, index) => {

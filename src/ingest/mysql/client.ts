@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { connect, type Socket } from 'node:net';
 import { createConnection, type Connection, type SslOptions } from 'mysql2';
 import type { MysqlServer, TextRow } from '../../engine/loader.ts';
 import { unreadableFile } from '../find-files.ts';
@@ -18,6 +19,7 @@ export class MysqlFailure extends Error {
 
 /** One connection, none of whose waits can last for ever. */
 export class MysqlClient {
+  readonly #socket: Socket;
   readonly #connection: Connection;
   readonly #timeout: number;
   readonly #signal: AbortSignal;
@@ -32,9 +34,14 @@ export class MysqlClient {
   constructor({ tls, ...address }: MysqlServer, timeout: number, signal: AbortSignal) {
     this.#timeout = timeout;
     this.#signal = signal;
+    const encryption = tls && { ssl: tlsOptions(tls) };
+    const socket = connect({ host: address.host, port: address.port, noDelay: true, keepAlive: true });
+    // The driver doesn't tell TLS a host that is an address, and the certificate would be checked against "localhost".
+    this.#socket = Object.assign(socket, { _host: address.host });
     this.#connection = createConnection({
       ...address,
-      ...(tls && { ssl: tlsOptions(tls) }),
+      ...encryption,
+      stream: socket,
       charset: 'utf8mb4',
       rowsAsArray: true,
       supportBigNumbers: true,
@@ -98,7 +105,7 @@ export class MysqlClient {
     // A server counts a connection that ends without a goodbye as aborted, but one that is busy wouldn't hear it.
     if (!this.#isBusy && !this.#failure) this.#connection.end();
     // The driver's own `destroy` waits for the other side, which may never answer.
-    (this.#connection as unknown as { stream: { destroySoon(): void } }).stream.destroySoon();
+    this.#socket.destroy();
   }
 
   async #wait(seconds: number): Promise<void> {

@@ -2,6 +2,7 @@ import { addDays, dayInZone, type Day } from '../../calendar/day.ts';
 import type { SourceNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Reading } from '../reading.ts';
+import type { MysqlClient } from './client.ts';
 import { baseType, quoteRemote, type RemoteColumn } from './columns.ts';
 import { locateQuietly } from './server.ts';
 
@@ -23,19 +24,39 @@ export function dayFilter(reading: Reading<SourceNode>, times: readonly RemoteCo
 
 /** The first moment of the day, as the column spells it in a session whose zone is UTC. */
 function startOf(day: Day, column: RemoteColumn, { node, project }: Reading<SourceNode>): string {
-  const { datetime_zone: zone, created_at } = node.table.settings;
-  const type = baseType(column);
+  const { datetime_zone: zone } = node.table.settings;
+  const type = isText(column) ? 'datetime' : baseType(column);
   if (type === 'date' || (type === 'datetime' && zone === undefined)) return day;
   if (type === 'timestamp') return clockIn('UTC', firstMoment(day, project.timezone));
   if (type === 'datetime' && zone !== undefined) return clockIn(zone, firstMoment(day, project.timezone));
-  throw new WhError({
+  throw notATime(node, column, `is ${column.type}`);
+}
+
+function isText(column: RemoteColumn): boolean {
+  return baseType(column).endsWith('char');
+}
+
+/** Times that are kept as text compare in the order of time only if they start with the year. */
+export async function checkTextTimes(
+  node: SourceNode,
+  client: MysqlClient,
+  table: string,
+  times: readonly RemoteColumn[],
+): Promise<void> {
+  for (const column of times.filter(isText)) {
+    const isOther = `${quoteRemote(column.name)} not regexp '^([0-9]{4}-[0-9]{2}-[0-9]{2}( .*)?)?$'`;
+    const found = await client.rows(`select 1 from ${quoteRemote(table)} where ${isOther} limit 1`);
+    if (found.length > 0) throw notATime(node, column, "has text that isn't written as yyyy-MM-dd HH:mm:ss");
+  }
+}
+
+function notATime(node: SourceNode, { name }: RemoteColumn, fault: string): WhError {
+  const isCreation = name.toLowerCase() === node.table.settings.created_at?.toLowerCase();
+  return new WhError({
     code: 'mysql-not-a-time',
-    message: `The column "${column.name}" is ${column.type}, so it can't say which day a row belongs to.`,
+    message: `The column "${name}" ${fault}, so it can't say which day a row belongs to.`,
     hint: 'Use a DATE, DATETIME or TIMESTAMP column, or load from a view on the server that converts this one.',
-    location: locateQuietly(
-      node,
-      column.name.toLowerCase() === created_at?.toLowerCase() ? 'created_at' : 'updated_at',
-    ),
+    location: locateQuietly(node, isCreation ? 'created_at' : 'updated_at'),
   });
 }
 

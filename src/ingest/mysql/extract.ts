@@ -7,7 +7,7 @@ import { declaredColumns } from '../columns/names.ts';
 import type { Reading } from '../reading.ts';
 import { MysqlClient, MysqlFailure } from './client.ts';
 import { describeTable, quoteRemote, transferOf, type RemoteColumn, type Transfer } from './columns.ts';
-import { dayFilter } from './day-filter.ts';
+import { checkTextTimes, dayFilter } from './day-filter.ts';
 import { explainFailure } from './failure.ts';
 import { locateQuietly, serverOf } from './server.ts';
 
@@ -69,6 +69,7 @@ async function extractWith(
   const times = timeSettings.flatMap((setting) =>
     settings[setting] === undefined ? [] : [find(setting, settings[setting])],
   );
+  await checkTextTimes(node, client, table, times);
   const conditions = [
     ...(times.length > 0 ? [dayFilter(reading, times)] : []),
     ...(where === undefined ? [] : [compiler.renderSetting(node, where, day)]),

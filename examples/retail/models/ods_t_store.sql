@@ -1,0 +1,2 @@
+-- The stores that were created or updated on each day. The first day holds them all.
+select * from {{ source('retail', 't_store') }}

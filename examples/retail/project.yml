@@ -1,0 +1,3 @@
+name: retail
+timezone: Asia/Shanghai
+start_date: 2022-06-08
