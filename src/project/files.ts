@@ -57,6 +57,11 @@ export function shownPath(root: string, path: string): string {
   return relative(root, path).replaceAll(sep, '/');
 }
 
+/** Whether `path` is the folder or lies below it. Both are absolute. */
+export function isInside(folder: string, path: string): boolean {
+  return join(path, sep).startsWith(join(folder, sep));
+}
+
 export function isFolder(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }
@@ -92,7 +97,7 @@ function walk(folder: string, prefix: string, found: string[], linksFollowed: re
     if (entry.isDirectory()) walk(path, `${name}/`, found, linksFollowed);
     else if (isFolder(path)) {
       const real = realpathSync(path);
-      const leadsBack = linksFollowed.includes(real) || (realpathSync(folder) + sep).startsWith(real + sep);
+      const leadsBack = linksFollowed.includes(real) || isInside(real, realpathSync(folder));
       if (!leadsBack) walk(path, `${name}/`, found, [...linksFollowed, real]);
     } else if (existsSync(path)) found.push(name);
   }

@@ -13,3 +13,6 @@ export function installedPath(...parts: readonly string[]): string {
 export function installedVersion(): string {
   return (JSON.parse(readFileSync(installedPath('package.json'), 'utf8')) as { version: string }).version;
 }
+
+/** The release of dbt whose projects, template context and artifacts wh follows. */
+export const DBT_VERSION = '1.11.7';

@@ -1,0 +1,48 @@
+import { createHash } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { stringify } from 'yaml';
+import { redact } from '../../diagnostics/secrets.ts';
+import { fromJs, jsonDumps } from '../../template/index.ts';
+import { readIfPresent } from '../files.ts';
+import { isData, parseYaml, stated, type Data } from '../yaml.ts';
+import type { Request } from './requests.ts';
+
+const LOCK_FILE = 'package-lock.yml';
+
+/** In dbt's format, so that both tools can share the file. */
+export interface Lock {
+  readonly packages: readonly Data[];
+  /** Of the list that it was made from. */
+  readonly sha1_hash: unknown;
+}
+
+export function readLock(root: string): Lock | undefined {
+  const file = readIfPresent(root, join(root, LOCK_FILE));
+  const data = file && parseYaml(file);
+  return isData(data)
+    ? { packages: [data['packages']].flat().filter(isData), sha1_hash: data['sha1_hash'] }
+    : undefined;
+}
+
+/** Leaves the file alone if it already says the same. */
+export function writeLock(root: string, lock: Lock, before: Lock | undefined): void {
+  const packages = lock.packages.map(stated);
+  if (isDeepStrictEqual([new Set(packages), lock.sha1_hash], [new Set(before?.packages), before?.sha1_hash])) return;
+  writeFileSync(join(root, LOCK_FILE), redact(stringify({ ...lock, packages }, { version: '1.1', lineWidth: 0 })));
+}
+
+const DEFAULTS = {
+  local: {},
+  tarball: {},
+  git: { revision: null, subdirectory: null, 'warn-unpinned': null },
+  package: { install_prerelease: false },
+};
+
+export function hashOf(requests: readonly Request[]): string {
+  const lines = requests.map(({ kind, settings, written }) =>
+    jsonDumps(fromJs({ ...DEFAULTS[kind], ...stated(settings), unrendered: written }), { sortKeys: true }),
+  );
+  return createHash('sha1').update(lines.sort().join('\n')).digest('hex');
+}
