@@ -5,8 +5,7 @@ const flag = z.union([z.boolean(), z.stringbool()]);
 const text = z.union([z.string(), z.number()]).transform(String);
 const seconds = z.coerce.number().nonnegative();
 
-/** A target of `type: spark`: a Spark Thrift server, and how tables are stored there. */
-export const sparkTarget = z.strictObject({
+const settings = z.strictObject({
   type: z.literal('spark'),
   host: z.string().min(1).default('127.0.0.1').describe('Where the Thrift server listens.'),
   port: z.coerce.number().int().min(1).max(65_535).default(10_000),
@@ -26,5 +25,13 @@ export const sparkTarget = z.strictObject({
   lock_timeout: seconds.default(600).describe('Seconds to wait for another run to end.'),
   lock_lease: seconds.min(2).default(60).describe('Seconds of silence after which another run counts as killed.'),
 });
+
+/** A target of `type: spark`: a Spark Thrift server, and how tables are stored there. */
+export const sparkTarget = settings
+  .refine(({ tls, tls_ca }) => tls || tls_ca === undefined, { path: ['tls_ca'], error: 'It needs tls: true.' })
+  .refine(({ file_format, compression }) => compression !== (file_format === 'orc' ? 'gzip' : 'zlib'), {
+    path: ['compression'],
+    error: 'Parquet has gzip, and ORC has zlib.',
+  });
 
 export type SparkTarget = z.output<typeof sparkTarget>;

@@ -1,0 +1,48 @@
+import type { SparkTarget } from '../../project/spark-target.ts';
+import type { Dialect } from '../engine.ts';
+import type { Column, Relation } from '../relation.ts';
+import { STATE_SCHEMA } from '../state.ts';
+import { parseType, printType } from './types.ts';
+import { widerType } from './wider-type.ts';
+
+export function quoteName(name: string): string {
+  return `\`${name.replaceAll('`', '``')}\``;
+}
+
+export function quoteText(text: string): string {
+  return `'${text.replace(/[\\']/g, '\\$&')}'`;
+}
+
+export function nameList(columns: readonly (Column | string)[], alias?: string): string {
+  const prefix = alias === undefined ? '' : `${alias}.`;
+  return columns.map((column) => prefix + quoteName(typeof column === 'string' ? column : column.name)).join(', ');
+}
+
+/** Many projects and targets share a cluster, so each target's state has a database of its own. */
+export function stateSchemaOf({ schema }: SparkTarget): string {
+  return `${STATE_SCHEMA}_${schema}`;
+}
+
+/** Where a relation really is. */
+export function placeOf(target: SparkTarget, relation: Relation): Relation {
+  return relation.schema === STATE_SCHEMA ? { schema: stateSchemaOf(target), name: relation.name } : relation;
+}
+
+export function schemaName({ database, schema }: Omit<Relation, 'name'>): string {
+  return database === undefined ? quoteName(schema) : `${quoteName(database)}.${quoteName(schema)}`;
+}
+
+export function fullName(relation: Relation): string {
+  return `${schemaName(relation)}.${quoteName(relation.name)}`;
+}
+
+export function sparkDialect(target: SparkTarget): Dialect {
+  return {
+    quoteName,
+    quoteText,
+    relationName: (relation) => fullName(placeOf(target, relation)),
+    typeName: (declared) => printType(parseType(declared)),
+    widerType,
+    failure: (message) => `raise_error(${message})`,
+  };
+}

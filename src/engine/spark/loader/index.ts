@@ -1,0 +1,26 @@
+import type { Loader } from '../../loader.ts';
+import { quoteText } from '../dialect.ts';
+import { scanFiles } from './files.ts';
+import { fromJson, isJsonObject, jsonFields, jsonKeys } from './json.ts';
+import { extractMysql } from './mysql.ts';
+import type { Reader } from './reader.ts';
+
+export function createLoader(reader: Reader): Loader {
+  return {
+    sql: { matches, parseTime, isJsonObject, fromJson },
+    scanFiles: (scan, work) => scanFiles(reader, scan, work),
+    jsonKeys: (lines) => jsonKeys(reader.statements, lines),
+    jsonFields,
+    extractMysql: (extract) => extractMysql(reader, extract),
+  };
+}
+
+function matches(text: string, pattern: string): string {
+  return `regexp_like(${text}, ${quoteText(`^(?:${pattern})\\z`)})`;
+}
+
+/** Java reads every other letter, and brackets, as part of the pattern unless they are quoted. */
+function parseTime(text: string, format: string): string {
+  const pattern = format.replace(/[^yMdHhmsSa]+/g, (literal) => `'${literal.replaceAll("'", "''")}'`);
+  return `try_to_timestamp(${text}, ${quoteText(pattern)})`;
+}

@@ -1,0 +1,148 @@
+import { findColumn, type Relation, type RelationKind } from '../relation.ts';
+import type { StateRecord } from '../state.ts';
+import type { Write } from '../write.ts';
+import { type Comments, keyOf } from './catalog.ts';
+import { fullName, quoteName, quoteText } from './dialect.ts';
+import type { Publisher } from './publisher.ts';
+import { describe } from './results.ts';
+import { cancelled, type Server } from './server.ts';
+import { commentTable, type Step } from './steps.ts';
+import { type Bench, draftAlter, draftNew, draftRows, readDraft, type TableDraft, untouched } from './table-draft.ts';
+
+type Draft =
+  | TableDraft
+  | { readonly kind: 'view'; readonly relation: Relation; readonly sql: string }
+  | { readonly kind: 'drop'; readonly relation: Relation };
+
+const NO_COMMENTS: Comments = { relation: undefined, columns: new Map() };
+
+/** Writes that are staged beside their relations until they are published. */
+export class Transaction {
+  readonly bench: Bench;
+  readonly #server: Server;
+  readonly #publisher: Publisher;
+  readonly #drafts = new Map<string, Draft>();
+  readonly #comments = new Map<string, Comments>();
+
+  constructor(bench: Bench, server: Server, publisher: Publisher) {
+    this.bench = bench;
+    this.#server = server;
+    this.#publisher = publisher;
+  }
+
+  async kindOf(relation: Relation): Promise<RelationKind | undefined> {
+    const kind = this.#drafts.get(keyOf(relation))?.kind;
+    if (kind === undefined) return this.bench.catalog.kindOf(relation);
+    return kind === 'drop' ? undefined : kind === 'view' ? 'view' : 'table';
+  }
+
+  read(relation: Relation): string {
+    const draft = this.#drafts.get(keyOf(relation));
+    if (!draft || draft.kind === 'drop') return fullName(relation);
+    return draft.kind === 'view' ? `(\n${draft.sql}\n)` : readDraft(draft);
+  }
+
+  async write(relation: Relation, write: Write): Promise<number | undefined> {
+    this.#publisher.refuseIfUnsettled(relation);
+    const { draft, rows } = await this.#draft(relation, write);
+    this.#drafts.set(keyOf(relation), draft);
+    return rows;
+  }
+
+  async commit(records: readonly StateRecord[], signal: AbortSignal): Promise<void> {
+    const { scratch, catalog } = this.bench;
+    const place = { server: this.#server, catalog };
+    const drafts = [...this.#drafts.values()];
+    const steps: Step[] = [];
+    for (const draft of drafts) {
+      if (draft.kind === 'whole') await commentTable(place, draft.stage, this.#commentsOf(draft.relation));
+      steps.push(...(await this.#stepsOf(draft)));
+    }
+    if (signal.aborted && steps.length > 0) throw cancelled();
+    const keep = (kinds: readonly Step['kind'][]): void => {
+      for (const step of steps.filter(({ kind }) => kinds.includes(kind))) {
+        if (step.kind === 'swap') scratch.keep({ name: step.stage });
+        if (step.kind === 'overwrite' && step.stage) scratch.keep(step.stage);
+      }
+    };
+    keep(['swap']);
+    try {
+      await this.#publisher.publish({ steps, records }, signal);
+    } catch (error) {
+      // The next run finishes the publish from these, and the old table stays until then.
+      keep(['overwrite']);
+      for (const step of steps) if (step.kind === 'swap') scratch.keep({ name: step.retired });
+      throw error;
+    }
+    for (const { kind, relation } of drafts)
+      if (kind === 'partial') await commentTable(place, relation, this.#commentsOf(relation));
+  }
+
+  async #draft(
+    relation: Relation,
+    write: Write,
+  ): Promise<{ readonly draft: Draft; readonly rows?: number | undefined }> {
+    const { bench } = this;
+    if (write.kind === 'drop') return { draft: { kind: 'drop', relation } };
+    if (write.kind === 'view' || write.kind === 'table') {
+      this.#comments.delete(keyOf(relation));
+      await bench.work.createSchema(relation);
+      if (write.kind === 'table') return draftNew(bench, relation, write);
+      await bench.scratch.view(write.sql);
+      return { draft: { kind: 'view', relation, sql: write.sql } };
+    }
+    const draft = this.#drafts.get(keyOf(relation)) ?? (await this.#open(relation));
+    if (write.kind === 'comment') {
+      const earlier = this.#commentsOf(relation);
+      const columns = new Map([...earlier.columns, ...write.columns]);
+      this.#comments.set(keyOf(relation), { relation: write.relation ?? earlier.relation, columns });
+      return { draft };
+    }
+    if (draft.kind === 'view' || draft.kind === 'drop') throw new Error(`${fullName(relation)} is not a table.`);
+    return write.kind === 'alter' ? { draft: await draftAlter(bench, draft, write) } : draftRows(bench, draft, write);
+  }
+
+  /** A table keeps its comments even if it has to be written anew. */
+  async #open(relation: Relation): Promise<TableDraft> {
+    const draft = await untouched(this.bench, relation);
+    this.#comments.set(keyOf(relation), draft.stored.comments);
+    return draft;
+  }
+
+  #commentsOf(relation: Relation): Comments {
+    return this.#comments.get(keyOf(relation)) ?? NO_COMMENTS;
+  }
+
+  async #stepsOf(draft: Draft): Promise<Step[]> {
+    const { relation } = draft;
+    const { scratch, catalog } = this.bench;
+    switch (draft.kind) {
+      case 'drop':
+        return (await catalog.kindOf(relation)) ? [draft] : [];
+      case 'view':
+        return [
+          { kind: 'view', relation, definition: await this.#viewDefinition(draft.sql, this.#commentsOf(relation)) },
+        ];
+      case 'whole': {
+        const retired = scratch.reserve(relation);
+        if ((await catalog.kindOf(relation)) !== 'table') scratch.keep(retired);
+        return [{ kind: 'swap', relation, stage: draft.stage.name, retired: retired.name }];
+      }
+      case 'partial': {
+        const { columns, stage, emptied, stored } = draft;
+        return stage || columns.length > stored.columns.length
+          ? [{ kind: 'overwrite', relation, columns, stage, emptied }]
+          : [];
+      }
+    }
+  }
+
+  /** A view's columns can be given comments only as it is made. */
+  async #viewDefinition(sql: string, comments: Comments): Promise<string> {
+    const commented = [...comments.columns].map(([name, text]) => ({ name, text }));
+    const clause = (text: string | undefined): string => (text === undefined ? '' : ` comment ${quoteText(text)}`);
+    const columns = commented.length === 0 ? [] : await describe(this.bench.statements, sql);
+    const list = columns.map(({ name }) => quoteName(name) + clause(findColumn(commented, name)?.text)).join(', ');
+    return `${list && `(${list})`}${clause(comments.relation)} as\n${sql}\n`;
+  }
+}
