@@ -1,10 +1,17 @@
-import type { NodeId } from '../compile/node.ts';
-import type { Flow } from './sql/value.ts';
+import { labelOf, type NodeId } from '../compile/node.ts';
+import { findColumn } from '../engine/relation.ts';
+import type { Findings } from './analyzer.ts';
+import type { Finding } from './finding.ts';
+import { followPersonalData, personalIn, type PersonalData } from './personal.ts';
+import { hasRelation } from './relations.ts';
+import type { Flow, Value } from './sql/value.ts';
 
 export interface ColumnParent {
   readonly node: NodeId;
   /** `*` stands for those of the node's columns whose names aren't known. */
   readonly column: string;
+  /** The fields of a struct, or the keys of JSON, if only those are read: `address.city`. */
+  readonly fields: readonly string[];
   readonly flow: Flow;
 }
 
@@ -25,4 +32,56 @@ export interface NodeColumns {
   readonly columns: readonly ColumnFacts[];
   /** Why not all is known of them. */
   readonly unchecked: string | undefined;
+}
+
+export const OTHER_COLUMNS = '*';
+
+/** The findings as plain data, for every node that has a table. */
+export function columnFacts(findings: Findings): Map<NodeId, NodeColumns> {
+  const data = followPersonalData(findings);
+  const withTables = [...findings.values()].filter(({ node }) => hasRelation(node));
+  return new Map(withTables.map((finding) => [finding.node.id, factsOf(finding, findings, data)]));
+}
+
+function factsOf(finding: Finding, findings: Findings, data: PersonalData): NodeColumns {
+  const facts = (name: string | undefined, type: string | undefined, value: Value): ColumnFacts => {
+    const held = personalIn(data, finding, name);
+    const personal = [...new Set(held.filter(({ masked }) => !masked).map(({ mark }) => mark.kind))];
+    return {
+      name: name ?? OTHER_COLUMNS,
+      type,
+      parents: parentsOf(value, findings),
+      personal,
+      masked: held.length > 0 && personal.length === 0,
+    };
+  };
+  const { columns, rest, complete, errors, unchecked } = finding;
+  return {
+    columns: [
+      ...columns.map(({ name, type, value }) => facts(name, type, value)),
+      ...(rest && !complete ? [facts(undefined, undefined, rest)] : []),
+    ],
+    unchecked: unchecked?.message ?? (errors[0] && `${labelOf(finding.node)} has an error: ${errors[0].message}`),
+  };
+}
+
+const STRONGEST_FIRST: readonly Flow[] = ['value', 'masked', 'indirect'];
+
+/** A column that arrives in several ways is listed once, with the way that shows the most of it. */
+function parentsOf({ inputs }: Value, findings: Findings): ColumnParent[] {
+  const parents = new Map<string, ColumnParent>();
+  for (const flow of STRONGEST_FIRST) {
+    for (const { table, from } of inputs.filter((input) => input.flow === flow)) {
+      const parent = findings.get(table);
+      const column =
+        findColumn(parent?.columns ?? [], from[0] ?? '')?.name ??
+        (parent?.complete ? undefined : (from[0] ?? OTHER_COLUMNS));
+      const key = JSON.stringify([table, column]);
+      const earlier = parents.get(key);
+      const isWhole = from.length < 2 || earlier?.fields.length === 0;
+      const fields = isWhole ? [] : [...new Set([...(earlier?.fields ?? []), from.slice(1).join('.')])];
+      if (column !== undefined) parents.set(key, { node: table, column, fields, flow: earlier?.flow ?? flow });
+    }
+  }
+  return [...parents.values()];
 }

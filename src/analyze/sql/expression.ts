@@ -1,3 +1,4 @@
+import type { Location } from '../../diagnostics/location.ts';
 import { expressionsIn, type Expression } from '../../engine/duckdb/scratch-syntax.ts';
 import { aggregateKind, applyFunction, jsonPart, lambdaKind } from './functions.ts';
 import { everythingInScope, lookUp, type Scope } from './scope.ts';
@@ -21,7 +22,7 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     case 'COLUMN_REF':
     case 'POSITIONAL_REFERENCE':
     case 'STAR':
-      return masked(reference(expression, scope), expression, scope);
+      return takenUp(reference(expression, scope), expression, scope);
     case 'FUNCTION':
     case 'WINDOW':
     case 'OPERATOR':
@@ -47,15 +48,25 @@ export function evaluateAll(expressions: readonly Expression[], scope: Scope): V
 }
 
 /** Masks apply to references alone: an operator that a mask wrote may also bind what stands beside the mask. */
-export function masked(value: Value, reference: Expression, scope: Scope): Value {
-  return scope.catalog.isMasked(reference) ? blend([value], 'masked') : value;
+export function takenUp(value: Value, reference: Expression, { catalog }: Scope): Value {
+  if (catalog.isMasked(reference)) return blend([value], 'masked');
+  const at = (): Location => catalog.locate(reference);
+  // A column's name is a better place to point at than a star that it passes later.
+  return {
+    ...value,
+    inputs: value.inputs.map((input) => (reference.class === 'STAR' && input.at ? input : { ...input, at })),
+  };
 }
 
 function reference(expression: Expression, scope: Scope): Value {
   const { column_names: parts, index } = expression;
   if (index !== undefined) return columnAt(scope.sources.columns, index - 1);
-  if (parts) return lookUp(scope, parts) ?? (KEYWORD_VALUE.test(parts.join('.')) ? CONSTANT : everythingInScope(scope));
+  if (parts) return lookUp(scope, parts) ?? (isNoColumn(parts, scope) ? CONSTANT : everythingInScope(scope));
   return (expression.columns && scope.starred) || rowOf(expandStar(expression, scope, evaluate));
+}
+
+function isNoColumn(parts: readonly string[], { catalog }: Scope): boolean {
+  return KEYWORD_VALUE.test(parts.join('.')) || parts.some((part) => catalog.isMissing(part));
 }
 
 function isCondition({ class: kind, type, function_name: name = '' }: Expression): boolean {

@@ -36,14 +36,17 @@ function stored(reference: TableReference, scope: Scope): Table {
   const { schema_name: schema, table_name: name = '' } = reference;
   // `recurring.name` is how a recursive CTE with a key reads all its rows so far.
   const cte = schema === undefined || sameName(schema, 'recurring') ? scope.ctes.get(name.toLowerCase()) : undefined;
-  return cte ?? scope.catalog.table(reference) ?? [gap(CONSTANT)];
+  return cte ?? scope.catalog.table(reference) ?? [gap(scope.catalog.outside())];
 }
 
 function produced({ function: call, with_ordinality: ordinality }: TableReference, scope: Scope): Table {
   const name = call?.function_name?.toLowerCase() ?? '';
   // These two read whichever tables their text names.
   if (!call || name === 'query' || name === 'query_table') return [gap(scope.catalog.everything())];
+  const model = scope.catalog.table({ type: 'BASE_TABLE', schema_name: call.schema, table_name: name });
   const value = evaluate(call, scope);
+  // A model that is a table function may put its arguments in any column.
+  if (model) return model.map((column) => ({ ...column, value: anyOf([column.value, blend([value])]) }));
   const single = name === 'unnest' || name === 'range' || name === 'generate_series';
   const counter = ordinality === 'WITH_ORDINALITY' ? [{ name: 'ordinality', value: blend([value], 'indirect') }] : [];
   return [single ? { name, value } : gap(blend([value])), ...counter];

@@ -21,8 +21,10 @@ export function pivoted({ pivots = [], aggregates = [], groups }: TableReference
     value: anyOf([evaluate(aggregate, scope), picking]),
   }));
   if (cells.length === 0) cells.push({ suffix: '', value: picking });
-  // The values of an ENUM aren't in the query.
-  if (pivots.some((pivot) => !pivot.entries)) return [...kept, gap(blend(cells.map((cell) => cell.value)))];
+  // Values that the query doesn't list come from the data, and become the names of columns.
+  if (pivots.some((pivot) => !pivot.entries)) {
+    return [...kept, gap(blend([...cells.map((cell) => cell.value), ...evaluateAll(keys, scope)]))];
+  }
 
   const headings = pivots.reduce<string[][]>(
     (sofar, { entries = [] }) => sofar.flatMap((heading) => entries.map((entry) => [...heading, headingOf(entry)])),

@@ -1,15 +1,21 @@
+import type { Location } from '../../diagnostics/location.ts';
 import type { Expression, Query, TableReference } from '../../engine/duckdb/scratch-syntax.ts';
 import { everythingIn, guessedColumn, knownColumn, rowOf, sameName, type Table } from './table.ts';
-import { anyOf, blend, fieldOf, type Value } from './value.ts';
+import { anyOf, assumed, blend, fieldOf, type Value } from './value.ts';
 
 /** What a query can read, and what is known of its text. */
 export interface Catalog {
   /** Undefined for a table that is no part of the project. */
   table(reference: TableReference): Table | undefined;
+  /** What such a table is made of. */
+  outside(): Value;
   /** Every column that the query could read. */
   everything(): Value;
   /** Whether a mask wrote this part of the query. */
   isMasked(expression: Expression): boolean;
+  locate(expression: Expression): Location;
+  /** Whether the database found no column of this name. That is a mistake of its own, and needs no guess. */
+  isMissing(name: string): boolean;
 }
 
 /** The result of a `from` clause. */
@@ -85,5 +91,5 @@ export function everythingInScope(scope: Scope): Value {
   for (let level: Scope | undefined = scope; level; level = level.outer) {
     values.push(...[level.sources, ...level.sources.tables].map(({ columns }) => everythingIn(columns)));
   }
-  return blend(values);
+  return assumed(blend(values), "it has a name that wh can't resolve");
 }

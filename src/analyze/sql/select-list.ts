@@ -1,5 +1,5 @@
 import { expressionsIn, textOf, type Expression } from '../../engine/duckdb/scratch-syntax.ts';
-import { evaluate, masked } from './expression.ts';
+import { evaluate, takenUp } from './expression.ts';
 import { compilePattern, nameMatches } from './name-pattern.ts';
 import type { Scope } from './scope.ts';
 import { expandStar, matching } from './star.ts';
@@ -29,7 +29,7 @@ export function expandItem(item: Expression, scope: Scope): Table {
 }
 
 function starColumns(star: Expression, scope: Scope): Table {
-  return expandStar(star, scope, evaluate).map(({ name, value }) => ({ name, value: masked(value, star, scope) }));
+  return expandStar(star, scope, evaluate).map(({ name, value }) => ({ name, value: takenUp(value, star, scope) }));
 }
 
 /** The star of `* LIKE 'a%'` or `* NOT SIMILAR TO 'a.*'`. */

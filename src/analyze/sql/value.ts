@@ -1,3 +1,4 @@
+import type { Location } from '../../diagnostics/location.ts';
 import { findColumn } from '../../engine/relation.ts';
 import type { Shape } from './shape.ts';
 
@@ -20,6 +21,12 @@ export interface Input {
   /** Whether it arrives unchanged, so that a field of it is that field of the input. */
   readonly intact: boolean;
   readonly flow: Flow;
+  /** Set if it is read from among the columns whose names aren't known: those that are, and so aren't meant. */
+  readonly besides?: readonly string[] | undefined;
+  /** Where the select takes it up. */
+  readonly at?: (() => Location) | undefined;
+  /** Why it is only assumed to be an input. */
+  readonly assumed?: string | undefined;
 }
 
 /** What an expression is made of. */
@@ -31,14 +38,16 @@ export interface Value {
 export const CONSTANT: Value = { inputs: [] };
 
 /** Keeps paths finite in a recursive CTE that nests a struct in itself. */
-const LONGEST_PATH = 8;
+export const LONGEST_PATH = 8;
 
 /** A value that is any one of `values`, as in `coalesce` or a union. */
 export function anyOf(values: readonly Value[]): Value {
   const inputs = new Map<string, Input>();
   for (const value of values) {
     for (const input of value.inputs) {
-      inputs.set(JSON.stringify([input.table, input.from, input.to, input.intact, input.flow]), input);
+      const { table, from, to, intact, flow, besides } = input;
+      const key = JSON.stringify([table, from, to, intact, flow, besides?.length]);
+      if (!inputs.has(key) || inputs.get(key)?.assumed) inputs.set(key, input);
     }
   }
   return { inputs: [...inputs.values()], shape: values.find((value) => value.shape)?.shape };
@@ -77,4 +86,9 @@ export function asField(name: string, value: Value): Value {
 
 export function withShape(value: Value, shape: Shape | undefined): Value {
   return { inputs: value.inputs, shape };
+}
+
+/** A value that is taken to be made of its inputs only because nothing better is known. */
+export function assumed(value: Value, reason: string): Value {
+  return { inputs: blend([value]).inputs.map((input) => ({ ...input, assumed: reason })) };
 }

@@ -131,3 +131,19 @@ export function textOf(expression: Expression | undefined): string | undefined {
   if (expression?.class !== 'CONSTANT') return undefined;
   return typeof expression.value?.value === 'string' ? expression.value.value : undefined;
 }
+
+/** Every table that a part of the tree names, other than the CTEs that are visible there. */
+export function tablesIn(part: object, outerCtes: readonly string[] = []): TableReference[] {
+  const { cte_map: common, cte_name: own, ...rest } = part as Query;
+  const ctes = own === undefined ? [...outerCtes] : [...outerCtes, own.toLowerCase()];
+  const found = (common?.map ?? []).flatMap(({ key, value }) => {
+    const tables = tablesIn(value, ctes);
+    ctes.push(key.toLowerCase());
+    return tables;
+  });
+  const { type, schema_name: schema, table_name: name = '' } = part as TableReference;
+  if (type === 'BASE_TABLE' && (schema !== undefined || !ctes.includes(name.toLowerCase())))
+    found.push(part as TableReference);
+  const inner = Object.values<unknown>(rest).filter((value) => typeof value === 'object' && value !== null);
+  return [...found, ...inner.flatMap((value) => tablesIn(value as object, ctes))];
+}

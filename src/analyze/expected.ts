@@ -1,0 +1,87 @@
+import { labelOf, type ModelNode, type RelationNode } from '../compile/node.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { locate } from '../diagnostics/location.ts';
+import { didYouMean } from '../diagnostics/suggest.ts';
+import { findColumn } from '../engine/relation.ts';
+import { isDaySnapshot } from '../graph/cadence.ts';
+import { listOf } from '../project/config.ts';
+import { locatePlace } from '../project/place.ts';
+import { locateSetting } from '../project/resolve-config.ts';
+import { bareName, type Columns } from './finding.ts';
+import { shapeOfType, type Shape } from './sql/shape.ts';
+
+/** Documented columns, and fields of structs, that the table lacks. */
+export function checkDocumented(node: RelationNode, { columns, complete }: Columns): Diagnostic[] {
+  if (!complete) return [];
+  return node.columns.flatMap(({ name, place }) => {
+    const [head = '', ...fields] = bareName(name).split('.');
+    const column = findColumn(columns, head);
+    if (findColumn(columns, bareName(name)) || (column && (!column.type || mayHave(shapeOfType(column.type), fields))))
+      return [];
+    return {
+      code: 'unknown-documented-column',
+      message: `The column "${name}" is documented, but ${labelOf(node)} has no such ${column ? 'field' : 'column'}.`,
+      hint: column ? `The type of ${column.name} is ${column.type}.` : hintFor(name, columns),
+      location: locatePlace(place, 'name'),
+    };
+  });
+}
+
+/** Anything but a struct may be JSON or a map, whose keys aren't in its type. */
+function mayHave(shape: Shape | undefined, [first, ...rest]: readonly string[]): boolean {
+  if (first === undefined || !shape || shape.kind === 'scalar') return true;
+  if (shape.kind === 'list') return mayHave(shape.item, [first, ...rest]);
+  const field = findColumn(shape.fields, first);
+  return field !== undefined && mayHave(field.shape, rest);
+}
+
+/** Settings that name a column which the select lacks. One that is an expression, as dbt allows, is left to the run. */
+export function checkSettings(node: ModelNode, selected: Columns, stored: Columns): Diagnostic[] {
+  if (!selected.complete) return [];
+  const columns = [...selected.columns, ...(node.config.day_column === undefined ? [] : stored.columns)];
+  return settingsThatNameColumns(node).flatMap((setting) => {
+    const names = listOf(node.config[setting]).flatMap((text) => (text.includes('(') ? [] : text.split(',')));
+    return names
+      .filter(
+        (name) =>
+          /^\s*(?:[\p{L}_][\p{L}\p{N}_]*|"[^"]+"|`[^`]+`)\s*$/u.test(name) && !findColumn(columns, bareName(name)),
+      )
+      .filter((name) => !/^(?:all|current_\w+)$/i.test(name))
+      .map((name) => ({
+        code: 'missing-column',
+        message: `${setting} names "${bareName(name)}", but ${labelOf(node)} selects no such column.`,
+        hint: hintFor(bareName(name), columns),
+        location: locateSetting(node.config, setting) ?? locate(node.file, node.offset),
+      }));
+  });
+}
+
+type ColumnSetting =
+  | 'unique_key'
+  | 'partition_by'
+  | 'order_by'
+  | 'deleted_flag'
+  | 'updated_at'
+  | 'check_cols'
+  | 'event_time'
+  | 'merge_update_columns';
+
+function settingsThatNameColumns(node: ModelNode): readonly ColumnSetting[] {
+  if (isDaySnapshot(node)) return ['unique_key', 'order_by', 'deleted_flag'];
+  switch (node.config.materialized) {
+    case 'snapshot':
+      return ['unique_key', 'updated_at', 'check_cols'];
+    case 'incremental':
+      return ['unique_key', 'partition_by', 'order_by', 'event_time', 'merge_update_columns'];
+    case 'table':
+    case 'external':
+      return ['partition_by'];
+    default:
+      return [];
+  }
+}
+
+function hintFor(name: string, columns: Columns['columns']): string {
+  const names = [...new Set(columns.map((column) => column.name))];
+  return didYouMean(name, names) ?? `Its columns are ${names.join(', ')}.`;
+}

@@ -1,0 +1,46 @@
+import type { Compiler } from '../compile/compiler.ts';
+import type { Node, NodeId } from '../compile/node.ts';
+import { WhError } from '../diagnostics/diagnostic.ts';
+import type { Graph } from '../graph/graph.ts';
+import { marksOf } from './marks.ts';
+import { occasionsOf, type Days } from './occasions.ts';
+import { Relations } from './relations.ts';
+
+/** Those of `nodes` that personal data could reach, judged from their text alone, which is far cheaper than tracing them. */
+export async function possiblyExposed(
+  graph: Graph,
+  compiler: Compiler,
+  nodes: readonly Node[],
+  days: Days,
+): Promise<Node[]> {
+  const relations = new Relations(graph, undefined);
+  const readers = new Map<NodeId, Node[]>();
+  const visited = new Set(nodes);
+  const exposed = new Set<Node>();
+  for (const node of visited) {
+    const text = await textOf(node, compiler, days);
+    if (text === undefined || marksOf(node).length > 0) exposed.add(node);
+    for (const read of [...graph.parents(node.id), ...relations.mentionedIn(text ?? '')]) {
+      visited.add(read);
+      if (!readers.get(read.id)?.push(node)) readers.set(read.id, [node]);
+    }
+  }
+  for (const node of exposed) for (const reader of readers.get(node.id) ?? []) exposed.add(reader);
+  return nodes.filter((node) => exposed.has(node));
+}
+
+/** Undefined if the template fails, or needs the database. */
+async function textOf(node: Node, compiler: Compiler, days: Days): Promise<string | undefined> {
+  if (node.kind === 'source' || node.kind === 'seed') return node.relation.name;
+  const session = (): Promise<never> =>
+    Promise.reject(new WhError({ code: 'no-database', message: 'No database is open.' }));
+  try {
+    const texts = new Set<string>();
+    for (const occasion of occasionsOf(node, days))
+      texts.add((await compiler.render(node, { ...occasion, session })).sql);
+    return [...texts].join('\n');
+  } catch (error) {
+    if (error instanceof WhError) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,91 @@
+import type { NodeId } from '../compile/node.ts';
+import { findColumn } from '../engine/relation.ts';
+import type { Findings } from './analyzer.ts';
+import { bareName, type Finding } from './finding.ts';
+import { marksOf, type Mark } from './marks.ts';
+import { sameName } from './sql/table.ts';
+import { LONGEST_PATH, type Input, type Path } from './sql/value.ts';
+
+/** Personal data in one column of one node, and how it got there. */
+export interface Personal {
+  readonly node: NodeId;
+  /** Empty if it is somewhere among the columns whose names aren't known. */
+  readonly path: Path;
+  readonly mark: Mark;
+  readonly masked: boolean;
+  /** Undefined where it is marked. */
+  readonly via?: { readonly input: Input; readonly from: Personal };
+}
+
+export type PersonalData = ReadonlyMap<NodeId, readonly Personal[]>;
+
+/** Carries every mark as far as it goes. A model can read itself, so this repeats until nothing new arrives. */
+export function followPersonalData(findings: Findings): PersonalData {
+  const exposed = [...findings.values()].filter((finding) => finding.exposed);
+  const found = new Map(exposed.map((finding) => [finding.node.id, marked(finding)]));
+  const seen = new Set([...found.values()].flat().map(keyOf));
+  for (let before = 0; before < seen.size;) {
+    before = seen.size;
+    for (const finding of exposed) {
+      const fresh = arrivals(finding, found).filter((personal) => seen.size < seen.add(keyOf(personal)).size);
+      found.get(finding.node.id)?.push(...fresh);
+    }
+  }
+  return found;
+}
+
+function keyOf({ node, path, mark, masked, via }: Personal): string {
+  return JSON.stringify([node, path, mark.kind, masked, via?.input.assumed === undefined]);
+}
+
+function marked({ node, columns, complete }: Finding): Personal[] {
+  const maskedOnLoad =
+    node.kind === 'source' && node.origin === 'mysql' ? Object.keys(node.table.settings.masks ?? {}) : [];
+  return marksOf(node).flatMap((mark) => {
+    const name = bareName(mark.column.name).toLowerCase();
+    const readings = name.includes('.') ? [[name], name.split('.')] : [[name]];
+    return readings
+      .filter(([column = '']) => !complete || findColumn(columns, column))
+      .map((path) => ({ node: node.id, path, mark, masked: maskedOnLoad.some((column) => sameName(column, path[0])) }));
+  });
+}
+
+function arrivals({ node, columns, rest }: Finding, found: PersonalData): Personal[] {
+  const outputs = [
+    ...columns.map(({ name, value }) => ({ base: [name.toLowerCase()], value })),
+    ...(rest ? [{ base: [], value: rest }] : []),
+  ];
+  return outputs.flatMap(({ base, value }) =>
+    value.inputs.flatMap((input) =>
+      (input.flow === 'indirect' ? [] : (found.get(input.table) ?? []))
+        .filter((from) => isRead(from.path, input))
+        .map((from) => ({
+          node: node.id,
+          path: [...base, ...input.to, ...(input.intact ? from.path.slice(input.from.length) : [])].slice(
+            0,
+            LONGEST_PATH,
+          ),
+          mark: from.mark,
+          masked: from.masked || input.flow === 'masked',
+          via: { input, from },
+        })),
+    ),
+  );
+}
+
+/** Whether the input is the personal part, holds it, or is a part of it. */
+function isRead(path: Path, { from, besides }: Input): boolean {
+  const [column] = path;
+  if (column === undefined) return besides !== undefined;
+  if (from.length === 0) return !besides?.includes(column);
+  return path.every((part, at) => at >= from.length || part === from[at]);
+}
+
+/** The personal data in a column. Without a name, that in the columns whose names aren't known. */
+export function personalIn(data: PersonalData, { node, columns }: Finding, name: string | undefined): Personal[] {
+  const isListed = name !== undefined && findColumn(columns, name) !== undefined;
+  return (data.get(node.id) ?? []).filter(({ path: [column] }) => {
+    if (column === undefined) return !isListed;
+    return name === undefined ? !findColumn(columns, column) : sameName(column, name);
+  });
+}

@@ -1,0 +1,60 @@
+import { isBuildable, isEphemeral, type Node, type RelationNode } from '../compile/node.ts';
+import type { TableReference } from '../engine/duckdb/scratch-syntax.ts';
+import type { Relation } from '../engine/relation.ts';
+import type { Graph } from '../graph/graph.ts';
+import { sameName } from './sql/table.ts';
+import { wordsOf } from './sql/tokens.ts';
+
+export function hasRelation(node: Node): node is RelationNode {
+  return node.kind === 'model' || node.kind === 'snapshot' || node.kind === 'seed' || node.kind === 'source';
+}
+
+/** An ephemeral model is analysed like any other, so it gets a table, in a schema where it can clash with none. */
+export function relationOf(node: RelationNode): Relation {
+  return isEphemeral(node) ? { schema: '_wh_ephemeral', name: node.id } : node.relation;
+}
+
+/** Finds nodes by the names of their tables, since SQL can name one without `ref` or `source`. */
+export class Relations {
+  readonly nodes: readonly RelationNode[];
+  private readonly byFirstWord = new Map<string, RelationNode[]>();
+  private readonly database: string | undefined;
+
+  constructor(graph: Graph, database: string | undefined) {
+    this.database = database;
+    this.nodes = graph.order.filter(hasRelation);
+    for (const node of this.nodes.filter((each) => !isEphemeral(each))) {
+      const [word = ''] = wordsOf(node.relation.name);
+      this.byFirstWord.set(word, [...(this.byFirstWord.get(word) ?? []), node]);
+    }
+  }
+
+  /** Those whose name occurs in the text, in whatever role. */
+  mentionedIn(text: string): RelationNode[] {
+    const lower = text.toLowerCase();
+    return [...new Set(wordsOf(text))]
+      .flatMap((word) => this.byFirstWord.get(word) ?? [])
+      .filter(({ relation }) => lower.includes(relation.name.toLowerCase()));
+  }
+
+  /** A name without a schema is taken for a table in any schema: the search path isn't known for certain. */
+  isMeant(
+    node: RelationNode,
+    { catalog_name: catalog, schema_name: qualifier, table_name: table }: TableReference,
+  ): boolean {
+    const { database = this.database, schema, name } = relationOf(node);
+    if (!sameName(name, table)) return false;
+    if (catalog === undefined)
+      return qualifier === undefined || sameName(schema, qualifier) || sameName(database, qualifier);
+    return sameName(schema, qualifier) && sameName(database ?? catalog, catalog);
+  }
+
+  /** A source can be another name for the table of a seed, a model or another source. This is the node whose table it is. */
+  ownerOf(node: RelationNode): RelationNode {
+    if (node.kind !== 'source' || node.origin !== undefined) return node;
+    const { database = this.database, schema, name } = node.relation;
+    const reference = { type: 'BASE_TABLE', catalog_name: database, schema_name: schema, table_name: name };
+    const sharing = this.mentionedIn(name).filter((other) => this.isMeant(other, reference));
+    return sharing.find(isBuildable) ?? sharing[0] ?? node;
+  }
+}

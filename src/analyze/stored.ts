@@ -1,0 +1,39 @@
+import type { ModelNode } from '../compile/node.ts';
+import { findColumn } from '../engine/relation.ts';
+import { isDaySnapshot } from '../graph/cadence.ts';
+import { listOf } from '../project/config.ts';
+import { bareName, type Columns, type FoundColumn } from './finding.ts';
+import { sameName } from './sql/table.ts';
+import { CONSTANT } from './sql/value.ts';
+
+/** The columns of a model's table, which aren't quite those of its select. */
+export function storedColumns(node: ModelNode, selected: Columns, hasOwnMaterialization: boolean): Columns {
+  const { config } = node;
+  const steering = isDaySnapshot(node) ? [...listOf(config.order_by), ...listOf(config.deleted_flag)] : [];
+  const kept = selected.columns.filter(({ name }) => !steering.some((other) => sameName(bareName(other), name)));
+  const added = addedColumns(node, selected).filter(({ name }) => !findColumn(kept, name));
+  const mayGainMore = hasOwnMaterialization || config.post_hook.some(({ sql }) => /\balter\s+table\b/i.test(sql));
+  return {
+    columns: [...kept, ...added],
+    rest: selected.rest,
+    complete: selected.complete && !mayGainMore,
+  };
+}
+
+function addedColumns(node: ModelNode, selected: Columns): FoundColumn[] {
+  const { config } = node;
+  const column = (name: string, type: string): FoundColumn => ({ name, type, value: CONSTANT });
+  if (isDaySnapshot(node)) {
+    return [...new Set(['start_date', 'end_date', ...listOf(config.partition_by)])].map((name) => column(name, 'DATE'));
+  }
+  if (config.materialized === 'incremental' && config.day_column !== undefined)
+    return [column(config.day_column, 'DATE')];
+  if (config.materialized !== 'snapshot') return [];
+  const named = (name: string): string => config.snapshot_meta_column_names?.[name] ?? name;
+  const time = findColumn(selected.columns, config.updated_at ?? '') ?? column('', 'TIMESTAMP');
+  return [
+    column(named('dbt_scd_id'), 'VARCHAR'),
+    ...['dbt_updated_at', 'dbt_valid_from', 'dbt_valid_to'].map((name) => ({ ...time, name: named(name) })),
+    ...(config.hard_deletes === 'new_record' ? [column(named('dbt_is_deleted'), 'VARCHAR')] : []),
+  ];
+}

@@ -1,0 +1,43 @@
+import type { Day } from '../../calendar/day.ts';
+import { renderDay } from '../../plan/days.ts';
+import type { CommandSpec } from '../call.ts';
+import { EXIT } from '../io.ts';
+import { dayOption, selectionOptions, type SelectionOptions } from '../options.ts';
+import { count } from '../report/text.ts';
+
+export const check: CommandSpec<SelectionOptions & { readonly date?: Day }> = {
+  examples: ['wh check', 'wh check --select dim+', 'wh check --target spark'],
+  options: () => [...selectionOptions(), dayOption('--date <day>', 'the day to render for, if not the latest')],
+  async run(call) {
+    const [{ analyzeWorkspace }, { problemsOf }] = await Promise.all([
+      import('../../run/analysis-setting.ts'),
+      import('../../analyze/problems.ts'),
+    ]);
+    const workspace = await call.workspace();
+    const { nodes, ids } = await call.select(workspace);
+    const { day } = renderDay(workspace.project, new Date(), call.options.date);
+    const problems = problemsOf(await analyzeWorkspace(workspace, nodes, { day }, 'exposed'), ids);
+
+    const warnings = problems.filter(({ severity }) => severity === 'warning');
+    const errors = problems.filter(({ severity }) => severity !== 'warning');
+    const severity = call.options.warnError ? 'error' : 'warning';
+    call.out.diagnostics([...warnings.map((warning) => ({ ...warning, severity }) as const), ...errors]);
+
+    const totals = {
+      models: nodes.filter(({ kind }) => kind === 'model' || kind === 'snapshot').length,
+      tests: nodes.filter(({ kind }) => kind === 'test').length,
+      errors: errors.length,
+      unchecked: warnings.length,
+    };
+    const outcome = [
+      totals.errors > 0 ? count(totals.errors, 'error') : 'no errors',
+      ...(totals.unchecked > 0 ? [`${totals.unchecked} unchecked`] : []),
+    ];
+    call.out.info(
+      `Checked ${count(totals.models, 'model')} and ${count(totals.tests, 'test')}: ${outcome.join(', ')}.`,
+      'summary',
+      totals,
+    );
+    return totals.errors > 0 || (call.options.warnError && totals.unchecked > 0) ? EXIT.failed : EXIT.done;
+  },
+};
