@@ -1,0 +1,118 @@
+import type { NodeColumns } from '../analyze/columns.ts';
+import { type ExposureNode, labelOf, type RelationNode } from '../compile/node.ts';
+import { findColumn } from '../engine/relation.ts';
+import { listOf } from '../project/config.ts';
+import type { SiteColumn, SiteNode } from './data.ts';
+
+/** The nodes that have a page. Tests are shown on the page of what they test. */
+export type PageNode = RelationNode | ExposureNode;
+
+type Declared = Omit<SiteNode, 'tests' | 'compiled' | 'problems' | 'state' | 'days'>;
+
+/** What the project's files say of a node. */
+export function describeNode(node: PageNode, projectName: string, found: NodeColumns | undefined): Declared {
+  const { id, kind, parents, config } = node;
+  const outline = {
+    id,
+    kind,
+    parents,
+    label: kind === 'exposure' ? (node.definition.label ?? node.name) : labelOf(node),
+    form: formOf(node),
+    layer: layerOf(node, projectName),
+    color: config.docs?.node_color,
+  };
+  if (config.docs?.show === false)
+    return { ...outline, hidden: true, description: '', tags: [], facts: [], columns: [] };
+  return {
+    ...outline,
+    description: node.description,
+    tags: node.tags,
+    facts: factsOf(node),
+    columns: kind === 'exposure' ? [] : columnsOf(node, found),
+    code: node.code.trim() === '' ? undefined : node.code.trimEnd(),
+  };
+}
+
+function formOf({ kind, config }: PageNode): string {
+  if (kind !== 'model') return kind;
+  return config.materialized === 'incremental' && config.day_column !== undefined ? 'daily table' : config.materialized;
+}
+
+const LAYERS = { source: 'sources', seed: 'seeds', snapshot: 'snapshots', analysis: 'analyses', exposure: 'exposures' };
+
+function layerOf({ kind, packageName, file }: PageNode, projectName: string): string {
+  if (kind !== 'model') return LAYERS[kind];
+  return packageName === projectName ? (file.folders[0] ?? 'models') : packageName;
+}
+
+/** Settings are shown by name, never wholesale: `connection` and a user's own may hold a password. */
+function factsOf(node: PageNode): SiteNode['facts'] {
+  const facts: Record<string, unknown> = {
+    ...(node.kind !== 'exposure' && storageOf(node)),
+    File: node.file.path,
+    ...(node.kind === 'source' && {
+      'Loaded from':
+        node.origin === 'mysql'
+          ? `MySQL (${node.table.settings.load ?? 'full'})`
+          : (node.table.settings.path ?? node.table.loader),
+    }),
+    ...(node.kind === 'exposure' && {
+      Type: node.definition.type,
+      Owner: [node.definition.owner.name ?? [], listOf(node.definition.owner.email)].flat(),
+      Address: node.definition.url,
+      Maturity: node.definition.maturity,
+    }),
+    ...(node.kind === 'model' && { Deprecated: node.deprecationDate }),
+    Group: node.config.group,
+    ...node.config.meta,
+  };
+  return Object.entries(facts)
+    .map(([name, value]) => [name, textOf(value)] as const)
+    .filter(([, text]) => text !== '');
+}
+
+function storageOf({ kind, relation, config }: RelationNode): Record<string, unknown> {
+  if (kind === 'analysis' || config.materialized === 'ephemeral') return {};
+  const keepsRows = config.materialized === 'incremental' || config.materialized === 'snapshot';
+  return {
+    Table: `${relation.schema}.${relation.name}`,
+    ...(keepsRows && {
+      Strategy: config.strategy ?? config.incremental_strategy,
+      Key: config.unique_key,
+      'Day column': config.materialized === 'incremental' ? config.day_column : undefined,
+    }),
+    Lookback: config.lookback,
+    'Personal data': config.allow_pii ? 'allowed' : undefined,
+  };
+}
+
+export function textOf(value: unknown): string {
+  if (Array.isArray(value)) return value.map(textOf).join(', ');
+  if (typeof value === 'string' || typeof value === 'bigint') return String(value);
+  return value === undefined || value === null ? '' : JSON.stringify(value);
+}
+
+/** Those that the analysis found, in their order, and then any that are only documented. */
+function columnsOf({ columns: documented }: RelationNode, found: NodeColumns | undefined): SiteColumn[] {
+  const known = (found?.columns ?? []).filter(({ name }) => name !== '*');
+  const analysed = known.map(({ name, type, parents, personal, masked }): SiteColumn => {
+    const written = findColumn(documented, name);
+    return {
+      name,
+      type: type ?? written?.dataType,
+      description: written?.description || undefined,
+      privacy: personal.length > 0 ? 'personal' : masked ? 'masked' : undefined,
+      from: parents.map(({ node, column, flow }) => ({ node, column, indirect: flow === 'indirect' || undefined })),
+    };
+  });
+  const rest = documented
+    .filter(({ name }) => !findColumn(known, name))
+    .map(({ name, dataType, description, meta }): SiteColumn => ({
+      name,
+      type: dataType,
+      description: description || undefined,
+      privacy: meta['pii'] ? 'personal' : undefined,
+      from: [],
+    }));
+  return [...analysed, ...rest];
+}
