@@ -24,7 +24,7 @@ export function metadataOf(
 }
 
 export function writeJsonArtifact(project: Project, name: string, content: unknown): void {
-  writeFile(project, name, JSON.stringify(content, safeValue));
+  writeTargetFile(project, name, JSON.stringify(content, safeValue));
 }
 
 /** Secrets are hidden before they are escaped, and never in the JSON's own syntax. */
@@ -35,11 +35,11 @@ function safeValue(_key: string, value: unknown): unknown {
 }
 
 export function writeArtifact(project: Project, name: string, text: string): void {
-  writeFile(project, name, redact(text));
+  writeTargetFile(project, name, redact(text));
 }
 
-/** Writes below the target folder. A reader finds the old file or the new one, never a part. */
-function writeFile(project: Project, name: string, text: string): void {
+/** Writes below the target folder, hiding nothing. A reader finds the old file or the new one, never a part. */
+export function writeTargetFile(project: Project, name: string, text: string): void {
   const path = join(project.targetPath, name);
   const draft = `${path}.${process.pid}.part`;
   try {
