@@ -1,12 +1,15 @@
-import type { Invocation, RenderOptions } from '../compile/compiler.ts';
+import { relative, resolve } from 'node:path';
+import type { RenderOptions } from '../compile/compiler.ts';
 import { labelOf, type Node, type SourceNode } from '../compile/node.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import { cellToText, type QueryResult } from '../engine/result.ts';
+import { renderDay } from '../plan/days.ts';
 import type { FreshnessLimit } from '../project/config.ts';
 import { locatePlace } from '../project/place.ts';
-import { metadataOf } from './artifacts-file.ts';
+import { metadataOf, writeJsonArtifact } from './artifacts-file.ts';
 import { errorText, timingOf } from './artifacts-results.ts';
+import { runProjectHooks } from './project-hooks.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface SourceFreshness {
@@ -28,7 +31,29 @@ export function hasFreshness(node: Node): node is SourceNode {
   return node.kind === 'source' && [warn_after, error_after].some((limit) => lengthOf(limit) < Infinity);
 }
 
-export async function checkFreshness(
+export function runsHooks({ project, compiler }: Workspace): boolean {
+  if (project.flags['source_freshness_run_project_hooks'] === false) return false;
+  return compiler.projectHooks('start').length + compiler.projectHooks('end').length > 0;
+}
+
+/** `faults` are those of the project's hooks. */
+export async function checkSources(
+  sources: readonly SourceNode[],
+  workspace: Workspace,
+  session: Session,
+): Promise<{ checks: SourceFreshness[]; faults: Diagnostic[] }> {
+  const options = { ...renderDay(workspace.project, workspace.invocation.startedAt), session: async () => session };
+  const hooks = async (moment: 'start' | 'end'): Promise<Diagnostic[]> => {
+    const outcomes = runsHooks(workspace) ? await runProjectHooks(moment, workspace, session, options) : [];
+    return outcomes.flatMap(({ diagnostics }) => diagnostics);
+  };
+  const faults = await hooks('start');
+  const checks: SourceFreshness[] = [];
+  for (const source of sources) checks.push(await checkFreshness(source, workspace, session, options));
+  return { checks, faults: [...faults, ...(await hooks('end'))] };
+}
+
+async function checkFreshness(
   node: SourceNode,
   workspace: Workspace,
   session: Session,
@@ -87,8 +112,12 @@ function readTime(node: SourceNode, { columns: [column], rows }: QueryResult, ti
   });
 }
 
-/** The content of `sources.json`. */
-export function freshnessReport(checks: readonly SourceFreshness[], invocation: Invocation): unknown {
+/** Writes `sources.json`, or the file `output`. */
+export function writeFreshness(
+  { project, invocation }: Workspace,
+  checks: readonly SourceFreshness[],
+  output?: string,
+): void {
   const end = new Date();
   const results = checks.map(({ node, status, loadedAt = NEVER, checkedAt, diagnostics }, index) => {
     if (status === 'runtime error') return { unique_id: node.id, status, error: errorText(diagnostics) };
@@ -107,5 +136,6 @@ export function freshnessReport(checks: readonly SourceFreshness[], invocation: 
     };
   });
   const elapsed_time = (end.getTime() - invocation.startedAt.getTime()) / 1000;
-  return { metadata: metadataOf('sources/v3', invocation), results, elapsed_time };
+  const name = output === undefined ? 'sources.json' : relative(project.targetPath, resolve(output));
+  writeJsonArtifact(project, name, { metadata: metadataOf('sources/v3', invocation), results, elapsed_time });
 }
