@@ -1,7 +1,7 @@
 import { Frame, type Entry } from './evaluate/frame.ts';
 import { invoke } from './evaluate/invocation.ts';
 import { enter, Macro } from './evaluate/macro.ts';
-import { Output, type Execute } from './evaluate/output.ts';
+import { Output } from './evaluate/output.ts';
 import { Run, type RenderOptions } from './evaluate/run.ts';
 import { Scope } from './evaluate/scope.ts';
 import { compileBody, compiledMacro } from './evaluate/statements.ts';
@@ -93,16 +93,11 @@ function renderText(text: string, globals: Globals, entry: Entry): MaybeAsync<st
   return after(render(template, globals, entry), (rendered) => rendered.text);
 }
 
-const compiledTemplates = new WeakMap<Template, Execute>();
-
 function render(template: Template, globals: Globals, entry: Entry, output = new Output([])): MaybeAsync<Rendered> {
   const { source } = template;
   const frame = new Frame(entry, source, globals, 'rendered text');
-  const signal = enter(frame, () => {
-    let execute = compiledTemplates.get(template);
-    if (!execute) compiledTemplates.set(template, (execute = compileBody(template.body)));
-    return execute(new Scope(frame), output);
-  });
+  // Compiled at each render: most templates are rendered once, and keeping their closures costs more than making them.
+  const signal = enter(frame, () => compileBody(template.body)(new Scope(frame), output));
   return after(signal, (returned) => ({
     text: output.text,
     returned: returned?.value,

@@ -9,10 +9,6 @@ export interface Template {
   /** Without a byte-order mark and with `\n` line ends. Every offset refers to this text. */
   readonly source: TemplateSource;
   readonly body: Body;
-  /** Those at the top level. */
-  readonly blocks: readonly Block[];
-  /** Whether it is only text. */
-  readonly isPlain: boolean;
 }
 
 interface NamedBlock {
@@ -71,10 +67,7 @@ function normalize(file: TemplateSource): TemplateSource {
 }
 
 function parsePart(source: TemplateSource, start: number, end: number): Template {
-  return templateOf(
-    source,
-    parseWith(new Tokenizer(source, start, end), (parser) => parser.parseAsRoot().children),
-  );
+  return { source, body: parseWith(new Tokenizer(source, start, end), (parser) => parser.parseAsRoot().children) };
 }
 
 function parseWith<T>(tokenizer: Tokenizer, parse: (parser: TemplateParser) => T): T {
@@ -84,21 +77,6 @@ function parseWith<T>(tokenizer: Tokenizer, parse: (parser: TemplateParser) => T
     if (!(error instanceof RangeError)) throw error;
     throw syntaxError(tokenizer.source, tokenizer.tagStart, 'This is nested too deeply to read.');
   }
-}
-
-function templateOf(source: TemplateSource, body: Body): Template {
-  return {
-    source,
-    body,
-    get blocks() {
-      return body.flatMap((statement) => blocksOf(source, statement));
-    },
-    get isPlain() {
-      return body.every(
-        (statement) => statement.typename === 'Output' && statement.children[0].typename === 'TemplateData',
-      );
-    },
-  };
 }
 
 function blocksOf(source: TemplateSource, statement: Statement): Block[] {
@@ -113,7 +91,7 @@ function blocksOf(source: TemplateSource, statement: Statement): Block[] {
   }
   const named = { ...place, name: statement.name, body: source.text.slice(bodyStart, bodyEnd) };
   if (statement.typename === 'Snapshot')
-    return [{ ...named, kind: 'snapshot', template: templateOf(source, statement.body) }];
+    return [{ ...named, kind: 'snapshot', template: { source, body: statement.body } }];
   let parsed: Template | undefined;
   return [
     {

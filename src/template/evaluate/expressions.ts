@@ -45,9 +45,7 @@ export class ExpressionCompiler {
       case 'Attribute':
         return using(this.compile(node.target), node, (target, scope) => readAttribute(target, node.name, scope));
       case 'LookupVal':
-        return this.binary(node, node.target, node.val, (target, key, scope) =>
-          scope.chains(target) ? target : getItem(target, key),
-        );
+        return this.binary(node, node.target, node.val, readItem);
       case 'Slice':
         return using(this.compileAll([node.target, ...node.bounds]), node, ([target = null, ...bounds], scope) =>
           scope.chains(target) ? target : getSlice(target, bounds),
@@ -110,7 +108,7 @@ export class ExpressionCompiler {
     node: Expression,
     left: Expression,
     right: Expression,
-    apply: (left: Value, right: Value, scope: Scope) => Value,
+    apply: (left: Value, right: Value, scope: Scope) => MaybeAsync<Value>,
   ): Evaluate {
     return using(this.compileAll([left, right]), node, (values, scope) =>
       apply(values[0] ?? null, values[1] ?? null, scope),
@@ -195,6 +193,11 @@ function capture(body: Execute): Evaluate {
 function readAttribute(target: Value, name: string, scope: Scope): MaybeAsync<Value> {
   if (!(target instanceof Loop)) return scope.chains(target) ? target : getAttribute(target, name);
   return after(target.read(name), (value) => (value === undefined ? getAttribute(target, name) : value));
+}
+
+function readItem(target: Value, key: Value, scope: Scope): MaybeAsync<Value> {
+  if (target instanceof Loop) return readAttribute(target, str(key), scope);
+  return scope.chains(target) ? target : getItem(target, key);
 }
 
 function toDict(keysAndItems: readonly Value[]): Dict {

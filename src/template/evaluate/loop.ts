@@ -33,6 +33,8 @@ export class Loop extends TemplateObject {
   /** Every item that has passed the filter so far, which may run ahead of `index`. */
   private readonly drawn: Value[] = [];
   private index = -1;
+  /** Jinja runs `else` unless a pass got to the end of the body. */
+  private finishedAPass = false;
   private lastChange: readonly Value[] | undefined;
 
   constructor(
@@ -51,7 +53,7 @@ export class Loop extends TemplateObject {
       after(this.drawUpTo(this.index + 1), (more) => (more ? this.runBody(output) : BREAK));
     return after(repeatUntil(pass), (signal) => {
       if (signal !== BREAK) return signal;
-      return this.index < 0 ? this.code.otherwise(this.scope.child(), output) : undefined;
+      return this.finishedAPass ? undefined : this.code.otherwise(this.scope.child(), output);
     });
   }
 
@@ -100,6 +102,20 @@ export class Loop extends TemplateObject {
     }
   }
 
+  override length(): number {
+    const count = this.count();
+    if (count instanceof Promise) throw fault("This loop's length isn't known yet.", 'Write loop.length.');
+    return count;
+  }
+
+  override truthy(): boolean {
+    return true;
+  }
+
+  override repr(): string {
+    return `<LoopContext ${this.index + 1}/${this.length()}>`;
+  }
+
   override call(call: Call): MaybeAsync<Value> {
     if (!this.code.recursive)
       throw fault('loop() needs a loop that is marked recursive.', 'Write {% for item in items recursive %}.');
@@ -117,7 +133,10 @@ export class Loop extends TemplateObject {
   private runBody(output: Output): ReturnType<Execute> {
     const scope = this.scopeWith(this.drawn[++this.index] ?? null);
     scope.assign('loop', this);
-    return after(this.code.body(scope, output), (signal) => (signal === CONTINUE ? undefined : signal));
+    return after(this.code.body(scope, output), (signal) => {
+      this.finishedAPass ||= !signal;
+      return signal === CONTINUE ? undefined : signal;
+    });
   }
 
   private scopeWith(item: Value): Scope {

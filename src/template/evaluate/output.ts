@@ -22,7 +22,7 @@ export class Output {
   /** Given `pieces`, it notes there where each part of the text came from. */
   constructor(private readonly pieces?: Piece[]) {}
 
-  write(text: string, offset: number, value?: Value): void {
+  write(text: string, offset: number, value?: Value): undefined {
     this.pieces?.push({ start: this.text.length, offset, value });
     this.text = concatenate(this.text, text);
   }

@@ -16,8 +16,6 @@ export interface RenderOptions {
 }
 
 const CHECK_EVERY_MS = 20;
-/** A longer gap between two steps is a paused process or a slow host function, not the template's doing. */
-const LONGEST_COUNTED_GAP_MS = 1000;
 const HEAP_SHARE = 0.7;
 
 /** One render: its options, and what it has spent. `native` is the synchronous render of a YAML value. */
@@ -25,6 +23,7 @@ export class Run {
   private steps = 0;
   private busyMs = 0;
   private checkedAt = Date.now();
+  private cpuMsAtCheck: number | undefined;
 
   constructor(
     readonly mode: 'sync' | 'async' | 'native',
@@ -37,7 +36,10 @@ export class Run {
     const elapsed = Date.now() - this.checkedAt;
     if (elapsed < CHECK_EVERY_MS) return;
     this.checkedAt += elapsed;
-    this.busyMs += Math.min(elapsed, LONGEST_COUNTED_GAP_MS);
+    // The clock alone would count a busy machine against the template, and CPU time alone the database's threads.
+    const cpuMs = process.cpuUsage().user / 1000;
+    this.busyMs += Math.min(elapsed, cpuMs - (this.cpuMsAtCheck ?? cpuMs));
+    this.cpuMsAtCheck = cpuMs;
     if (this.busyMs > LIMITS.seconds * 1000) throw pastLimit('This template', LIMITS.seconds, 'seconds of computing');
     const heap = getHeapStatistics();
     if (heap.used_heap_size > heap.heap_size_limit * HEAP_SHARE) {

@@ -32,7 +32,7 @@ export class Scope {
     return jinjaGlobals.get(name) ?? new Undefined(name, () => ({ hint: didYouMean(name, this.names()) }));
   }
 
-  assign(target: Target, value: Value): void {
+  assign(target: Target, value: Value): undefined {
     if (typeof target === 'string') this.variables.set(target, value);
     else if (Array.isArray(target)) this.unpack(target, toList(value));
     else this.namespace(target.namespace).attributes.set(target.name, value);

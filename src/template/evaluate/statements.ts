@@ -43,7 +43,7 @@ function compileStatement(node: Statement): Execute {
     case 'Loop':
       return compileLoop(node);
     case 'Set':
-      return withValue(node.value, node, (value, scope) => void scope.assign(node.targets, value));
+      return withValue(node.value, node, (value, scope) => scope.assign(node.targets, value));
     case 'With':
       return compileWith(node);
     case 'Do':
@@ -53,7 +53,7 @@ function compileStatement(node: Statement): Execute {
     case 'Continue':
       return () => CONTINUE;
     case 'Definition':
-      return (scope) => void scope.assign(node.callable.name, Macro.within(scope, compiledMacro(node.callable)));
+      return (scope) => scope.assign(node.callable.name, Macro.within(scope, compiledMacro(node.callable)));
     case 'Snapshot':
     case 'Docs':
       return compileBody(node.body);
@@ -93,11 +93,7 @@ function compileOutput(node: NodeOf<'Output'>): Execute {
   const [child] = node.children;
   const { lineno } = node;
   if (child.typename !== 'TemplateData') {
-    return withValue(
-      child,
-      node,
-      (value, scope, output) => void output.write(str(scope.defined(value)), lineno, value),
-    );
+    return withValue(child, node, (value, scope, output) => output.write(str(scope.defined(value)), lineno, value));
   }
   const text = child.value;
   return (scope, output) => {

@@ -4,12 +4,13 @@ import { atIndex, Tuple, ValueSet } from '../values/collections.ts';
 import { numeric } from '../values/compare.ts';
 import { dictGet } from '../values/dict.ts';
 import { codePoints, toList } from '../values/iterate.ts';
-import { repr } from '../values/repr.ts';
+import { repr, str } from '../values/repr.ts';
 import { refuseUndefined, Undefined } from '../values/undefined.ts';
 import { isDict, TemplateObject, typeName, type Value } from '../values/value.ts';
 import { dictMethods, floatMethods, intMethods, listMethods, setMethods, tupleMethods } from './collection-methods.ts';
 import { formatFields } from './format-fields.ts';
 import { stringMethods } from './string-methods.ts';
+import { Markup } from '../values/markup.ts';
 
 // These two read attributes and items of their arguments, so they are added where that is defined.
 stringMethods
@@ -40,6 +41,8 @@ export function getPath(target: Value, path: Value = null, fallback: Value = nul
 }
 
 export function attributeOf(target: Value, name: string): Value | undefined {
+  if (target instanceof Markup) return attributeOf(target.text, name);
+  if (name === 'real' && numeric(target) !== undefined) return numeric(target);
   const own = target instanceof TemplateObject ? target.attribute?.(name) : undefined;
   return own === undefined ? methodsOf(target)?.bind(target as never, name) : own;
 }
@@ -62,7 +65,7 @@ function methodsOf(target: Value): MethodTable | undefined {
 function itemOf(target: Value, key: Value): Value | undefined {
   if (isDict(target)) return Array.isArray(key) || isDict(key) ? undefined : dictGet(target, key);
   if (Array.isArray(target)) return atIndex(target, key);
-  if (typeof target === 'string') return atIndex(codePoints(target), key);
+  if (typeof target === 'string' || target instanceof Markup) return atIndex(codePoints(str(target)), key);
   return target instanceof TemplateObject ? target.item?.(key) : undefined;
 }
 
@@ -85,7 +88,7 @@ function namesOf(target: Value): string[] {
 /** `target[start:stop:step]`. */
 export function getSlice(target: Value, bounds: readonly Value[]): Value {
   refuseUndefined(target, ...bounds);
-  if (typeof target === 'string') return slice(Array.from(target), bounds).join('');
+  if (typeof target === 'string' || target instanceof Markup) return slice(Array.from(str(target)), bounds).join('');
   if (target instanceof Tuple) return new Tuple(slice(target.items, bounds));
   if (Array.isArray(target) || (target instanceof TemplateObject && target.item)) return slice(toList(target), bounds);
   throw fault(`Can't slice ${typeName(target)}.`, 'Make a list of it first, with `| list`.');

@@ -15,6 +15,8 @@ import { NATIVE_FILTERS } from './native.ts';
 import { sequenceFilters } from './sequence-filters.ts';
 import { tests } from './tests.ts';
 import { textFilters } from './text-filters.ts';
+import { webFilters } from './web-filters.ts';
+import { Markup } from '../values/markup.ts';
 
 function toInt(value: Value, base: number): bigint | undefined {
   refuseUndefined(value);
@@ -44,6 +46,7 @@ function* map(items: Value, [name, ...args]: readonly Value[], kwargs: Keywords)
 
 const filters: Methods<Value, Arguments, Value> = new Methods<Value, Arguments, Value>()
   .include(textFilters)
+  .include(webFilters)
   .include(sequenceFilters)
   .add(['default', 'd'], ['default_value?', 'boolean?: bool'], (value, fallback = '', boolean) =>
     value instanceof Undefined || (boolean && !truthy(value)) ? fallback : value,
@@ -69,8 +72,10 @@ const filters: Methods<Value, Arguments, Value> = new Methods<Value, Arguments, 
 
 tests.add('filter', [], (name) => filters.get(str(name)) !== undefined);
 
+const KEEP_MARKUP = ['escape', 'e', 'default', 'd', 'urlize'];
+
 export function applyFilter(name: string, value: Value, args: Arguments): Value {
   const filter = filters.get(name);
   if (!filter) throw fault(`There is no filter named "${name}".`, didYouMean(name, filters.names()));
-  return filter(value, args);
+  return filter(value instanceof Markup && !KEEP_MARKUP.includes(name) ? value.text : value, args);
 }

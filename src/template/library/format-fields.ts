@@ -2,6 +2,7 @@ import { fault } from '../fault.ts';
 import { formatValue } from '../values/format-spec.ts';
 import { escapeCodePoint, repr, str } from '../values/repr.ts';
 import type { Value } from '../values/value.ts';
+import { checkCharacters } from '../limits.ts';
 
 const FIELD = /\{\{|\}\}|\{([^{}!:]*)(?:!([rsa]))?(?::((?:[^{}]|\{[^{}]*\})*))?\}|[{}]/g;
 
@@ -33,7 +34,9 @@ export function formatFields(
     );
   }
 
-  return fill(template);
+  const text = fill(template);
+  checkCharacters(text.length);
+  return text;
 }
 
 function convert(value: Value, conversion: string | undefined): Value {

@@ -6,6 +6,8 @@ import { hostFunction, HostObject } from '../values/functions.ts';
 import { repr } from '../values/repr.ts';
 import { TemplateObject, type Dict, type Value } from '../values/value.ts';
 import { dictFromKeys } from './collection-methods.ts';
+import { capitalize } from './string-methods.ts';
+import { checkItems } from '../limits.ts';
 
 /** The one kind of object whose attributes `set` can change, and so carry a value out of a loop. */
 export class Namespace extends TemplateObject {
@@ -49,6 +51,16 @@ function joiner(separator: Value = ', '): Value {
   return hostFunction('joiner', [], () => (calls++ === 0 ? '' : separator));
 }
 
+const FILLER = 'lorem ipsum dolor sit amet consectetur adipiscing elit sed do eiusmod tempor'.split(' ');
+
+/** Jinja's is random. This is the same on every run, so that it never makes a model look changed. */
+function lipsum(paragraphs = 5, html = true, least = 20, most = 100): string {
+  const length = Math.floor((least + most) / 2);
+  checkItems(paragraphs * length);
+  const text = `${capitalize(Array.from({ length }, (_, index) => FILLER[index % FILLER.length]).join(' '))}.`;
+  return Array.from({ length: paragraphs }, () => (html ? `<p>${text}</p>` : text)).join(html ? '\n' : '\n\n');
+}
+
 const ENTRIES = ['*sources', '**kwargs'] as const;
 
 export const jinjaGlobals: ReadonlyMap<string, Value> = new Map(
@@ -64,6 +76,7 @@ export const jinjaGlobals: ReadonlyMap<string, Value> = new Map(
     ),
     cycler: hostFunction('cycler', ['*items'], cycler),
     joiner: hostFunction('joiner', ['sep?'], joiner),
+    lipsum: hostFunction('lipsum', ['n?: int', 'html?: bool', 'min?: int', 'max?: int'], lipsum),
     return: hostFunction('return', ['data'], (value) => {
       throw new Signal(value);
     }),

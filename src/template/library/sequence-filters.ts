@@ -13,10 +13,11 @@ import { getPath } from './access.ts';
 import { sortedByKeys } from './collection-methods.ts';
 import { reverseText } from './string-methods.ts';
 import { applyTest } from './tests.ts';
+import { unmarked } from '../values/markup.ts';
 
 /** What an item is sorted or grouped by. Jinja ignores case unless told otherwise. */
 function keyOf(item: Value, attribute: Value | undefined, caseSensitive: boolean | undefined, fallback?: Value): Value {
-  const key = getPath(item, attribute, fallback);
+  const key = unmarked(getPath(item, attribute, fallback));
   return typeof key === 'string' && !caseSensitive ? key.toLowerCase() : key;
 }
 

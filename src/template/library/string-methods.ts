@@ -5,9 +5,10 @@ import { pad } from '../values/format-spec.ts';
 import { Methods } from '../values/functions.ts';
 import { codePoints } from '../values/iterate.ts';
 import { repeatText } from '../values/operators.ts';
-import { repr } from '../values/repr.ts';
+import { repr, str } from '../values/repr.ts';
 import { refuseUndefined } from '../values/undefined.ts';
-import { typeName, type Value } from '../values/value.ts';
+import { isDict, typeName, type Dict, type Value } from '../values/value.ts';
+import { Markup } from '../values/markup.ts';
 
 export function strip(text: string, chars: string | undefined, sides: 'left' | 'right' | 'both'): string {
   if (chars === undefined) return sides === 'both' ? text.trim() : sides === 'left' ? text.trimStart() : text.trimEnd();
@@ -30,10 +31,8 @@ export function capitalize(text: string): string {
 
 export function center(text: string, width: number, fill = ' '): string {
   // Python puts an odd space on the left when the width is odd too.
-  const leansRight = width % 2 === 1 && width > codePoints(text).length;
-  return leansRight
-    ? pad(pad(text, width - 1, fill, '^'), width, fill, codePoints(text).length % 2 === 0 ? '>' : '<')
-    : pad(text, width, fill, '^');
+  const even = width % 2 === 1 && codePoints(text).length % 2 === 0 ? width - 1 : width;
+  return pad(pad(text, even, fill, '^'), width, fill, '>');
 }
 
 // oxlint-disable-next-line no-control-regex -- Python ends a line at these separators too.
@@ -113,7 +112,7 @@ function mustFind(index: bigint, part: string): bigint {
 }
 
 function requireText(value: Value, method: string): string {
-  if (typeof value === 'string') return value;
+  if (typeof value === 'string' || value instanceof Markup) return str(value);
   refuseUndefined(value);
   throw fault(
     `${method}() needs str, not ${typeName(value)}.`,
@@ -129,6 +128,14 @@ function expandTabs(text: string, size: number): string {
   const expand = (cell: string): string =>
     cell + (size > 0 ? repeatText(' ', size - (codePoints(cell).length % size)) : '');
   return text.replace(/([^\t\n\r]*)(\t?)/g, (all, cell: string, tab: string) => (tab ? expand(cell) : all));
+}
+
+function translationTable(from: Value, to = '', deleted = ''): Dict {
+  const code = (char: Value = null): Value => (typeof char === 'string' ? BigInt(char.codePointAt(0) ?? 0) : char);
+  if (isDict(from)) return new Map(Array.from(from, ([char, replacement]) => [code(char), replacement]));
+  const [sources, targets] = [Array.from(requireText(from, 'maketrans')), Array.from(to)];
+  if (sources.length !== targets.length) throw fault('The first two arguments of maketrans() must be of equal length.');
+  return new Map([...sources, ...Array.from(deleted)].map((char, index) => [code(char), code(targets[index])]));
 }
 
 const SEARCH = ['sub: str', 'start?: int', 'end?: int'] as const;
@@ -188,13 +195,7 @@ export const stringMethods = new Methods<string>()
       return typeof found === 'bigint' ? String.fromCodePoint(Number(found)) : requireText(found ?? '', 'translate');
     }),
   )
-  .add('maketrans', ['from: str', 'to: str', 'delete?: str'], (_, from, to, deleted) => {
-    const [sources, targets] = [Array.from(from), Array.from(to)];
-    if (sources.length !== targets.length)
-      throw fault('The first two arguments of maketrans() must be of equal length.');
-    const code = (char: string | undefined): Value => (char === undefined ? null : BigInt(char.codePointAt(0) ?? 0));
-    return new Map([...sources, ...Array.from(deleted ?? '')].map((char, index) => [code(char), code(targets[index])]));
-  })
+  .add('maketrans', ['from', 'to?: str', 'delete?: str'], (_, from, to, deleted) => translationTable(from, to, deleted))
   .add('islower', [], isLower)
   .add('isupper', [], isUpper)
   .add('istitle', [], (text) => text === title(text) && text !== text.toLowerCase())

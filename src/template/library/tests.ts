@@ -10,6 +10,7 @@ import { str } from '../values/repr.ts';
 import { Undefined } from '../values/undefined.ts';
 import { TemplateObject, type Arguments, type Value } from '../values/value.ts';
 import { isLower, isUpper } from './string-methods.ts';
+import { Markup, unmarked } from '../values/markup.ts';
 
 export const COMPARISONS: Readonly<Record<Comparison, (left: Value, right: Value) => boolean>> = {
   '==': equals,
@@ -40,6 +41,7 @@ export const tests: Methods<Value, Arguments, boolean> = new Methods<Value, Argu
     value instanceof TemplateObject ? value.toNumber !== undefined : numeric(value) !== undefined,
   )
   .add('string', [], (value) => typeof value === 'string')
+  .add('escaped', [], (value) => value instanceof Markup)
   .add('mapping', [], (value) => asDict(value) !== undefined)
   .add('iterable', [], isIterable)
   .add('sequence', [], isSequence)
@@ -66,5 +68,5 @@ export const tests: Methods<Value, Arguments, boolean> = new Methods<Value, Argu
 export function applyTest(name: string, value: Value, args: Arguments): boolean {
   const test = tests.get(name);
   if (!test) throw fault(`There is no test named "${name}".`, didYouMean(name, tests.names()));
-  return test(value, args);
+  return test(name === 'escaped' ? value : unmarked(value), args);
 }

@@ -1,18 +1,15 @@
 import { fault } from '../fault.ts';
 import { joinWithinLimit } from '../limits.ts';
-import { pairsOf, Tuple } from '../values/collections.ts';
-import { compare } from '../values/compare.ts';
-import { asDict } from '../values/dict.ts';
+import { Tuple } from '../values/collections.ts';
 import { formatValue } from '../values/format-spec.ts';
 import { Methods } from '../values/functions.ts';
-import { isIterable, toList } from '../values/iterate.ts';
 import { toFloat } from '../values/numbers.ts';
 import { repeatText } from '../values/operators.ts';
 import { percentFormat } from '../values/percent-format.ts';
 import { repr, str } from '../values/repr.ts';
-import { Undefined } from '../values/undefined.ts';
-import { isDict, type Arguments, type Value } from '../values/value.ts';
+import type { Arguments, Value } from '../values/value.ts';
 import { capitalize, center, replace, splitLines, strip } from './string-methods.ts';
+import { pretty } from './pretty.ts';
 
 function indent(value: Value, width: Value = 4n, first = false, blank = false): string {
   const margin = typeof width === 'string' ? width : repeatText(' ', Number(width));
@@ -68,63 +65,8 @@ function fileSize(value: Value, binary = false): string {
   return `${formatValue(bytes / base ** power, '.1f')} ${prefixes[power - 1]}${binary ? 'iB' : 'B'}`;
 }
 
-const ENTITIES: Readonly<Record<string, string>> = {
-  '&': '&amp;',
-  '<': '&lt;',
-  '>': '&gt;',
-  '"': '&#34;',
-  "'": '&#39;',
-};
-const NAMED_ENTITIES: Readonly<Record<string, string>> = {
-  amp: '&',
-  lt: '<',
-  gt: '>',
-  quot: '"',
-  apos: "'",
-  nbsp: '\u00a0',
-};
-
-function escapeHtml(value: Value): string {
-  return str(value).replace(/[&<>"']/g, (char) => ENTITIES[char] ?? char);
-}
-
-function stripTags(value: Value): string {
-  const text = str(value)
-    .replace(/<!--.*?-->|<[^>]*>/gs, '')
-    .trim()
-    .replace(/\s+/g, ' ');
-  return text.replace(
-    /&(?:#(\d+|x[\da-f]+)|(amp|lt|gt|quot|apos|nbsp));/g,
-    (all, code: string | undefined, name: string) =>
-      code === undefined ? (NAMED_ENTITIES[name] ?? all) : String.fromCodePoint(Number(`0${code}`)),
-  );
-}
-
-function xmlAttributes(value: Value, autospace = true): string {
-  const given = [...(asDict(value) ?? [])].filter(([, item]) => item !== null && !(item instanceof Undefined));
-  const text = given.map(([name, item]) => `${escapeHtml(name)}="${escapeHtml(item)}"`).join(' ');
-  return autospace && text !== '' ? ` ${text}` : text;
-}
-
-function urlEncode(value: Value): string {
-  const quote = (part: Value): string =>
-    Array.from(Buffer.from(str(part)), (byte) => {
-      const char = String.fromCharCode(byte);
-      return /[\w.~-]/.test(char) ? char : `%${byte.toString(16).toUpperCase().padStart(2, '0')}`;
-    }).join('');
-  if (typeof value === 'string' || !isIterable(value)) return quote(value).replaceAll('%2F', '/');
-  const pairs = isDict(value) ? pairsOf(value) : toList(value);
-  return pairs.map((pair) => toList(pair).map(quote).join('=').replaceAll('%20', '+')).join('&');
-}
-
-function withSortedKeys(value: Value): Value {
-  if (Array.isArray(value)) return value.map(withSortedKeys);
-  if (!isDict(value)) return value;
-  return new Map([...value].sort(([a], [b]) => compare(a, b)).map(([key, item]) => [key, withSortedKeys(item)]));
-}
-
 export const textFilters = new Methods<Value, Arguments, Value>()
-  .add(['string', 'safe'], [], str)
+  .add('string', [], str)
   .add('lower', [], (value) => str(value).toLowerCase())
   .add('upper', [], (value) => str(value).toUpperCase())
   .add('capitalize', [], (value) => capitalize(str(value)))
@@ -143,8 +85,4 @@ export const textFilters = new Methods<Value, Arguments, Value>()
   .add('wordwrap', ['width?: int', 'break_long_words?: bool', 'wrapstring?: str', 'break_on_hyphens?: bool'], wordWrap)
   .add('wordcount', [], (value) => BigInt(str(value).match(/[\p{L}\p{N}_]+/gu)?.length ?? 0))
   .add('filesizeformat', ['binary?: bool'], fileSize)
-  .add(['escape', 'e', 'forceescape'], [], escapeHtml)
-  .add('striptags', [], stripTags)
-  .add('xmlattr', ['autospace?: bool'], xmlAttributes)
-  .add('urlencode', [], urlEncode)
-  .add('pprint', [], (value) => repr(withSortedKeys(value)));
+  .add('pprint', [], pretty);

@@ -1,4 +1,4 @@
-import { checkItems, joinWithinLimit } from '../limits.ts';
+import { checkItems, joinWithinLimit, withinTimeLimit } from '../limits.ts';
 import { after, mapInTurn, type MaybeAsync } from '../maybe-async.ts';
 import { Stream, Tuple } from '../values/collections.ts';
 import { hostFunction, HostObject, Methods } from '../values/functions.ts';
@@ -22,10 +22,8 @@ class Pattern extends TemplateObject {
 
   first(text: string, where: 'anywhere' | 'start' | 'whole'): Match | null {
     const { source, flags } = this.code.regex;
-    const found = new RegExp(
-      where === 'whole' ? `(?:${source})$` : source,
-      where === 'anywhere' ? flags : `${flags}y`,
-    ).exec(text);
+    const regex = new RegExp(where === 'whole' ? `(?:${source})$` : source, where === 'anywhere' ? flags : `${flags}y`);
+    const found = this.watched(text, () => regex.exec(text));
     return found && new Match(found, this.code.groupNumbers);
   }
 
@@ -33,10 +31,12 @@ class Pattern extends TemplateObject {
   all(text: string, most = 0): Match[] {
     const { regex, groupNumbers } = this.code;
     const matches: Match[] = [];
-    for (const found of text.matchAll(new RegExp(regex, `${regex.flags}g`))) {
-      if (most !== 0 && matches.length >= most) break;
-      checkItems(matches.push(new Match(found, groupNumbers)));
-    }
+    this.watched(text, () => {
+      for (const found of text.matchAll(new RegExp(regex, `${regex.flags}g`))) {
+        if (most !== 0 && matches.length >= most) break;
+        checkItems(matches.push(new Match(found, groupNumbers)));
+      }
+    });
     return matches;
   }
 
@@ -47,6 +47,13 @@ class Pattern extends TemplateObject {
 
   override repr(): string {
     return `re.compile(${repr(this.text)})`;
+  }
+
+  /** Watching costs more than most matches do, so it is left out where backtracking can't take long. */
+  private watched<T>(text: string, match: () => T): T {
+    const repeats = this.text.match(/[*+?{|]/g)?.length ?? 0;
+    const isQuick = !/\)\s*[*+{]/.test(this.text) && text.length ** (repeats + 1) < 1e8;
+    return isQuick ? match() : withinTimeLimit('This regular expression', match);
   }
 }
 

@@ -1,5 +1,3 @@
-/// <reference path="./nunjucks.d.ts" />
-import nunjucks from 'nunjucks/src/nodes.js';
 import type { Operator, Value } from '../values/value.ts';
 
 /** nunjucks' nodes have a line and a column. Here `lineno` holds the offset in the source, and the column is unused. */
@@ -84,32 +82,7 @@ export type Statement =
 type Name = (Expression | Statement)['typename'];
 export type NodeOf<N extends Name> = Extract<Expression | Statement, { typename: N }>;
 
-/** The nodes that Jinja needs and nunjucks lacks, or has in a shape that can't hold Jinja's. */
-const ADDED: { readonly [N in Name]?: readonly string[] } = {
-  Attribute: ['target', 'name'],
-  Slice: ['target', 'bounds'],
-  Test: ['name', 'args'],
-  Arithmetic: ['operator', 'left', 'right'],
-  Caller: ['callable'],
-  Loop: ['target', 'items', 'filter', 'recursive', 'body', 'else_'],
-  With: ['bindings', 'body'],
-  Do: ['value'],
-  Break: [],
-  Continue: [],
-  Definition: ['header', 'callable', 'span'],
-  Snapshot: ['name', 'body', 'span'],
-  Docs: ['name', 'body', 'span'],
-};
-
-type Constructor = new (lineno: number, colno: number) => object;
-const constructors = new Map<Name, Constructor>();
-
+/** In the shape of nunjucks' own nodes, but plain, because its classes are slow to construct. */
 export function node<N extends Name>(name: N, offset: number, fields: Omit<NodeOf<N>, keyof Node<N>>): NodeOf<N> {
-  let type = constructors.get(name);
-  if (!type) {
-    const added = ADDED[name];
-    type = (added ? nunjucks.Node.extend(name, { fields: added }) : nunjucks[name]) as Constructor;
-    constructors.set(name, type);
-  }
-  return Object.assign(new type(offset, 0), fields) as unknown as NodeOf<N>;
+  return Object.assign({ typename: name, lineno: offset }, fields) as unknown as NodeOf<N>;
 }

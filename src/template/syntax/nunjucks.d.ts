@@ -1,12 +1,5 @@
 // nunjucks ships no types for its parser. These cover the part that wh builds on.
 
-declare module 'nunjucks/src/nodes.js' {
-  const nodes: Readonly<Record<string, unknown>> & {
-    readonly Node: { extend(name: string, properties: { fields: readonly string[] }): unknown };
-  };
-  export default nodes;
-}
-
 declare module 'nunjucks/src/parser.js' {
   class Parser<Token, Expression, Statement> {
     constructor(tokens: { nextToken(): Token | null });

@@ -24,11 +24,12 @@ const OPENING_TAGS = [
   'materialization',
   'snapshot',
   'docs',
+  'block',
   'raw',
 ];
 const CLOSING_TAGS = [...OPENING_TAGS.map((tag) => `end${tag}`), 'else', 'elif'];
 const OTHER_TAGS = ['do', 'print', 'break', 'continue'];
-const LOADER_TAGS = ['include', 'import', 'from', 'extends', 'block'];
+const LOADER_TAGS = ['include', 'import', 'from', 'extends'];
 const SPECIAL_NAMES = ['varargs', 'kwargs', 'caller'];
 
 interface Tag {
@@ -58,6 +59,8 @@ export class TemplateParser extends ExpressionParser {
         return this.parseAssignment(tag);
       case 'with':
         return this.parseWith(tag);
+      case 'block':
+        return this.parseBlock(tag);
       case 'filter':
         return node('Output', tag.offset, { children: [this.parseCapture(tag, true)] });
       case 'call':
@@ -65,7 +68,7 @@ export class TemplateParser extends ExpressionParser {
       case 'do':
         return this.endTag(node('Do', tag.offset, { value: this.parseExpression() }));
       case 'print':
-        return this.endTag(node('Output', tag.offset, { children: [this.parseInlineIf()] }));
+        return this.parsePrint(tag);
       case 'break':
       case 'continue':
         if (!this.inLoop) throw this.refuse(tag.offset, `{% ${tag.name} %} is only allowed inside a loop.`);
@@ -87,6 +90,8 @@ export class TemplateParser extends ExpressionParser {
       const hint = 'Put the shared part in a macro: every template can call it without importing it.';
       return this.refuse(offset, `{% ${name} %} isn't supported, because templates don't load one another.`, hint);
     }
+    if (name === 'autoescape')
+      return this.refuse(offset, "{% autoescape %} isn't supported.", 'Use the escape filter.');
     if (!CLOSING_TAGS.includes(name)) {
       const hint = didYouMean(name, [...OPENING_TAGS, ...CLOSING_TAGS, ...OTHER_TAGS]);
       return this.refuse(offset, `Unknown tag {% ${name} %}.`, hint);
@@ -198,6 +203,22 @@ export class TemplateParser extends ExpressionParser {
       bindings.push([target, this.parseInlineIf()]);
     }
     return node('With', tag.offset, { bindings, body: this.parseBody(tag) });
+  }
+
+  /** No template extends another, so a block is only a scope. */
+  private parseBlock(tag: Tag): Statement {
+    const name = this.parseName();
+    this.skipSymbol('scoped');
+    const body = this.parseSection(tag);
+    this.parseName();
+    this.endTag(this.skipSymbol(name));
+    return node('With', tag.offset, { bindings: [], body });
+  }
+
+  private parsePrint(tag: Tag): Statement {
+    let left = this.parseInlineIf();
+    while (this.takes(',')) left = node('Concat', tag.offset, { left, right: this.parseInlineIf() });
+    return this.endTag(node('Output', tag.offset, { children: [left] }));
   }
 
   private parseCallBlock(tag: Tag): Statement {

@@ -19,7 +19,7 @@ const TAG_START = /\{[{%#][-+]?/g;
 const RAW_START = /\s*raw\s*(-?)%\}/y;
 const BLOCK_END = /[-+]?%\}/y;
 const VARIABLE_END = /-?\}\}/y;
-const SPACE = /\s*/y;
+const SPACE = /\s/;
 const WORDS = [
   ['symbol', /[\p{ID_Start}_]\p{ID_Continue}*/uy],
   ['operator', /\*\*|\/\/|[=!<>]=|[-+*/%~[\](){}<>=.:|,]/y],
@@ -118,7 +118,7 @@ export class Tokenizer {
     this.queue.push({ type: `${kind}-start`, value: opener, lineno: this.tagStart });
     const open: Token[] = [];
     for (;;) {
-      this.match(SPACE);
+      while (SPACE.test(this.text.charAt(this.position))) this.position++;
       const offset = this.position;
       const end = open.length === 0 ? this.match(ending) : undefined;
       if (end !== undefined) {

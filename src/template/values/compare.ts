@@ -1,6 +1,8 @@
 import { fault } from '../fault.ts';
 import { refuseUndefined } from './undefined.ts';
 import { isDict, TemplateObject, typeName, type Dict, type Value } from './value.ts';
+import { visiting } from '../limits.ts';
+import { Markup, unmarked } from './markup.ts';
 
 /** An int or a float; Python's booleans are ints. */
 export function numeric(value: Value | undefined): bigint | number | undefined {
@@ -14,13 +16,15 @@ export function equals(left: Value, right: Value): boolean {
   if (right instanceof TemplateObject) return !(left instanceof TemplateObject) && (right.equals?.(left) ?? false);
   if (typeof left === 'string') return false;
   if (Array.isArray(left)) return Array.isArray(right) && sequencesEqual(left, right);
-  if (isDict(left)) return isDict(right) && dictsEqual(left, right);
+  if (isDict(left)) return isDict(right) && visiting(() => dictsEqual(left, right));
   const [a, b] = [numeric(left), numeric(right)];
-  return a !== undefined && b !== undefined && a <= b && a >= b;
+  return a !== undefined && b !== undefined && compareNumbers(a, b) === 0;
 }
 
 export function sequencesEqual(left: readonly Value[], right: readonly Value[]): boolean {
-  return left.length === right.length && left.every((item, index) => equals(item, right[index] ?? null));
+  return (
+    left.length === right.length && visiting(() => left.every((item, index) => equals(item, right[index] ?? null)))
+  );
 }
 
 function dictsEqual(left: Dict, right: Dict): boolean {
@@ -35,6 +39,7 @@ function dictsEqual(left: Dict, right: Dict): boolean {
 /** The key of `dict` that equals `key`, or else `key`. A Map alone would tell 1 from 1.0, and one (1, 2) from another. */
 export function storedKey(dict: Dict, key: Value): Value {
   if (typeof key === 'string' || key === null || dict.has(key)) return key;
+  if (key instanceof Markup) return key.text;
   if (typeof key === 'object') {
     hashKey(key);
     for (const stored of dict.keys()) if (equals(key, stored)) return stored;
@@ -51,6 +56,7 @@ export function compare(left: Value, right: Value): number {
   const [a, b] = [numeric(left), numeric(right)];
   if (a !== undefined && b !== undefined) return compareNumbers(a, b);
   if (Array.isArray(left) && Array.isArray(right)) return compareSequences(left, right);
+  if (left instanceof Markup || right instanceof Markup) return compare(unmarked(left), unmarked(right));
   const order = left instanceof TemplateObject ? left.compare?.(right) : undefined;
   if (order !== undefined) return order;
   const reversed = right instanceof TemplateObject ? right.compare?.(left) : undefined;
@@ -91,6 +97,7 @@ export function hashKey(value: Value): string {
   if (typeof value === 'number' && !Number.isInteger(value)) return String(value);
   if (typeof value !== 'object') return BigInt(value).toString();
   if (!(value instanceof TemplateObject)) throw fault(`A ${typeName(value)} can't be a dict key or a set member.`);
+  if (value instanceof Markup) return hashKey(value.text);
   if (value.hashKey) return value.hashKey();
   if (value.equals) return `${value.typeName} ${value.str()}`;
   if (!identities.has(value)) identities.set(value, nextIdentity++);

@@ -3,6 +3,7 @@ import { ValueSet } from './collections.ts';
 import { str } from './repr.ts';
 import { Undefined } from './undefined.ts';
 import { isDict, TemplateObject, type Value } from './value.ts';
+import { visiting } from '../limits.ts';
 
 /** A deep copy of plain data as template values. Whole numbers become ints. */
 export function fromJs(data: unknown): Value {
@@ -25,8 +26,9 @@ export function fromJs(data: unknown): Value {
 /** A deep copy as plain data. An int too large for a number stays a bigint. */
 export function toJs(value: Value): unknown {
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : value;
-  if (Array.isArray(value)) return value.map(toJs);
-  if (isDict(value)) return Object.fromEntries(Array.from(value, ([key, item]) => [str(key), toJs(item)]));
+  if (Array.isArray(value)) return visiting(() => value.map(toJs));
+  if (isDict(value))
+    return visiting(() => Object.fromEntries(Array.from(value, ([key, item]) => [str(key), toJs(item)])));
   if (value instanceof Undefined) return undefined;
   if (!(value instanceof TemplateObject)) return value;
   const data = plainData(value);

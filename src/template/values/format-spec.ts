@@ -1,5 +1,5 @@
 import { fault } from '../fault.ts';
-import { checkCharacters } from '../limits.ts';
+import { checkBits, checkCharacters } from '../limits.ts';
 import { numeric } from './compare.ts';
 import { codePoints } from './iterate.ts';
 import { repr, str } from './repr.ts';
@@ -108,6 +108,10 @@ export function layOut(negative: boolean, prefix: string, digits: string, spec: 
   let whole = digits.slice(0, wholeLength);
   if (align !== '=') return pad(lead + grouped(whole), width, fill, align);
   // Leading zeros are grouped like the other digits.
-  if (fill === '0' && spec.grouping) while (lead.length + grouped(whole).length < width) whole = `0${whole}`;
+  if (fill === '0' && spec.grouping) {
+    const room = width - lead.length - tail.length;
+    checkBits(room);
+    whole = whole.padStart(room - Math.floor((room - 1) / (isDecimal ? 4 : 5)), '0');
+  }
   return lead + pad(grouped(whole), width - lead.length, fill, '>');
 }

@@ -3,6 +3,7 @@ import { checkItems } from '../limits.ts';
 import { equals, storedKey } from './compare.ts';
 import { refuseUndefined } from './undefined.ts';
 import { isDict, TemplateObject, typeName, type Value } from './value.ts';
+import { unmarked } from './markup.ts';
 
 /** Text that can be indexed and measured by code point, as Python does. */
 export function codePoints(text: string): string | string[] {
@@ -39,7 +40,8 @@ export function lengthOf(value: Value): number | undefined {
 export function contains(container: Value, member: Value): boolean {
   if (isDict(container)) return container.has(storedKey(container, member));
   if (container instanceof TemplateObject && container.contains) return container.contains(member);
-  if (typeof container === 'string' && typeof member === 'string') return container.includes(member);
+  const part = unmarked(member);
+  if (typeof container === 'string' && typeof part === 'string') return container.includes(part);
   if (typeof container === 'string' || !isIterable(container)) {
     refuseUndefined(member);
     throw fault(`Can't look for ${typeName(member)} in ${typeName(container)}.`);

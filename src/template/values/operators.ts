@@ -6,12 +6,13 @@ import { percentFormat } from './percent-format.ts';
 import { absolute, floorDivide } from './scaled.ts';
 import { refuseUndefined } from './undefined.ts';
 import { TemplateObject, typeName, type Operator, type Value } from './value.ts';
+import { unmarked } from './markup.ts';
 
 export function operate(operator: Operator, left: Value, right: Value): Value {
   const result =
     arithmetic(operator, numeric(left), numeric(right)) ??
     (left instanceof TemplateObject ? left.operate?.(operator, right, false) : undefined) ??
-    onSequences(operator, left, right) ??
+    onSequences(operator, unmarked(left), right) ??
     (right instanceof TemplateObject ? right.operate?.(operator, left, true) : undefined);
   if (result !== undefined) return result;
   refuseUndefined(left, right);

@@ -6,6 +6,7 @@ import { formatNumber, formatText, type Spec } from './format-spec.ts';
 import { repr, str } from './repr.ts';
 import { refuseUndefined, Undefined } from './undefined.ts';
 import { TemplateObject, typeName, type Value } from './value.ts';
+import { checkCharacters } from '../limits.ts';
 
 const DIRECTIVE = /%(?:\(([^)]*)\))?([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?[hlL]?(.?)/gs;
 
@@ -48,6 +49,7 @@ export function percentFormat(template: string, values: Value): string {
   }
 
   const text = template.replace(DIRECTIVE, fill);
+  checkCharacters(text.length);
   const mayBeUnused = named !== undefined || Array.isArray(values) || values instanceof Undefined;
   if (pending.length > 0 && !mayBeUnused) throw fault(`The format ${repr(template)} has fewer fields than values.`);
   return text;

@@ -5,6 +5,7 @@ import { asDict } from './dict.ts';
 import { isIterable, toList } from './iterate.ts';
 import { refuseUndefined } from './undefined.ts';
 import { TemplateObject, truthy, typeName, type Arguments, type Dict, type Value } from './value.ts';
+import { Markup } from './markup.ts';
 
 interface Types {
   str: string;
@@ -30,7 +31,7 @@ type BoundOne<P> = P extends `**${string}`
 export type Bound<P extends readonly string[]> = { -readonly [K in keyof P]: BoundOne<P[K]> };
 
 const CONVERTERS: { readonly [T in keyof Types]: (value: Value) => Types[T] | undefined } = {
-  str: (value) => (typeof value === 'string' ? value : undefined),
+  str: (value) => (typeof value === 'string' ? value : value instanceof Markup ? value.text : undefined),
   int: (value) => (typeof numeric(value) === 'bigint' ? Number(value) : undefined),
   float: (value) => {
     if (value instanceof TemplateObject) return value.toNumber?.();
