@@ -1,6 +1,10 @@
 /** A business day as `YYYY-MM-DD`, so that days compare and sort as text. */
 export type Day = string;
 
+/** These sort before and after every real day. */
+export const FAR_PAST: Day = '0000-00-00';
+export const FAR_FUTURE: Day = '9999-99-99';
+
 const DAY_MS = 86_400_000;
 
 /** Reads `2022-06-08` or `20220608`. Undefined for anything else, 30 February included. */
@@ -20,6 +24,17 @@ export function addDays(day: Day, count: number): Day {
 export function daysFromTo(from: Day, to: Day): Day[] {
   const count = (Date.parse(to) - Date.parse(from)) / DAY_MS + 1;
   return Array.from({ length: Math.max(0, count) }, (_, index) => addDays(from, index));
+}
+
+/** How many of the sorted `days` are `day` or earlier. */
+export function countUpTo(days: readonly Day[], day: Day): number {
+  let [low, high] = [0, days.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((days[middle] ?? day) <= day) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** The day that a clock in `timeZone` shows at `moment`. */

@@ -5,9 +5,15 @@ export function registerSecret(secret: string): void {
   if (secret !== '') secrets.add(secret);
 }
 
+export function hasSecrets(): boolean {
+  return secrets.size > 0;
+}
+
 /** Every message and artifact passes through here on its way out. */
 export function redact(text: string): string {
   // Longest first, so that a secret inside another doesn't leave the rest of that one showing.
   const ordered = [...secrets].sort((a, b) => b.length - a.length);
-  return ordered.reduce((safe, secret) => safe.replaceAll(secret, '*****'), text);
+  const hidden = ordered.reduce((safe, secret) => safe.replaceAll(secret, '*****'), text);
+  // A code frame can show a connection URL before anything has read it.
+  return hidden.replace(/(\b(?:mysql|mariadb):\/\/[^\s:/@]*:)[^\s"']+@/g, '$1*****@');
 }

@@ -14,7 +14,21 @@ export interface Engine {
   open(options: OpenOptions): Promise<Warehouse>;
 }
 
-export type Feature = 'external' | 'constraints' | 'custom materializations' | 'grants';
+export interface EngineOptions {
+  /** Relative paths in SQL start here. */
+  readonly root: string;
+  /** The zone of the database's sessions. Undefined leaves the database's own choice. */
+  readonly timeZone: string | undefined;
+}
+
+export type Feature =
+  | 'external'
+  | 'constraints'
+  | 'custom materializations'
+  | 'custom strategies'
+  | 'grants'
+  | 'indexes'
+  | 'table functions';
 
 /** The little SQL that differs between engines and isn't a `Write`. */
 export interface Dialect {
@@ -43,6 +57,8 @@ export interface Warehouse {
   readState(): Promise<State>;
   /** What is committed. The catalog is read once, not once a call. */
   kindOf(relation: Relation): Promise<RelationKind | undefined>;
+  /** Makes the schemas of these relations before sessions race to. Records need one in `STATE_SCHEMA` among them. */
+  createSchemas(relations: readonly Relation[]): Promise<void>;
   /** Sessions work at the same time, but never on the same relation. */
   session(): Promise<Session>;
   /** Makes the running statements of all sessions fail. */
@@ -57,6 +73,8 @@ export interface Warehouse {
 export interface Session {
   readonly dialect: Dialect;
   readonly loader: Loader;
+  /** False where transactions are emulated, so that a user's own SQL sees a write only after `commit`. */
+  readonly transactional: boolean;
 
   query(sql: string): Promise<QueryResult>;
   /** Runs a user's own SQL, such as a hook, which may hold several statements and change anything. */
@@ -69,8 +87,11 @@ export interface Session {
   read(relation: Relation): string;
   /** Computes a select once, and gives what to put after `from`. It lasts until the transaction or the session ends. */
   stage(sql: string): Promise<string>;
-  /** Like `stage`, but the select is only named, and computed wherever it is read. */
-  name(sql: string): Promise<string>;
+  /**
+   * Like `stage`, but the select is only named, and computed wherever it is read. Where the engine can, SQL that
+   * reads it without an alias can call it `knownAs`.
+   */
+  name(sql: string, knownAs?: string): Promise<string>;
 
   begin(): Promise<void>;
   /** Gives the number of rows written, where the engine knows it for free. */

@@ -20,7 +20,7 @@ export interface Loader {
 /** Regular expressions here keep to what RE2 and Java have in common. */
 export interface TextSql {
   /** Whether the whole of the text matches. */
-  matches(text: string, pattern: string): string;
+  matches(this: void, text: string, pattern: string): string;
   /** The timestamp, or NULL if the text isn't one. The format has the fields yyyy yy MMM MM M dd d HH H hh h mm ss S… a. */
   parseTime(text: string, format: string): string;
   /** Whether the text is one JSON object by the standard, which allows no trailing comma. */

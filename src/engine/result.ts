@@ -52,3 +52,11 @@ export function cellToText(cell: Cell, nullText = 'NULL'): string {
   if (cell === null) return nullText;
   return typeof cell === 'string' || cell instanceof ExactNumber ? cell.toString() : cellToJson(cell);
 }
+
+/** With a header. NULL is an empty field, and the empty text is `""`. */
+export function resultToCsv({ columns, rows }: QueryResult): string {
+  const field = (text: string): string =>
+    text === '' || /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  const lines = rows.map((row) => row.map((cell) => (cell === null ? '' : field(cellToText(cell)))));
+  return [columns.map(({ name }) => field(name)), ...lines].map((fields) => fields.join(',')).join('\n');
+}

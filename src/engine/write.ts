@@ -11,7 +11,7 @@ export interface Rows {
 export interface KeyMatch {
   readonly columns: readonly string[];
   readonly nullsMatch: boolean;
-  /** Further conditions, in which the table is `DBT_INTERNAL_DEST` and the new rows are `DBT_INTERNAL_SOURCE`. */
+  /** Further conditions, in which the table is `DBT_INTERNAL_DEST` and a merge's rows are `DBT_INTERNAL_SOURCE`. */
   readonly predicates?: readonly string[] | undefined;
 }
 

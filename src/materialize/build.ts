@@ -26,6 +26,8 @@ export interface Build<N extends RelationNode = RelationNode> {
   /** The node's select. Errors in a statement that contains this text are traced back to the user's line. */
   render(options?: Partial<RenderOptions>): Promise<string>;
   warn(diagnostic: Diagnostic): void;
+  /** Those of the node's columns whose values a message must not show. */
+  personalColumns(names: readonly string[]): Promise<ReadonlySet<string>>;
 }
 
 /** Rows that a test can be run on in place of the whole table. */
@@ -39,8 +41,12 @@ export interface Batch {
 export interface Built {
   readonly rows?: number | undefined;
   readonly batch?: Batch | undefined;
-  /** The last day on which the table reads differently now, where that is after the day built. */
-  readonly reach?: Day | undefined;
+  /** Whether what the table says of later days, which were built before this one, may have changed. */
+  readonly restatedLaterDays?: boolean | undefined;
+  /** From where the rows came from. The project's own descriptions come before these. */
+  readonly comments?:
+    | { readonly relation: string | undefined; readonly columns: ReadonlyMap<string, string> }
+    | undefined;
   /** For a result that lies outside the database: it is put in place only once the tests have passed. */
   readonly outside?: {
     /** What tests read until then. */

@@ -56,7 +56,7 @@ export function formatOf(build: Build<ModelNode>, location: string | undefined):
     .slice(1)
     .toLowerCase();
   const implied = FORMATS.find((known) => known === extension) ?? ('delimiter' in options ? 'csv' : 'parquet');
-  const wanted = String(config.format ?? format ?? implied).toLowerCase();
+  const wanted = (config.format ?? (typeof format === 'string' ? format : implied)).toLowerCase();
   const name = FORMATS.find((known) => known === wanted);
   if (!name) {
     throw new WhError({

@@ -1,0 +1,44 @@
+import type { DuckDBConnection, DuckDBResult, DuckDBValue } from '@duckdb/node-api';
+import { SqlError } from '../sql-error.ts';
+import { toSqlError } from './errors.ts';
+
+const REPEAT_INTERRUPT_MS = 20;
+
+/** A driver connection whose failures are SqlErrors. */
+export class Connection {
+  readonly driver: DuckDBConnection;
+  private interrupting: NodeJS.Timeout | undefined;
+
+  constructor(driver: DuckDBConnection) {
+    this.driver = driver;
+  }
+
+  get interrupted(): boolean {
+    return this.interrupting !== undefined;
+  }
+
+  async run(sql: string): Promise<DuckDBResult> {
+    if (this.interrupted) throw new SqlError('Interrupted.', sql);
+    try {
+      return await this.driver.run(sql);
+    } catch (error) {
+      throw toSqlError(error, sql);
+    }
+  }
+
+  async rows(sql: string): Promise<DuckDBValue[][]> {
+    return (await this.run(sql)).getRows();
+  }
+
+  /** For good. DuckDB forgets an interrupt that comes just before a statement starts, so it is repeated. */
+  interrupt(): void {
+    this.driver.interrupt();
+    this.interrupting ??= setInterval(() => this.driver.interrupt(), REPEAT_INTERRUPT_MS).unref();
+  }
+
+  /** Rolls back whatever is open. */
+  close(): void {
+    clearInterval(this.interrupting);
+    this.driver.closeSync();
+  }
+}

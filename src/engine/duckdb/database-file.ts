@@ -1,0 +1,89 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname, isAbsolute } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DuckDBInstance } from '@duckdb/node-api';
+import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
+import type { DuckDbTarget } from '../../project/target.ts';
+import type { OpenOptions } from '../engine.ts';
+import { toSqlError } from './errors.ts';
+
+export interface DatabaseFile {
+  readonly instance: DuckDBInstance;
+  /** The file doesn't exist and is only to be read, so an empty database in memory takes its place. */
+  readonly absent: boolean;
+  close(): void;
+}
+
+const RETRY_MS = 100;
+
+/** The file lock belongs to the process, so a second instance in it would get in, and its closing would drop the lock. */
+const openHere = new Set<string>();
+
+export async function openDatabaseFile(target: DuckDbTarget, options: OpenOptions): Promise<DatabaseFile> {
+  const isFile = isAbsolute(target.path);
+  const absent = isFile && options.access === 'read' && !existsSync(target.path);
+  if (absent || !isFile) {
+    const instance = await create(absent ? ':memory:' : target.path, configuration(target));
+    return { instance, absent, close: () => instance.closeSync() };
+  }
+  const instance = await waitForLock(target, options);
+  const close = (): void => {
+    instance.closeSync();
+    openHere.delete(target.path);
+  };
+  return { instance, absent, close };
+}
+
+async function waitForLock(target: DuckDbTarget, { access, onWait, signal }: OpenOptions): Promise<DuckDBInstance> {
+  const deadline = Date.now() + target.lock_timeout * 1000;
+  for (let attempt = 0; ; attempt++) {
+    const opened = await tryToOpen(target, access);
+    if (opened instanceof DuckDBInstance) return opened;
+    if (Date.now() >= deadline || signal?.aborted) {
+      throw new WhError({
+        code: 'locked',
+        message: `${target.path} is in use by ${opened.holder}.`,
+        hint: `Try again when that has ended, or raise the target's lock_timeout (now ${target.lock_timeout} seconds).`,
+      });
+    }
+    if (attempt === 0) onWait?.(opened.holder);
+    await sleep(RETRY_MS);
+  }
+}
+
+async function tryToOpen(
+  target: DuckDbTarget,
+  access: OpenOptions['access'],
+): Promise<DuckDBInstance | { holder: string }> {
+  if (openHere.has(target.path)) return { holder: `this process (PID ${process.pid})` };
+  openHere.add(target.path);
+  try {
+    mkdirSync(dirname(target.path), { recursive: true });
+    return await create(target.path, {
+      ...configuration(target),
+      ...(access === 'read' && { access_mode: 'read_only' }),
+    });
+  } catch (error) {
+    openHere.delete(target.path);
+    const message = messageOf(error);
+    if (!/Could not set lock|already open in/.test(message)) throw error;
+    return { holder: /(?:held|open) in\s+(.*?\(PID \d+\))/s.exec(message)?.[1] ?? 'another process' };
+  }
+}
+
+async function create(path: string, config: Record<string, string>): Promise<DuckDBInstance> {
+  try {
+    return await DuckDBInstance.create(path, config);
+  } catch (error) {
+    throw new WhError({
+      code: 'cannot-open',
+      message: `Can't open ${path}: ${toSqlError(error, '').message}`,
+      hint: "Check the target's path and config_options, or --database.",
+    });
+  }
+}
+
+function configuration({ config_options, memory_limit }: DuckDbTarget): Record<string, string> {
+  const options = { ...(memory_limit !== undefined && { memory_limit }), ...config_options };
+  return Object.fromEntries(Object.entries(options).map(([name, value]) => [name, String(value)]));
+}

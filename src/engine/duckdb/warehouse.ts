@@ -1,0 +1,111 @@
+import type { DuckDbTarget } from '../../project/target.ts';
+import type { EngineOptions, OpenOptions, Session, Warehouse } from '../engine.ts';
+import type { Relation, RelationKind } from '../relation.ts';
+import { type State, STATE_SCHEMA } from '../state.ts';
+import { Catalog } from './catalog.ts';
+import { Connection } from './connection.ts';
+import { type DatabaseFile, openDatabaseFile } from './database-file.ts';
+import { duckdbDialect, quoteName } from './dialect.ts';
+import { DuckDbSession, type Shared } from './session.ts';
+import { connectionSetup, databaseSetup } from './setup.ts';
+import { StateTable } from './state-table.ts';
+
+type Options = EngineOptions & OpenOptions;
+
+export async function openWarehouse(target: DuckDbTarget, options: Options): Promise<Warehouse> {
+  const file = await openDatabaseFile(target, options);
+  const connection = new Connection(await file.instance.connect());
+  const setup = connectionSetup(target, options);
+  const standIn = file.absent ? [`attach if not exists ':memory:' as ${quoteName(target.database)}`] : [];
+  const use = file.absent ? [`use ${quoteName(target.database)}`] : [];
+  try {
+    await connection.run([...databaseSetup(target), ...standIn, ...use, ...setup].join(';\n'));
+  } catch (error) {
+    connection.close();
+    file.close();
+    throw error;
+  }
+  return new DuckDbWarehouse(file, connection, [...use, ...setup].join(';\n'), target, options);
+}
+
+class DuckDbWarehouse implements Warehouse {
+  private readonly file: DatabaseFile;
+  /** For the catalog, schemas and the ledger, outside any session's transaction. */
+  private readonly own: Connection;
+  private readonly setup: string;
+  private readonly writable: boolean;
+  private readonly shared: Shared;
+  private readonly schemas = new Set<string>();
+  private readonly idle: Connection[] = [];
+  private readonly busy = new Set<Connection>();
+
+  constructor(file: DatabaseFile, own: Connection, setup: string, { database }: DuckDbTarget, options: Options) {
+    this.file = file;
+    this.own = own;
+    this.setup = setup;
+    this.writable = options.access === 'write';
+    const dialect = duckdbDialect(database);
+    const catalog = new Catalog(own, database);
+    this.shared = {
+      dialect,
+      catalog,
+      state: new StateTable(own, catalog, dialect),
+      timeZone: options.timeZone,
+      schemaCreation: (relation) => {
+        const creation = this.schemaCreation(relation);
+        return this.schemas.has(creation) ? undefined : creation;
+      },
+      takeBack: (connection, reusable) => {
+        this.busy.delete(connection);
+        if (reusable && !connection.interrupted) this.idle.push(connection);
+        else connection.close();
+      },
+    };
+  }
+
+  readState(): Promise<State> {
+    return this.shared.state.read();
+  }
+
+  kindOf(relation: Relation): Promise<RelationKind | undefined> {
+    return this.shared.catalog.kindOf(relation);
+  }
+
+  async createSchemas(relations: readonly Relation[]): Promise<void> {
+    for (const creation of new Set(relations.map((relation) => this.schemaCreation(relation)))) {
+      if (!this.schemas.has(creation)) await this.own.run(creation);
+      this.schemas.add(creation);
+    }
+    if (relations.some(({ schema }) => schema === STATE_SCHEMA)) await this.shared.state.create();
+  }
+
+  async session(): Promise<Session> {
+    const connection = this.idle.pop() ?? (await this.connect());
+    this.busy.add(connection);
+    return new DuckDbSession(connection, this.shared);
+  }
+
+  interrupt(): void {
+    for (const connection of this.busy) connection.interrupt();
+  }
+
+  async close(): Promise<void> {
+    try {
+      // Only housekeeping: on a full disk it must not hide what the run reported.
+      if (this.writable) await this.shared.state.compact().catch(() => undefined);
+    } finally {
+      for (const connection of [...this.idle, ...this.busy, this.own]) connection.close();
+      this.file.close();
+    }
+  }
+
+  private async connect(): Promise<Connection> {
+    const connection = new Connection(await this.file.instance.connect());
+    await connection.run(this.setup);
+    return connection;
+  }
+
+  private schemaCreation({ database = this.shared.catalog.database, schema }: Relation): string {
+    return `create schema if not exists ${quoteName(database)}.${quoteName(schema)}`;
+  }
+}

@@ -1,0 +1,26 @@
+import type { ModelNode } from '../compile/node.ts';
+import { findColumn } from '../engine/relation.ts';
+import { applyBatch, builtInStrategy, needsOneRowPerKey, stageBatch } from './batch.ts';
+import type { Build, Built } from './build.ts';
+import { typed } from './columns.ts';
+import { contractDefinitions } from './contract.ts';
+import { evolveTable } from './evolve.ts';
+import { createTable } from './whole.ts';
+
+/** An incremental model that doesn't depend on the day: each run adds a batch to what the table has. */
+export async function buildIncremental(build: Build<ModelNode>): Promise<Built> {
+  const { session, project } = build;
+  const isIncremental = build.existing === 'table';
+  const select = await typed(session, await build.render({ isIncremental }));
+  if (!isIncremental) {
+    if (!needsOneRowPerKey(build, builtInStrategy(build, select.columns)))
+      return { rows: await createTable(build, select.sql) };
+    return {
+      rows: await createTable(build, `select * from ${await stageBatch(build, select, select.columns)} as batch`),
+    };
+  }
+  await contractDefinitions(build, select.sql);
+  const stored = await evolveTable(build, select, project.behaviour.evolve_columns);
+  const columns = stored.filter(({ name }) => findColumn(select.columns, name));
+  return { rows: await applyBatch(build, await stageBatch(build, select, columns), columns) };
+}

@@ -1,0 +1,128 @@
+import type { Day } from '../calendar/day.ts';
+import type { ModelNode } from '../compile/node.ts';
+import type { Column, Relation } from '../engine/relation.ts';
+import { applyBatch, builtInStrategy, stageBatch } from './batch.ts';
+import type { Build, Built } from './build.ts';
+import { namesOf, storedColumns, typed } from './columns.ts';
+import { contractDefinitions } from './contract.ts';
+import { hasEarlierRows } from './daily.ts';
+import { evolveTable, followColumns } from './evolve.ts';
+import { SIDE_DAY_COLUMN, sideTable } from './side-table.ts';
+import { dayLiteral, nameList } from './sql.ts';
+import type { Strategy } from './strategy.ts';
+import { createTable } from './whole.ts';
+
+/** The day of the rows that a table held before wh kept its batches. */
+const BEFORE_ALL_DAYS: Day = '1900-01-02';
+
+/**
+ * An incremental model that depends on the day, yet has no day column. Nothing in its table says which day a row
+ * came from, so each day's batch is kept beside it, and restating a day replays them in order.
+ */
+export async function buildReplayed(build: Build<ModelNode>): Promise<Built> {
+  const { node, session, builtDays } = build;
+  const { day } = build.renderOptions;
+  const render = (): Promise<string> => build.render({ isIncremental: hasEarlierRows(build) });
+  let select = await typed(session, await render());
+  if (build.existing !== 'table') {
+    const first = await stageBatch(build, select, select.columns);
+    await startLog(build, first, day);
+    return { rows: await createTable(build, `select * from ${first} as batch`) };
+  }
+
+  await contractDefinitions(build, select.sql);
+  const columns = await evolveTable(build, select, true);
+  const log = logOf(node);
+  if (await session.kindOf(log))
+    await followColumns(build, log, [...columns, { name: SIDE_DAY_COLUMN, type: session.dialect.typeName('DATE') }]);
+  else await startLog(build, session.read(node.relation), BEFORE_ALL_DAYS);
+
+  const restating = builtDays.some((built) => built >= day);
+  if (restating && node.reads.itself) {
+    await replay(
+      build,
+      columns,
+      builtDays.filter((built) => built < day),
+    );
+    select = { ...select, sql: await render() };
+  }
+  const batch = await stageBatch(build, select, columns);
+  const logged = { sql: labelled(batch, day), columns: [...namesOf(columns), SIDE_DAY_COLUMN] };
+  const rows = await session.write(log, { kind: 'replaceDay', rows: logged, column: SIDE_DAY_COLUMN, day });
+  if (restating) await replay(build, columns, [...new Set([...builtDays, day])].sort());
+  else await applyBatch(build, batch, columns);
+  return { rows, restatedLaterDays: restating };
+}
+
+/** What to put after `from` to read the model as it stood once `day` was built. */
+export async function replayedAsOf(build: Build<ModelNode>, day: Day): Promise<string> {
+  const columns = await storedColumns(build.session, build.node.relation);
+  return `(${fold(build, builtInStrategy(build, columns) ?? { kind: 'append' }, columns, day)})`;
+}
+
+function logOf(node: ModelNode): Relation {
+  return sideTable(node.relation, 'batches');
+}
+
+function labelled(from: string, day: Day): string {
+  return `select *, ${dayLiteral(day)} as ${SIDE_DAY_COLUMN} from ${from} as batch`;
+}
+
+async function startLog({ node, session }: Build<ModelNode>, from: string, day: Day): Promise<void> {
+  await session.write(logOf(node), { kind: 'table', sql: labelled(from, day), partitionBy: [SIDE_DAY_COLUMN] });
+}
+
+/** Leaves the table with what the batches of these days, applied in order, give. */
+async function replay(build: Build<ModelNode>, columns: readonly Column[], days: readonly Day[]): Promise<void> {
+  const { node, session } = build;
+  const strategy = builtInStrategy(build, columns);
+  const foldable = strategy !== undefined && foldsExactly(strategy);
+  const sql = foldable
+    ? fold(build, strategy, columns, days.at(-1) ?? BEFORE_ALL_DAYS)
+    : fold(build, { kind: 'append' }, columns, BEFORE_ALL_DAYS);
+  await session.write(node.relation, {
+    kind: 'replaceWhere',
+    condition: 'true',
+    rows: { sql, columns: namesOf(columns) },
+  });
+  for (const day of foldable ? [] : days) {
+    const batch = `select ${nameList(session.dialect, namesOf(columns))} from ${session.read(logOf(node))} as logged where ${SIDE_DAY_COLUMN} = ${dayLiteral(day)}`;
+    await applyBatch(build, await session.stage(batch), columns);
+  }
+}
+
+/** Predicates make a batch's effect depend on what the table held, which only applying them one by one can tell. */
+function foldsExactly(strategy: Strategy): boolean {
+  if (strategy.kind === 'append') return true;
+  return strategy.kind !== 'replaceByExpression' && !strategy.match.predicates?.length;
+}
+
+/** The batches up to `lastDay` in one select: of each key, the rows of the last day that has it. */
+function fold(
+  { node, session }: Build<ModelNode>,
+  strategy: Strategy,
+  columns: readonly Column[],
+  lastDay: Day,
+): string {
+  const { dialect } = session;
+  const names = namesOf(columns);
+  const batches = `from ${session.read(logOf(node))} as logged where ${SIDE_DAY_COLUMN} <= ${dayLiteral(lastDay)}`;
+  if (strategy.kind === 'append') return `select ${nameList(dialect, names)} ${batches}`;
+
+  const byExpression = strategy.kind === 'replaceByExpression';
+  const keys = byExpression ? [strategy.expression] : strategy.match.columns.map((name) => dialect.quoteName(name));
+  // A key that matches nothing, not even itself, is alone in its day.
+  const unmatched =
+    byExpression || strategy.match.nullsMatch
+      ? []
+      : [`case when ${keys.map((key) => `${key} is null`).join(' or ')} then ${SIDE_DAY_COLUMN} end`];
+  const sameKey = `partition by ${[...keys, ...unmatched].join(', ')}`;
+  const items = names.map((name) => {
+    const quoted = dialect.quoteName(name);
+    const neverUpdated =
+      strategy.kind === 'merge' && !strategy.update.includes(name) && !strategy.match.columns.includes(name);
+    return neverUpdated ? `first_value(${quoted}) over (${sameKey} order by ${SIDE_DAY_COLUMN}) as ${quoted}` : quoted;
+  });
+  const isLast = `${SIDE_DAY_COLUMN} = max(${SIDE_DAY_COLUMN}) over (${sameKey}) as _wh_last`;
+  return `select ${nameList(dialect, names)} from (select ${items.join(', ')}, ${isLast} ${batches}) as folded where _wh_last`;
+}
