@@ -1,0 +1,95 @@
+import { createHash } from 'node:crypto';
+import { addDays, type Day, FAR_FUTURE, FAR_PAST } from '../calendar/day.ts';
+import type { Node, NodeId } from '../compile/node.ts';
+import { type Cadence, cadencesOf, isPureSelect } from '../graph/cadence.ts';
+import type { Graph } from '../graph/graph.ts';
+
+/** What the project alone says of when a node is out of date. */
+export interface Traits {
+  readonly cadence: Cadence;
+  /** The nearest daily ancestors, each with how many days before its own the node reads of it. */
+  readonly inputs: ReadonlyMap<Node, number>;
+  /** The nearest undated ancestors whose data comes from outside the warehouse. */
+  readonly origins: readonly Node[];
+  /** It reads data whose changes wh can't see. */
+  readonly volatile: boolean;
+  /** A hash of its code and that of its ancestors up to the nearest daily ones. */
+  readonly code: string;
+}
+
+export type TraitsOf = (node: Node) => Traits;
+
+export function traitsOf(graph: Graph): TraitsOf {
+  const cadences = cadencesOf(graph);
+  const all = new Map<NodeId, Traits>();
+  const of: TraitsOf = ({ id }) => {
+    const found = all.get(id);
+    if (!found) throw new Error(`${id} is not in the graph`);
+    return found;
+  };
+  for (const node of graph.order) {
+    const parents = graph.parents(node.id);
+    const undated = parents.filter((parent) => of(parent).cadence !== 'daily');
+    all.set(node.id, {
+      cadence: cadences.get(node.id) ?? 'undated',
+      inputs: inputsOf(node, parents, of),
+      origins: [
+        ...new Set(undated.flatMap((parent) => (isOrigin(parent, of(parent)) ? [parent] : of(parent).origins))),
+      ],
+      volatile: readsOutside(node) || undated.some((parent) => holdsNothing(parent) && of(parent).volatile),
+      code: hashOf([node.fingerprint, ...undated.map((parent) => of(parent).code).sort()]),
+    });
+  }
+  return of;
+}
+
+/** The days of an input that a node reads when it is built for `day`, both included. */
+export function windowOf({ cadence }: Traits, lookback: number, day: Day): readonly [Day, Day] {
+  if (cadence === 'undated') return [FAR_PAST, FAR_FUTURE];
+  return [lookback === 0 ? day : lookback === Infinity ? FAR_PAST : addDays(day, -lookback), day];
+}
+
+/** Whether reading the node is reading its parents. */
+export function holdsNothing(node: Node): boolean {
+  return node.kind === 'source'
+    ? node.origin === undefined
+    : isPureSelect(node) && node.config.materialized !== 'table';
+}
+
+export function readsFiles(node: Node): node is Extract<Node, { kind: 'seed' | 'source' }> {
+  return node.kind === 'seed' || (node.kind === 'source' && node.origin === 'files');
+}
+
+export function isExtracted(node: Node): boolean {
+  return node.kind === 'source' && node.origin === 'mysql';
+}
+
+export function hashOf(parts: readonly string[]): string {
+  return createHash('sha256').update(parts.join('\0')).digest('base64url').slice(0, 12);
+}
+
+function isOrigin(node: Node, { volatile }: Traits): boolean {
+  return readsFiles(node) || isExtracted(node) || (volatile && !holdsNothing(node));
+}
+
+const FILE_READER = /\b(?:read_(?:csv|json|ndjson|parquet|text|blob|xlsx)\w*|\w+_scan)\s*\(|\bfrom\s+'[^'\n]*\.\w+'/i;
+
+function readsOutside(node: Node): boolean {
+  if (node.kind === 'source') return node.origin === undefined;
+  return node.config.incremental_strategy === 'microbatch' || FILE_READER.test(node.code);
+}
+
+function inputsOf(node: Node, parents: readonly Node[], of: TraitsOf): Map<Node, number> {
+  const { lookback = 0 } = node.config;
+  const inputs = new Map<Node, number>();
+  const add = (input: Node, days: number): unknown =>
+    inputs.set(input, Math.max(inputs.get(input) ?? 0, days + (lookback === 'all' ? Infinity : lookback)));
+  for (const parent of parents) {
+    const { cadence, inputs: inherited } = of(parent);
+    // A filter on the day reaches through a view, but any row of an undated table may have come from any day.
+    const mixesDays = cadence === 'undated' && !holdsNothing(parent);
+    if (cadence === 'daily') add(parent, 0);
+    else for (const [input, days] of inherited) add(input, mixesDays ? Infinity : days);
+  }
+  return inputs;
+}

@@ -1,0 +1,52 @@
+import type { RenderOptions } from '../compile/compiler.ts';
+import type { OpenOptions, Session, Warehouse } from '../engine/engine.ts';
+import type { Workspace } from './workspace.ts';
+
+export async function withWarehouse<T>(
+  { engine }: Workspace,
+  options: OpenOptions,
+  work: (warehouse: Warehouse) => Promise<T>,
+): Promise<T> {
+  const warehouse = await engine.open(options);
+  const interrupt = (): void => warehouse.interrupt();
+  options.signal?.addEventListener('abort', interrupt);
+  try {
+    return await work(warehouse);
+  } finally {
+    options.signal?.removeEventListener('abort', interrupt);
+    await warehouse.close();
+  }
+}
+
+export async function withSession<T>(warehouse: Warehouse, work: (session: Session) => Promise<T>): Promise<T> {
+  const session = await warehouse.session();
+  try {
+    return await work(session);
+  } finally {
+    await session.release();
+  }
+}
+
+/** Gives `work` a session that is opened only if it is asked for. */
+export async function withLazySession<T>(
+  { engine }: Workspace,
+  options: OpenOptions,
+  work: (session: RenderOptions['session']) => Promise<T>,
+): Promise<T> {
+  let warehouse: Warehouse | undefined;
+  let session: Promise<Session> | undefined;
+  const open = async (): Promise<Session> => {
+    warehouse = await engine.open(options);
+    return warehouse.session();
+  };
+  const interrupt = (): void => warehouse?.interrupt();
+  options.signal?.addEventListener('abort', interrupt);
+  try {
+    return await work(() => (session ??= open()));
+  } finally {
+    options.signal?.removeEventListener('abort', interrupt);
+    // A failure to open has reached `work` already.
+    await (await session?.catch(() => undefined))?.release();
+    await warehouse?.close();
+  }
+}

@@ -1,0 +1,25 @@
+import type { Plan } from '../plan/plan.ts';
+import type { PlanRequest } from '../plan/request.ts';
+import type { Step } from '../plan/step.ts';
+import type { Deferral } from './defer.ts';
+import type { Outcome } from './outcome.ts';
+
+export interface RunRequest extends Omit<PlanRequest, 'isDeferred'> {
+  readonly failFast?: boolean | undefined;
+  /** A test that would warn fails. */
+  readonly warnError?: boolean | undefined;
+  readonly storeFailures?: boolean | undefined;
+  /** `ref` and `source` give no rows. */
+  readonly empty?: boolean | undefined;
+  readonly defer?: Omit<Deferral, 'selected'> | undefined;
+  readonly eventTime?: { readonly start?: string | undefined; readonly end?: string | undefined } | undefined;
+  /** No step starts after this. Whoever opened the warehouse interrupts those that are running. */
+  readonly signal: AbortSignal;
+}
+
+export interface RunListener {
+  planned?(plan: Plan): void;
+  started?(step: Step): void;
+  /** For every step, started or not. The node's own outcome, if it has one, comes before those of its gates. */
+  ended?(step: Step, outcomes: readonly Outcome[]): void;
+}

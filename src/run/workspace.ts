@@ -1,0 +1,41 @@
+import { randomUUID } from 'node:crypto';
+import type { Compiler, Invocation } from '../compile/compiler.ts';
+import { createCompiler } from '../compile/create.ts';
+import { createEngine } from '../engine/create.ts';
+import type { Engine } from '../engine/engine.ts';
+import { buildGraph, type Graph } from '../graph/graph.ts';
+import type { Project } from '../project/project.ts';
+
+/** A compiled project. Making one opens no database. */
+export interface Workspace {
+  readonly project: Project;
+  readonly engine: Engine;
+  readonly compiler: Compiler;
+  readonly graph: Graph;
+  readonly invocation: Invocation;
+  /** The same project as another engine would compile it. */
+  compilerFor(engine: Engine): Compiler;
+}
+
+export function newInvocation(command: string, details: Partial<Invocation> = {}): Invocation {
+  return { command, fullRefresh: false, startedAt: new Date(), id: randomUUID(), log: () => undefined, ...details };
+}
+
+/** With `previous`, only what differs from it is compiled again. */
+export async function openWorkspace(
+  project: Project,
+  invocation: Invocation,
+  previous?: Workspace,
+): Promise<Workspace> {
+  const timeZone = project.behaviour.pin_time_zone ? project.timezone : undefined;
+  const engine = await createEngine(project.target, { root: project.root, timeZone });
+  const compiler = createCompiler(project, engine, invocation, previous?.compiler);
+  return {
+    project,
+    engine,
+    compiler,
+    graph: buildGraph(compiler.manifest),
+    invocation,
+    compilerFor: (other) => (other === engine ? compiler : createCompiler(project, other, invocation)),
+  };
+}
