@@ -1,0 +1,93 @@
+import type { Argument, Option } from 'commander';
+import type { Invocation } from '../compile/compiler.ts';
+import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';
+import type { OpenOptions } from '../engine/engine.ts';
+import type { Selection, SelectOptions } from '../graph/select.ts';
+import type { Project, ProjectOptions } from '../project/project.ts';
+import type { Workspace } from '../run/workspace.ts';
+import type { ExitCode, Io } from './io.ts';
+import type { CommonOptions, SelectionOptions } from './options.ts';
+import { Printer } from './report/printer.ts';
+
+/** What a file in `commands/` exports. A WhError that escapes `run` is printed, and the exit code is 2. */
+export interface CommandSpec<Options = object> {
+  readonly examples: readonly string[];
+  arguments?(): Argument[];
+  /** Besides those that every command has. */
+  options?(): Option[];
+  run(call: Call<Options>): Promise<ExitCode>;
+}
+
+/** One call of a command. The stages are imported where they are used, so that `--help` loads none of them. */
+export class Call<Options = object> {
+  readonly name: string;
+  readonly options: Options & CommonOptions;
+  readonly args: readonly string[];
+  readonly io: Io;
+  readonly out: Printer;
+
+  constructor(name: string, options: Options & CommonOptions, args: readonly string[], io: Io) {
+    this.name = name;
+    this.options = options;
+    this.args = args;
+    this.io = io;
+    this.out = new Printer(io, options);
+  }
+
+  get projectOptions(): ProjectOptions {
+    const { projectDir, target, vars, threads, database, profilesDir, profile, targetPath } = this.options;
+    return { projectDir, target, vars, threads, database, profilesDir, profile, targetPath, env: this.io.env };
+  }
+
+  async project(): Promise<Project> {
+    const { loadProject } = await import('../project/load.ts');
+    const project = loadProject(this.projectOptions);
+    this.warn(project.warnings);
+    return project;
+  }
+
+  /** Loads and compiles the project, and prints its warnings. */
+  async workspace(details: Partial<Invocation> = {}): Promise<Workspace> {
+    const { newInvocation, openWorkspace } = await import('../run/workspace.ts');
+    const invocation = newInvocation(this.name, { log: (message, level) => this.out.log(message, level), ...details });
+    const workspace = await openWorkspace(await this.project(), invocation);
+    this.warn(workspace.compiler.manifest.warnings);
+    return workspace;
+  }
+
+  /** For a command with `selectionOptions`. */
+  selectOptions(this: Call<SelectionOptions>): SelectOptions {
+    const { select, models, exclude, selector, resourceType, excludeResourceType, indirectSelection, state } =
+      this.options;
+    return {
+      select: select ?? models,
+      exclude,
+      selector,
+      resourceType,
+      excludeResourceType,
+      indirectSelection,
+      state: state ?? this.io.env['DBT_STATE'],
+    };
+  }
+
+  async select(this: Call<SelectionOptions>, { project, graph }: Workspace): Promise<Selection> {
+    const { select } = await import('../graph/select.ts');
+    const selection = select(project, graph, this.selectOptions());
+    this.warn(selection.warnings);
+    return selection;
+  }
+
+  openOptions(access: OpenOptions['access']): OpenOptions {
+    return {
+      access,
+      signal: this.io.signal,
+      onWait: (holder) => this.out.aside(`Waiting for the warehouse, which is in use by ${holder}.`),
+    };
+  }
+
+  warn(warnings: readonly Diagnostic[]): void {
+    if (this.options.warnError && warnings.length > 0)
+      throw new WhError(warnings.map((warning) => ({ ...warning, severity: 'error' })));
+    this.out.diagnostics(warnings);
+  }
+}

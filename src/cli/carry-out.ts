@@ -1,0 +1,124 @@
+import type { Node } from '../compile/node.ts';
+import { WhError } from '../diagnostics/diagnostic.ts';
+import { select } from '../graph/select.ts';
+import { checkEventTime } from '../materialize/microbatch.ts';
+import { dbtSetting } from '../project/environment.ts';
+import { writeCompiled, writeManifest, writeRunResults } from '../run/artifacts.ts';
+import { withWarehouse } from '../run/connect.ts';
+import type { RunRequest } from '../run/request.ts';
+import { recordRun } from '../run/run-log.ts';
+import { planRun, run, type RunResult } from '../run/run.ts';
+import type { Workspace } from '../run/workspace.ts';
+import type { Call } from './call.ts';
+import { EXIT, type ExitCode } from './io.ts';
+import { printPlan } from './report/plan.ts';
+import { RunReport } from './report/run.ts';
+import { rangeOf, type RunOptions } from './run-options.ts';
+
+type Command = RunRequest['command'];
+
+/** What `run`, `build`, `test`, `seed`, `snapshot` and `retry` all do. `resume` may narrow the request. */
+export async function carryOut(
+  call: Call<RunOptions>,
+  command: Command,
+  resume?: (workspace: Workspace) => Partial<RunRequest>,
+): Promise<ExitCode> {
+  const { options, out } = call;
+  checkOptions(options);
+  const flags = {
+    store_failures: options.storeFailures === true,
+    empty: options.empty === true,
+    fail_fast: options.failFast === true,
+  };
+  const workspace = await call.workspace({ command, fullRefresh: options.fullRefresh === true, flags });
+  const request = { ...(await requestOf(call, command, workspace)), ...resume?.(workspace) };
+  if (options.dryRun) {
+    printPlan(
+      out,
+      (await withWarehouse(workspace, call.openOptions('read'), (warehouse) => planRun(workspace, warehouse, request)))
+        .plan,
+    );
+    return EXIT.done;
+  }
+
+  const report = new RunReport(out, request);
+  try {
+    const result = await withWarehouse(workspace, call.openOptions('write'), (warehouse) =>
+      run(workspace, warehouse, request, report),
+    );
+    report.finish(result);
+    if (options.writeJson !== false) writeArtifacts(call, workspace, result);
+    return result.succeeded ? EXIT.done : EXIT.failed;
+  } finally {
+    report.close();
+  }
+}
+
+function checkOptions(options: RunOptions): void {
+  const refuse = (message: string, hint: string): never => {
+    throw new WhError({ code: 'bad-flags', message, hint });
+  };
+  if (options.reload && rangeOf(options).from === undefined)
+    refuse(
+      '--reload replaces past days with what the database has now, so it needs them named.',
+      'Add --date, or --from and --to.',
+    );
+  if (options.discardHistory && !options.fullRefresh)
+    refuse('--discard-history means nothing without --full-refresh.', 'Pass both, or neither.');
+  checkEventTime({ start: options.eventTimeStart, end: options.eventTimeEnd });
+}
+
+async function requestOf(call: Call<RunOptions>, command: Command, workspace: Workspace): Promise<RunRequest> {
+  const { options, io } = call;
+  const { fullRefresh, discardHistory, reload, skipTests, failFast, warnError, storeFailures, empty } = options;
+  const isSet = (name: string): boolean => /^(1|true|yes)$/i.test(dbtSetting(io.env, name) ?? '');
+  const state = options.deferState ?? dbtSetting(io.env, 'DEFER_STATE') ?? options.state ?? dbtSetting(io.env, 'STATE');
+  return {
+    ...rangeOf(options),
+    command,
+    selected: new Set((await call.select(workspace)).nodes),
+    excluded: excludedTests(call, workspace),
+    fullRefresh,
+    discardHistory,
+    reload,
+    skipTests,
+    failFast,
+    warnError,
+    storeFailures,
+    empty,
+    defer:
+      (options.defer ?? isSet('DEFER')) ? { state, favorState: options.favorState ?? isSet('FAVOR_STATE') } : undefined,
+    eventTime: { start: options.eventTimeStart, end: options.eventTimeEnd },
+    signal: io.signal,
+  };
+}
+
+/** Only a test that `--exclude` names itself stops being a gate, and not one that merely reads an excluded model. */
+function excludedTests(
+  { options: { exclude, state } }: Call<RunOptions>,
+  { project, graph }: Workspace,
+): Set<Node> | undefined {
+  if (!exclude) return undefined;
+  const lenient = { ...project, behaviour: { ...project.behaviour, strict_selectors: false } };
+  const { nodes } = select(lenient, graph, { select: exclude, state, indirectSelection: 'empty' });
+  const named = new Set(nodes);
+  return new Set(
+    nodes.filter((node) => node.kind === 'test' && !graph.parents(node.id).some((parent) => named.has(parent))),
+  );
+}
+
+function writeArtifacts(call: Call<RunOptions>, workspace: Workspace, { outcomes, hooks }: RunResult): void {
+  const { project, invocation } = workspace;
+  const elapsed = (Date.now() - invocation.startedAt.getTime()) / 1000;
+  try {
+    writeRunResults(workspace, { outcomes, hooks, args: { ...call.options }, elapsed });
+    writeManifest(workspace, outcomes);
+    if (outcomes.length > 0) recordRun(project, invocation, outcomes);
+    for (const [node, sql] of new Map(outcomes.map((outcome) => [outcome.node, outcome.sql])))
+      if (sql !== undefined) writeCompiled(project, node, sql);
+  } catch (error) {
+    // The warehouse is as the report said, whatever became of these files.
+    if (!(error instanceof WhError)) throw error;
+    call.out.diagnostics(error.diagnostics.map((found) => ({ ...found, severity: 'warning' })));
+  }
+}

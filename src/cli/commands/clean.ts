@@ -1,0 +1,81 @@
+import { existsSync, rmSync } from 'node:fs';
+import { isAbsolute, relative, sep } from 'node:path';
+import { Option } from 'commander';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { Project } from '../../project/project.ts';
+import type { Call, CommandSpec } from '../call.ts';
+import { EXIT, type ExitCode } from '../io.ts';
+
+interface CleanOptions {
+  readonly orphans?: boolean;
+  readonly yes?: boolean;
+}
+
+export const clean: CommandSpec<CleanOptions> = {
+  examples: ['wh clean', 'wh clean --orphans'],
+  options: () => [
+    new Option('--orphans', 'drop the tables that wh built and no model owns any more'),
+    new Option('-y, --yes', 'drop them without asking'),
+  ],
+  run: (call) => (call.options.orphans ? dropOrphans(call) : deleteGenerated(call)),
+};
+
+async function deleteGenerated(call: Call): Promise<ExitCode> {
+  const project = await call.project();
+  for (const folder of project.cleanTargets) refuseToDelete(project, folder);
+  for (const folder of project.cleanTargets.filter((path) => existsSync(path))) {
+    rmSync(folder, { recursive: true });
+    call.out.info(`Deleted ${relative(project.root, folder)}.`);
+  }
+  return EXIT.done;
+}
+
+function contains(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+function refuseToDelete({ root, packages: [own], target, behaviour }: Project, folder: string): void {
+  const sources = Object.values(own.files)
+    .flat()
+    .map(({ absolutePath }) => absolutePath);
+  // dbt projects often keep a throwaway database in target/, but one with a ledger is history.
+  const database = 'path' in target && behaviour.skip_up_to_date && isAbsolute(target.path) ? [target.path] : [];
+  const precious = [root, ...sources, ...database].find((path) => contains(folder, path));
+  if (contains(root, folder) && precious === undefined) return;
+  throw new WhError({
+    code: 'unsafe-clean',
+    message: `clean won't delete ${folder}, which ${precious === undefined ? 'is outside the project' : `holds ${precious}`}.`,
+    hint: 'List only generated folders under clean-targets. Nothing was deleted.',
+  });
+}
+
+async function dropOrphans(call: Call<CleanOptions>): Promise<ExitCode> {
+  const { withSession, withWarehouse } = await import('../../run/connect.ts');
+  const { dropOrphan, findOrphans } = await import('../../run/orphans.ts');
+  const { surveyWarehouse } = await import('../../plan/survey.ts');
+  const workspace = await call.workspace();
+  const { project, graph } = workspace;
+  return withWarehouse(workspace, call.openOptions('write'), async (warehouse) => {
+    const { ledger } = await surveyWarehouse(project, graph, warehouse);
+    const orphans = await findOrphans(graph, ledger, warehouse);
+    if (orphans.length === 0) call.out.info('There are no orphans.');
+    for (const { scope, builtBy } of orphans) call.out.result(`${scope} (built by ${builtBy})`);
+    if (orphans.length === 0) return EXIT.done;
+    if (!call.options.yes && !(await confirm(call, 'Drop these, with all their history?'))) {
+      throw new WhError({ code: 'not-confirmed', message: 'Nothing was dropped.', hint: 'Answer yes, or pass --yes.' });
+    }
+    for (const orphan of orphans) await withSession(warehouse, (session) => dropOrphan(session, ledger, orphan));
+    call.out.info(`Dropped ${orphans.map(({ scope }) => scope).join(', ')}.`);
+    return EXIT.done;
+  });
+}
+
+async function confirm({ io: { stdin, stderr, signal } }: Call, question: string): Promise<boolean> {
+  if (!stdin) return false;
+  const { createInterface } = await import('node:readline');
+  stderr.write(`${question} [y/N] `);
+  for await (const answer of createInterface({ input: stdin, signal })) return /^y(es)?$/i.test(answer.trim());
+  stderr.write('\n');
+  return false;
+}

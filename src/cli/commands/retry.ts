@@ -1,0 +1,63 @@
+import type { RunRequest } from '../../run/request.ts';
+import type { LastRun } from '../../run/artifacts.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { Project } from '../../project/project.ts';
+import { Call, type CommandSpec } from '../call.ts';
+import type { CommonOptions } from '../options.ts';
+import type { RunOptions } from '../run-options.ts';
+import { Option } from 'commander';
+
+const REPEATABLE = ['run', 'build', 'test', 'seed', 'snapshot'] as const;
+
+export const retry: CommandSpec<RunOptions> = {
+  examples: ['wh retry', 'wh retry --dry-run'],
+  options: () => [
+    new Option('--dry-run', 'print the steps, and do none'),
+    new Option('--state <dir>', 'the folder of the run_results.json to resume'),
+  ],
+  async run(call) {
+    const { carryOut } = await import('../carry-out.ts');
+    const project = await call.project();
+    const last = await lastRun(project, call.options.state);
+    const command = REPEATABLE.find((name) => name === last?.command) ?? 'run';
+    // The ledger knows each day that failed, in any run. Without one, only the last run's nodes are known.
+    const byLedger = project.behaviour.skip_up_to_date && command !== 'test';
+    const options = { ...inherited(last, byLedger), ...call.options, state: last?.args['state'] as string | undefined };
+    const unfinished = new Set(last?.unfinished);
+    return carryOut(
+      new Call(call.name, options, [], call.io),
+      byLedger ? 'run' : command,
+      ({ graph }): Partial<RunRequest> => {
+        return byLedger ? { retry: true } : { selected: new Set(graph.order.filter(({ id }) => unfinished.has(id))) };
+      },
+    );
+  },
+};
+
+async function lastRun(project: Project, state: string | undefined): Promise<LastRun | undefined> {
+  const { readLastRun } = await import('../../run/artifacts.ts');
+  try {
+    return readLastRun(project, state);
+  } catch (error) {
+    if (error instanceof WhError && project.behaviour.skip_up_to_date && state === undefined) return undefined;
+    throw error;
+  }
+}
+
+/** The options of the last run that say where and how to build, but not what to print. */
+function inherited(last: LastRun | undefined, byLedger: boolean): RunOptions & CommonOptions {
+  const where = [
+    'vars',
+    'target',
+    'database',
+    'profile',
+    'defer',
+    'deferState',
+    'favorState',
+    'storeFailures',
+    'warnError',
+  ];
+  const how = ['fullRefresh', 'empty', 'failFast', 'eventTimeStart', 'eventTimeEnd', 'date', 'from', 'to'];
+  const kept = byLedger ? where : [...where, ...how];
+  return Object.fromEntries(Object.entries(last?.args ?? {}).filter(([name]) => kept.includes(name)));
+}

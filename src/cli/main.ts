@@ -1,0 +1,88 @@
+import { Command, CommanderError } from 'commander';
+import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
+import { installedVersion } from '../project/installation.ts';
+import { Call, type CommandSpec } from './call.ts';
+import { EXIT, type ExitCode, type Io } from './io.ts';
+import { commonOptions } from './options.ts';
+import { COMMANDS } from './registry.ts';
+
+export async function main(argv: readonly string[], io: Io): Promise<ExitCode> {
+  try {
+    const { name, rest } = splitCommand(argv);
+    const listing = name === undefined ? undefined : COMMANDS[name];
+    if (name !== undefined && listing) return await callCommand(name, listing.summary, await listing.load(), rest, io);
+    overview(io).parse(argv, { from: 'user' });
+    return EXIT.done;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.wrongCall;
+    throw error;
+  }
+}
+
+/** As in dbt, flags may come before the command. */
+function splitCommand(argv: readonly string[]): { name: string | undefined; rest: string[] } {
+  if (argv[0] === 'help' && argv.length > 1) return splitCommand([...argv.slice(1), '--help']);
+  const takeValues = new Set(commonOptions().flatMap(({ required, long, short }) => (required ? [long, short] : [])));
+  const at = argv.findIndex((word, index) => !word.startsWith('-') && !(index > 0 && takeValues.has(argv[index - 1])));
+  for (const count of at === -1 ? [] : [2, 1]) {
+    const words = argv.slice(at, at + count).join(' ');
+    const name = Object.keys(COMMANDS).find((known) => known === words || COMMANDS[known]?.aliases?.includes(words));
+    if (name !== undefined) return { name, rest: argv.toSpliced(at, count) };
+  }
+  return { name: undefined, rest: [...argv] };
+}
+
+function newCommand(name: string, { stdout, stderr }: Io): Command {
+  return new Command(name)
+    .exitOverride()
+    .configureOutput({ writeOut: (text) => stdout.write(text), writeErr: (text) => stderr.write(text) });
+}
+
+function examples(lines: readonly string[]): string {
+  return `\nExample${lines.length > 1 ? 's' : ''}:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+}
+
+/** Answers `--help`, `--version` and a command that doesn't exist. */
+function overview(io: Io): Command {
+  const program = newCommand('wh', io)
+    .description('Builds a warehouse from SQL models. Any day can be rerun, and bad data is never published.')
+    .version(installedVersion(), '--version')
+    .helpCommand(false)
+    .addHelpText('after', examples(['wh init shop && cd shop && wh run', 'wh run --help']));
+  for (const [name, { summary }] of Object.entries(COMMANDS)) program.addCommand(newCommand(name, io).summary(summary));
+  return program;
+}
+
+async function callCommand(
+  name: string,
+  summary: string,
+  spec: CommandSpec,
+  argv: string[],
+  io: Io,
+): Promise<ExitCode> {
+  const command = newCommand(`wh ${name}`, io).description(summary).addHelpText('after', examples(spec.examples));
+  for (const argument of spec.arguments?.() ?? []) command.addArgument(argument);
+  for (const option of [...(spec.options?.() ?? []), ...commonOptions()]) command.addOption(option);
+  command.parse(argv, { from: 'user' });
+
+  const call = new Call(name, command.opts(), command.processedArgs as string[], io);
+  try {
+    const code = await spec.run(call);
+    return io.signal.aborted && code !== EXIT.done ? EXIT.interrupted : code;
+  } catch (error) {
+    if (io.signal.aborted) return EXIT.interrupted;
+    if (error instanceof WhError) call.out.diagnostics(error.diagnostics);
+    else call.out.diagnostics([unexpected(error, call.options.debug === true)]);
+    return EXIT.wrongCall;
+  }
+}
+
+function unexpected(error: unknown, withStack: boolean): WhError['diagnostics'][number] {
+  const fromSystem = error instanceof Error && 'syscall' in error;
+  return {
+    code: fromSystem ? 'system-error' : 'internal-error',
+    message: messageOf(error),
+    hint: fromSystem ? undefined : 'This is a fault in wh. Run again with --debug to see where it happened.',
+    notes: withStack && error instanceof Error ? error.stack?.split('\n').slice(1) : undefined,
+  };
+}

@@ -1,0 +1,72 @@
+import type { CommandSpec } from './call.ts';
+
+interface Listing {
+  readonly summary: string;
+  readonly aliases?: readonly string[];
+  /** A command's code is loaded only when it is called. */
+  load(): Promise<CommandSpec>;
+}
+
+export const COMMANDS: Readonly<Record<string, Listing>> = {
+  init: { summary: 'Write a small working project', load: async () => (await import('./commands/init.ts')).init },
+  run: {
+    summary: 'Build what is missing, failed or stale, or the given days',
+    load: async () => (await import('./commands/run.ts')).run,
+  },
+  build: {
+    summary: 'Run, with unit tests and every selected test',
+    load: async () => (await import('./commands/run.ts')).build,
+  },
+  test: { summary: 'Test what is published', load: async () => (await import('./commands/run.ts')).test },
+  seed: { summary: 'Load the seeds', load: async () => (await import('./commands/run.ts')).seed },
+  snapshot: { summary: 'Build the snapshots', load: async () => (await import('./commands/run.ts')).snapshot },
+  retry: { summary: 'Resume what failed', load: async () => (await import('./commands/retry.ts')).retry },
+  status: {
+    summary: 'Show which days of each node are built',
+    load: async () => (await import('./commands/status.ts')).status,
+  },
+  show: {
+    summary: 'Print the rows of a model or a query',
+    load: async () => (await import('./commands/show.ts')).show,
+  },
+  diff: {
+    summary: 'Compare an edited model with what is published, or two days',
+    load: async () => (await import('./commands/diff.ts')).diff,
+  },
+  watch: { summary: 'Rebuild and test on every save', load: async () => (await import('./commands/watch.ts')).watch },
+  check: {
+    summary: 'Find wrong columns and leaks without building',
+    load: async () => (await import('./commands/check.ts')).check,
+  },
+  lineage: { summary: 'Trace a model or a column', load: async () => (await import('./commands/lineage.ts')).lineage },
+  compile: {
+    summary: 'Write the SQL of each node to target/compiled',
+    load: async () => (await import('./commands/compile.ts')).compile,
+  },
+  parse: {
+    summary: 'Read the project and write its manifest',
+    load: async () => (await import('./commands/parse.ts')).parse,
+  },
+  ls: { summary: 'List nodes', aliases: ['list'], load: async () => (await import('./commands/ls.ts')).ls },
+  'docs generate': {
+    summary: 'Write the documentation site as one file',
+    load: async () => (await import('./commands/docs.ts')).generate,
+  },
+  'docs serve': {
+    summary: 'Serve that site, and reload it on a save',
+    load: async () => (await import('./commands/docs.ts')).serve,
+  },
+  'source freshness': {
+    summary: 'Check how recent the sources are',
+    load: async () => (await import('./commands/source.ts')).freshness,
+  },
+  'run-operation': {
+    summary: 'Call a macro',
+    load: async () => (await import('./commands/run-operation.ts')).runOperation,
+  },
+  deps: { summary: 'Install packages', load: async () => (await import('./commands/deps.ts')).deps },
+  clean: {
+    summary: 'Delete generated files, or orphaned tables',
+    load: async () => (await import('./commands/clean.ts')).clean,
+  },
+};

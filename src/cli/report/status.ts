@@ -1,0 +1,84 @@
+import type { Day } from '../../calendar/day.ts';
+import { labelOf } from '../../compile/node.ts';
+import type { Verdict } from '../../plan/judge.ts';
+import type { NodeStatus, WarehouseStatus } from '../../run/status.ts';
+import type { Colors } from './printer.ts';
+import { count, pad, widthOf } from './text.ts';
+
+type State = Verdict['state'];
+
+/** From the state that matters least to the one that matters most. */
+const LOOKS = {
+  built: { mark: '■', tint: 'green', word: 'built' },
+  older: { mark: 'o', tint: 'cyan', word: 'older code' },
+  missing: { mark: '·', tint: 'dim', word: 'missing' },
+  stale: { mark: '~', tint: 'yellow', word: 'stale' },
+  failed: { mark: 'x', tint: 'red', word: 'failed' },
+} as const;
+const STATES = Object.keys(LOOKS) as State[];
+const MOST_COLUMNS = 60;
+const ROOM_FOR_WORDS = 30;
+
+export function statusData({ nodes, orphans }: WarehouseStatus): object {
+  return {
+    nodes: nodes.map(({ node, cadence, days }) => ({
+      name: labelOf(node),
+      id: node.id,
+      cadence,
+      days: [...days].map(([day, { state, reason }]) => ({
+        day: cadence === 'undated' ? null : day,
+        state: LOOKS[state].word,
+        reason,
+      })),
+    })),
+    orphans: orphans.map(({ scope, builtBy }) => ({ table: scope, built_by: builtBy })),
+  };
+}
+
+/** Nodes against days. Where the days don't fit, a column stands for several and shows the worst. */
+export function formatStatus({ nodes, orphans, tracked }: WarehouseStatus, colors: Colors, width: number): string {
+  const days = [
+    ...new Set(nodes.flatMap((status) => (status.cadence === 'undated' ? [] : [...status.days.keys()]))),
+  ].sort();
+  const nameWidth = nodes.reduce((widest, { node }) => Math.max(widest, widthOf(labelOf(node))), 0);
+  const perColumn = Math.ceil(days.length / Math.max(10, Math.min(MOST_COLUMNS, width - nameWidth - ROOM_FOR_WORDS)));
+  const columns = Array.from({ length: days.length === 0 ? 0 : Math.ceil(days.length / perColumn) }, (_, index) =>
+    days.slice(index * perColumn, (index + 1) * perColumn),
+  );
+  const paint = (state: State): string => colors[LOOKS[state].tint](LOOKS[state].mark);
+  const cell = (status: NodeStatus, group: readonly Day[]): string => {
+    const worst = STATES.findLast((state) => group.some((day) => status.days.get(day)?.state === state));
+    return worst && status.cadence !== 'undated' ? paint(worst) : ' ';
+  };
+
+  const span = `${days[0]} to ${days.at(-1)}${perColumn > 1 ? `, ${perColumn} days a column` : ''}`;
+  const lines = nodes.map((status) =>
+    [pad(labelOf(status.node), nameWidth), columns.map((group) => cell(status, group)).join(''), summarize(status)]
+      .filter(Boolean)
+      .join('  '),
+  );
+  const legend = STATES.map((state) => `${paint(state)} ${LOOKS[state].word}`).join('  ');
+  return [
+    ...(days.length > 0 ? [`${' '.repeat(nameWidth)}  ${colors.bold(span)}`, ...lines, '', legend] : lines),
+    ...(tracked
+      ? []
+      : ['', 'This project keeps no ledger, so only what exists is known. The flag skip_up_to_date starts one.']),
+    ...(orphans.length > 0
+      ? ['', `wh built ${count(orphans.length, 'table')} that no model owns any more; wh clean --orphans drops them:`]
+      : []),
+    ...orphans.map(({ scope }) => `  ${scope}`),
+  ].join('\n');
+}
+
+function summarize({ days, cadence }: NodeStatus): string {
+  const all = [...days];
+  const parts = STATES.toReversed().flatMap((state) => {
+    const [first, ...more] = all.filter(([, verdict]) => verdict.state === state);
+    const { word } = LOOKS[state];
+    if (!first) return [];
+    const why = state === 'stale' ? ` (${first[1].reason})` : '';
+    if (cadence !== 'daily' || more.length + 1 === all.length) return [word + why];
+    return state === 'built' ? [] : [`${word}: ${first[0]}${more.length > 0 ? ` and ${more.length} more` : ''}${why}`];
+  });
+  return parts.join('; ');
+}

@@ -1,0 +1,48 @@
+import { cellToJson, cellToText, type QueryResult } from '../../engine/result.ts';
+import type { Colors } from './printer.ts';
+import { pad, printable, shorten, widthOf } from './text.ts';
+
+const WIDEST_CELL = 60;
+const NARROWEST_CELL = 8;
+const GAP = ' │ ';
+
+/** Long cells are cut only to fit a terminal of that `width`. */
+export function formatTable({ columns, rows }: QueryResult, colors: Colors, width = Infinity): string {
+  const header = columns.map(({ name }) => printable(name));
+  const body = rows.map((row) => row.map((cell) => printable(cellToText(cell))));
+  const natural = header.map((name, index) =>
+    body.reduce((widest, row) => Math.max(widest, widthOf(row[index] ?? '')), widthOf(name)),
+  );
+  const widths = fit(natural, width);
+  const line = (texts: readonly string[], paint: (text: string, index: number) => string): string => {
+    const cells = texts.map((text, index) => {
+      const [room = 0, family = 'text'] = [widths[index], columns[index]?.family];
+      return paint(
+        pad(shorten(text, room), room, ['integer', 'decimal', 'float'].includes(family) ? 'left' : 'right'),
+        index,
+      );
+    });
+    return cells.join(colors.dim(GAP)).trimEnd();
+  };
+  return [
+    line(header, (text) => colors.bold(text)),
+    colors.dim(widths.map((room) => '─'.repeat(room)).join('─┼─')),
+    ...body.map((texts, row) => line(texts, (text, index) => (rows[row]?.[index] === null ? colors.dim(text) : text))),
+  ].join('\n');
+}
+
+function fit(natural: readonly number[], width: number): readonly number[] {
+  const capped = (cap: number): number[] => natural.map((each) => Math.min(each, cap));
+  const fits = (widths: readonly number[]): boolean =>
+    widths.reduce((sum, each) => sum + each + GAP.length, -GAP.length) <= width;
+  if (fits(natural)) return natural;
+  let cap = WIDEST_CELL;
+  while (cap > NARROWEST_CELL && !fits(capped(cap))) cap--;
+  return capped(cap);
+}
+
+/** A JSON array of objects, one on each line. */
+export function formatJsonRows({ columns, rows }: QueryResult): string {
+  const objects = rows.map((row) => cellToJson(new Map(columns.map(({ name }, index) => [name, row[index] ?? null]))));
+  return objects.length === 0 ? '[]' : `[\n${objects.map((object) => `  ${object}`).join(',\n')}\n]`;
+}
