@@ -35,9 +35,41 @@ export function widerType(stored: string, incoming: string): string | undefined 
     const item = widerType(stored.slice(0, -2), incoming.slice(0, -2));
     return item && `${item}[]`;
   }
+  if ([stored, incoming].every((type) => /^STRUCT\(.*\)$/s.test(type))) return widerStruct(stored, incoming);
   const chain = CHAINS.find((types) => types.includes(stored) && types.includes(incoming));
   if (chain) return chain.findLast((type) => type === stored || type === incoming);
   return widerNumber(stored, incoming) ?? eitherWay(stored, incoming, asDouble) ?? eitherWay(stored, incoming, asText);
+}
+
+/** DuckDB casts a struct field by field, by name, so a struct grows as a table does. */
+function widerStruct(stored: string, incoming: string): string | undefined {
+  const fields = fieldsOf(stored);
+  let changed = false;
+  for (const [key, field] of fieldsOf(incoming)) {
+    const own = fields.get(key);
+    const type = own ? widerType(own.type, field.type) : field.type;
+    if (type === undefined) return undefined;
+    changed ||= type !== own?.type;
+    fields.set(key, { name: (own ?? field).name, type });
+  }
+  return changed ? `STRUCT(${[...fields.values()].map(({ name, type }) => `${name} ${type}`).join(', ')})` : stored;
+}
+
+/** Keyed by the bare name in lower case. */
+function fieldsOf(struct: string): Map<string, { name: string; type: string }> {
+  const fields: string[][] = [[]];
+  let depth = 0;
+  for (const [token] of struct.slice('STRUCT('.length, -1).matchAll(/(?:"[^"]*")+|'[^']*'|[(),]|[^"'(),\s]+|\s+/g)) {
+    depth += token === '(' ? 1 : token === ')' ? -1 : 0;
+    if (token === ',' && depth === 0) fields.push([]);
+    else if (token.trim() !== '' || fields.at(-1)?.length) fields.at(-1)?.push(token);
+  }
+  return new Map(
+    fields.map(([name = '', ...type]) => [
+      name.replace(/^"|"$/g, '').toLowerCase(),
+      { name, type: type.join('').trim() },
+    ]),
+  );
 }
 
 function eitherWay(
