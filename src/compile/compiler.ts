@@ -124,6 +124,7 @@ export interface Compiler {
   hasMaterialization(node: Node): boolean;
   /** Runs that block with `sql` as the node's select. `pre_hooks` and `post_hooks` are empty unless in `globals`. */
   runMaterialization(node: Node, sql: string, options: RenderOptions): Promise<void>;
+  /** Whether the project or the node's package defines the macro, or an implementation of it. The library's don't count. */
   hasMacro(name: string, node: Node | undefined): boolean;
   /** Calls a macro (`name` or `package.name`) as `node` would, with plain data for keyword arguments, and gives its result as text. */
   callMacro(

@@ -44,7 +44,9 @@ class PackageMacros {
     const inLibrary = this.owner.role === 'library';
     const blocks =
       parsedFiles.get(file) ??
-      parseBlocks({ path: file.path, text: file.text, builtIn: inLibrary }).filter((block) => 'parameters' in block);
+      parseBlocks({ path: file.path, text: file.text, builtIn: this.owner.role !== 'root' }).filter(
+        (block) => 'parameters' in block,
+      );
     parsedFiles.set(file, blocks);
     for (const block of blocks) {
       const name = nameOf(block.kind, block.name, block.adapter);
@@ -86,6 +88,7 @@ export class MacroIndex {
   private readonly packages = new Map<string, PackageMacros>();
   private readonly root: PackageMacros | undefined;
   private readonly library: PackageMacros | undefined;
+  private readonly overridden = new Map<string, boolean>();
   private readonly prefixes: readonly string[];
 
   constructor(
@@ -143,14 +146,23 @@ export class MacroIndex {
     return this.prefixes.map((prefix) => `${prefix}__${name}`);
   }
 
-  /** Whether a call of the library's dispatched macro `name` would run anything of the user's. */
+  /** Whether a call of the library's dispatched macro `name` may run anything of the user's. */
   isOverridden(name: string, packageName: string): boolean {
-    const parts = [
-      this.find(name, packageName),
-      this.dispatch(name, 'dbt', packageName),
-      this.dispatch(name, 'wh', packageName),
-    ];
-    return parts.some((macro) => macro?.inLibrary === false);
+    const key = `${packageName}.${name}`;
+    let found = this.overridden.get(key);
+    if (found === undefined) {
+      // By name alone, so that the library's file needn't be parsed.
+      const owners = [
+        packageName,
+        this.project.name,
+        ...(this.project.dispatch.get('dbt') ?? []),
+        ...(this.project.dispatch.get('wh') ?? []),
+      ];
+      const names = [name, ...this.dispatchedNames(name)];
+      found = owners.some((owner) => names.some((candidate) => this.packages.get(owner)?.get(candidate)));
+      this.overridden.set(key, found);
+    }
+    return found;
   }
 
   /** Only the project itself can replace a built-in kind; any package can add one. */

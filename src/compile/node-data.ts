@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Dialect } from '../engine/engine.ts';
 import { seedChecksum, sourceChecksum } from '../project/checksum.ts';
 import type { Project } from '../project/project.ts';
@@ -22,7 +22,7 @@ export function nodeData(node: Subject, project: Project, dialect: Dialect): Dat
     path: node.kind === 'source' ? file.packagePath : [...file.folders, file.packagePath.split('/').at(-1)].join('/'),
     original_file_path: file.packagePath,
     fqn: node.fqn,
-    config: { ...config, 'pre-hook': config.pre_hook, 'post-hook': config.post_hook },
+    config: Object.assign({ 'pre-hook': config.pre_hook, 'post-hook': config.post_hook }, config),
     unrendered_config: writtenSettings(config),
     tags: node.tags,
     meta: config.meta,
@@ -51,13 +51,15 @@ export function nodeData(node: Subject, project: Project, dialect: Dialect): Dat
     ),
   });
   if (node.kind === 'source') return Object.assign(data, sourceData(node));
+  const code = node.code.trim();
   Object.assign(data, {
     alias: node.relation.name,
     language: file.path.endsWith('.py') ? 'python' : 'sql',
-    raw_code: node.code,
+    raw_code: code,
+    patch_path: node.describedAt ?? null,
     checksum: {
       name: 'sha256',
-      checksum: node.kind === 'seed' ? seedChecksum(file) : createHash('sha256').update(node.code.trim()).digest('hex'),
+      checksum: node.kind === 'seed' ? seedChecksum(file) : hash('sha256', code),
     },
     docs: { show: true, node_color: null, ...config.docs },
     contract: { enforced: false, alias_types: true, ...config.contract },
@@ -113,10 +115,15 @@ function sourceData({ table, config, relation, sourceName }: Description<SourceN
   };
 }
 
-function testData({ generic, subject }: Description<TestNode>): Data {
+function testData({ generic, subject, relation }: Description<TestNode>): Data {
   if (!generic) return {};
   return {
-    test_metadata: { name: generic.name, namespace: generic.namespace ?? null, kwargs: generic.arguments },
+    test_metadata: {
+      name: generic.name,
+      namespace: generic.namespace ?? null,
+      kwargs: Object.assign({ model: generic.model }, generic.arguments),
+    },
+    path: `${relation.name}.sql`,
     column_name: generic.column ?? null,
     attached_node: subject?.startsWith('source.') ? null : subject,
   };

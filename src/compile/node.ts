@@ -25,6 +25,7 @@ interface NodeBase {
   readonly fqn: readonly string[];
   /** The file that defines the node, and where in it. A seed's text is left empty. */
   readonly file: ProjectFile;
+  /** A getter, like `fingerprint`, so a spread copy of a node lacks it. */
   readonly offset: number;
   /** Its template as written. Empty for a node that has none. */
   readonly code: string;
@@ -32,6 +33,8 @@ interface NodeBase {
   readonly config: NodeConfig;
   readonly tags: readonly string[];
   readonly description: string;
+  /** The YAML file with its properties, where that isn't `file`: `shop://models/schema.yml`. */
+  readonly describedAt?: string | undefined;
   readonly parents: readonly NodeId[];
   readonly references: readonly Reference[];
   /** The ids of the macros that it was seen to call. */
@@ -95,6 +98,8 @@ export interface TestNode extends NodeBase {
     readonly name: string;
     readonly namespace?: string | undefined;
     readonly column?: string | undefined;
+    /** The `model` argument, as dbt writes it. */
+    readonly model: string;
     readonly arguments: Readonly<Record<string, unknown>>;
   };
   readonly scope: TestScope;

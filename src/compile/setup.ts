@@ -15,3 +15,12 @@ export interface Setup {
 export function isStrict({ project }: Setup, packageName: string): boolean {
   return project.behaviour.strict_settings && packageName === project.name;
 }
+
+/** Works a value out once for each compiler. */
+export function perSetup<T>(make: (setup: Setup) => T): (setup: Setup) => T {
+  const made = new WeakMap<Setup, T>();
+  return (setup) => {
+    if (!made.has(setup)) made.set(setup, make(setup));
+    return made.get(setup) as T;
+  };
+}

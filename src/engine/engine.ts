@@ -11,6 +11,8 @@ export interface Engine {
   readonly dialect: Dialect;
   /** Features that the engine lacks, each with what to do instead. A node that needs one is refused when compiled. */
   readonly lacks: Readonly<Partial<Record<Feature, string>>>;
+  /** Whether other targets see the same schemas, so that what wh loads needs a schema named after the target's. */
+  readonly sharesSchemas?: boolean;
   open(options: OpenOptions): Promise<Warehouse>;
 }
 

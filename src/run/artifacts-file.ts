@@ -1,12 +1,10 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Invocation } from '../compile/compiler.ts';
 import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
-import { redact } from '../diagnostics/secrets.ts';
+import { hasSecrets, redact } from '../diagnostics/secrets.ts';
+import { DBT_VERSION } from '../project/installation.ts';
 import type { Project } from '../project/project.ts';
-
-/** The release of dbt whose formats these are. Readers choose their parser by it. */
-const DBT_VERSION = '1.11.7';
 
 /** `format` is such as `manifest/v12`. */
 export function metadataOf(
@@ -27,6 +25,16 @@ export function writeJsonArtifact(project: Project, name: string, content: unkno
   writeTargetFile(project, name, JSON.stringify(content, safeValue));
 }
 
+/** Of plain data without Maps, with secrets hidden. */
+export function toSafeJson(data: unknown): string {
+  // A replacer makes this several times as slow, and it is only needed for secrets and for bigints, which throw.
+  try {
+    return JSON.stringify(data, hasSecrets() ? safeValue : undefined);
+  } catch {
+    return JSON.stringify(data, safeValue);
+  }
+}
+
 /** Secrets are hidden before they are escaped, and never in the JSON's own syntax. */
 function safeValue(_key: string, value: unknown): unknown {
   if (typeof value === 'string') return redact(value);
@@ -39,19 +47,40 @@ export function writeArtifact(project: Project, name: string, text: string): voi
 }
 
 /** Writes below the target folder, hiding nothing. A reader finds the old file or the new one, never a part. */
-export function writeTargetFile(project: Project, name: string, text: string): void {
+export function writeTargetFile(project: Project, name: string, text: string | Iterable<string>): void {
   const path = join(project.targetPath, name);
   const draft = `${path}.${process.pid}.part`;
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(draft, text);
+    if (typeof text === 'string') writeFileSync(draft, text);
+    else writePieces(draft, text);
     renameSync(draft, path);
   } catch (error) {
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    if (existsSync(draft)) rmSync(draft);
     throw new WhError({
       code: 'cannot-write',
       message: `Can't write ${path}: ${messageOf(error)}`,
       hint: 'Name a folder that can be written with --target-path.',
     });
+  }
+}
+
+const CHUNK_LENGTH = 1 << 16;
+
+function writePieces(path: string, pieces: Iterable<string>): void {
+  const file = openSync(path, 'w');
+  try {
+    let chunk = '';
+    for (const piece of pieces) {
+      chunk += piece;
+      if (chunk.length < CHUNK_LENGTH) continue;
+      writeFileSync(file, chunk);
+      chunk = '';
+    }
+    writeFileSync(file, chunk);
+  } finally {
+    closeSync(file);
   }
 }
 

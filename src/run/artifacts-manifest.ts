@@ -1,61 +1,86 @@
 import type { Macro } from '../compile/compiler.ts';
 import { nodeData } from '../compile/node-data.ts';
 import type { Node, NodeId } from '../compile/node.ts';
-import { metadataOf } from './artifacts-file.ts';
+import { metadataOf, toSafeJson } from './artifacts-file.ts';
 import type { Workspace } from './workspace.ts';
 
 type Data = Record<string, unknown>;
 
-const SECTIONS: Partial<Record<Node['kind'], 'sources' | 'exposures' | 'unit_tests'>> = {
-  source: 'sources',
-  exposure: 'exposures',
-  unit_test: 'unit_tests',
+const SECTIONS: Readonly<Record<string, readonly Node['kind'][]>> = {
+  nodes: ['model', 'snapshot', 'analysis', 'seed', 'test'],
+  sources: ['source'],
+  exposures: ['exposure'],
+  unit_tests: ['unit_test'],
 };
 
-/** The content of `manifest.json`. `compiled` has the SQL of the nodes that this invocation rendered. */
-export function manifestOf(workspace: Workspace, compiled: ReadonlyMap<NodeId, string>): Data {
-  const { project, engine, compiler, invocation } = workspace;
+/**
+ * The text of `manifest.json`, in pieces, since it may be large. The metadata and each node have a line of their own.
+ * `compiled` has the SQL of the nodes that this invocation rendered.
+ */
+export function* manifestText(workspace: Workspace, compiled: ReadonlyMap<NodeId, string>): Generator<string> {
+  const { project, engine, compiler } = workspace;
   const { manifest } = compiler;
-  const sections: Record<'nodes' | 'sources' | 'exposures' | 'unit_tests', Data> = {
-    nodes: {},
-    sources: {},
-    exposures: {},
-    unit_tests: {},
-  };
-  const parents: Record<NodeId, readonly NodeId[]> = {};
-  const children: Record<NodeId, NodeId[]> = {};
-  const groupMembers: Record<string, NodeId[]> = {};
-  for (const node of manifest.nodes.values()) {
-    const data = nodeData(node, project, engine.dialect);
-    const sql = compiled.get(node.id);
-    if (sql !== undefined)
-      Object.assign(data, { compiled: true, compiled_code: sql, compiled_path: compiledPath(node) });
-    sections[SECTIONS[node.kind] ?? 'nodes'][node.id] = data;
-    parents[node.id] = node.parents;
-    children[node.id] ??= [];
-    for (const parent of node.parents) (children[parent] ??= []).push(node.id);
-    if (node.config.group !== undefined) (groupMembers[node.config.group] ??= []).push(node.id);
+  yield `${metadataLine(workspace)}\n`;
+  for (const [section, kinds] of Object.entries(SECTIONS)) {
+    yield `"${section}":{`;
+    let separator = '\n';
+    for (const node of manifest.nodes.values()) {
+      if (!kinds.includes(node.kind)) continue;
+      yield separator + nodeEntry(workspace, node, compiled.get(node.id));
+      separator = ',\n';
+    }
+    yield '\n},\n';
   }
-  return {
-    metadata: {
-      ...metadataOf('manifest/v12', invocation),
-      project_name: project.name,
-      adapter_type: project.target.type,
-    },
-    ...sections,
+  const rest = {
     macros: Object.fromEntries(manifest.macros().map((macro) => [macro.id, macroData(macro)])),
     docs: docsOf(workspace),
     groups: groupsOf(workspace),
     selectors: Object.fromEntries(project.selectors.map(({ name, definition }) => [name, { name, definition }])),
     disabled: Object.fromEntries(manifest.disabled.map((node) => [node.id, [nodeData(node, project, engine.dialect)]])),
-    parent_map: parents,
-    child_map: children,
-    group_map: groupMembers,
+    ...mapsOf(manifest.nodes.values()),
     metrics: {},
     saved_queries: {},
     semantic_models: {},
     functions: {},
   };
+  yield `${toSafeJson(rest).slice(1)}\n`;
+}
+
+export function metadataLine({ project, invocation }: Pick<Workspace, 'project' | 'invocation'>): string {
+  const metadata = {
+    ...metadataOf('manifest/v12', invocation),
+    project_name: project.name,
+    adapter_type: project.target.type,
+  };
+  return `{"metadata":${toSafeJson(metadata)},`;
+}
+
+/** `"ID":{...}` */
+export function nodeEntry(
+  { project, engine }: Pick<Workspace, 'project' | 'engine'>,
+  node: Node,
+  sql?: string,
+): string {
+  const data = nodeData(node, project, engine.dialect);
+  if (sql !== undefined) Object.assign(data, { compiled: true, compiled_code: sql, compiled_path: compiledPath(node) });
+  return `${JSON.stringify(node.id)}:${toSafeJson(data)}`;
+}
+
+function mapsOf(nodes: Iterable<Node>): Data {
+  const parents: Record<NodeId, readonly NodeId[]> = {};
+  const children: Record<NodeId, NodeId[]> = {};
+  const members = Object.create(null) as Record<string, NodeId[]>;
+  for (const {
+    id,
+    parents: ids,
+    config: { group },
+  } of nodes) {
+    parents[id] = ids;
+    children[id] ??= [];
+    for (const parent of ids) (children[parent] ??= []).push(id);
+    if (group !== undefined) (members[group] ??= []).push(id);
+  }
+  return { parent_map: parents, child_map: children, group_map: members };
 }
 
 /** Below the target folder. Nodes that share a file get a folder of that name. */

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import type { Node, NodeId } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Project } from '../project/project.ts';
-import { metadataOf, readJsonArtifact, writeArtifact, writeJsonArtifact } from './artifacts-file.ts';
-import { compiledName, manifestOf } from './artifacts-manifest.ts';
+import { metadataOf, readJsonArtifact, writeArtifact, writeJsonArtifact, writeTargetFile } from './artifacts-file.ts';
+import { compiledName, manifestText } from './artifacts-manifest.ts';
 import { errorText, resultsOf, timingOf, type NodeResult } from './artifacts-results.ts';
 import type { Outcome } from './outcome.ts';
 import type { HookOutcome } from './project-hooks.ts';
@@ -30,7 +30,7 @@ export interface LastRun {
 /** Give it what was rendered, so that lineage tools find the SQL of those nodes. */
 export function writeManifest(workspace: Workspace, rendered: readonly Pick<Outcome, 'node' | 'sql'>[] = []): void {
   const compiled = new Map(rendered.flatMap(({ node, sql }) => (sql === undefined ? [] : [[node.id, sql] as const])));
-  writeJsonArtifact(workspace.project, 'manifest.json', manifestOf(workspace, compiled));
+  writeTargetFile(workspace.project, 'manifest.json', manifestText(workspace, compiled));
 }
 
 export function writeCompiled(project: Project, node: Node, sql: string): void {

@@ -1,3 +1,4 @@
+import { DBT_VERSION } from '../../project/installation.ts';
 import {
   DateTimeValue,
   fault,
@@ -22,9 +23,6 @@ import { runDate } from './run-date.ts';
 import type { Scope } from './scope.ts';
 import { STATEMENTS } from './statements.ts';
 import { envVarFunction, VarFunction } from './variables.ts';
-
-/** The version of dbt whose context this follows. Packages branch on it. */
-const DBT_VERSION = '1.11.7';
 
 type Make = (scope: Scope) => Value | undefined;
 

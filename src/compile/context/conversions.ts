@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { parse, stringify, YAMLError } from 'yaml';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import {
@@ -15,7 +15,7 @@ import {
 } from '../../template/index.ts';
 
 export function md5(text: string): string {
-  return createHash('md5').update(text).digest('hex');
+  return hash('md5', text);
 }
 
 /** dbt's converters give their `default` for what they can't convert. */

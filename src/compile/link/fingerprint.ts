@@ -1,12 +1,13 @@
-import { createHash } from 'node:crypto';
-import { repr } from '../../template/index.ts';
-import { varsOf } from '../context/variables.ts';
-import type { Description } from '../node.ts';
+import { hash } from 'node:crypto';
+import type { Environment } from '../../project/project.ts';
+import { repr, type Value } from '../../template/index.ts';
+import { hasRelation, isEphemeral, type Description, type Node } from '../node.ts';
 import type { Draft } from '../parse/draft.ts';
-import type { Setup } from '../setup.ts';
 
-export function hash(...parts: readonly unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts, inOneSpelling)).digest('hex').slice(0, 16);
+export interface Surroundings {
+  readonly vars: ReadonlyMap<string, Value>;
+  readonly env: Environment;
+  readonly timezone: string;
 }
 
 /** The order in which settings are written makes no difference. */
@@ -18,19 +19,41 @@ function inOneSpelling(_key: string, value: unknown): unknown {
     .sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-/** Of all that decides the node's rows. Its schema isn't a part, so that two targets give the same. */
-export function fingerprintOf({ project }: Setup, { node, macros, vars, envVars, reads }: Draft): string {
-  const values = varsOf(project, node.packageName);
-  const { tags: _tags, docs: _docs, group: _group, access: _access, freshness: _freshness, ...settings } = node.config;
-  return hash(
+/** Settings that change none of a node's rows. */
+const LABELS = new Set(['tags', 'docs', 'group', 'access', 'freshness']);
+
+/** Of all that decides the node's SQL and how it is stored. `inlined` are its ephemeral parents. */
+export function fingerprintOf(
+  { node, macros, vars, envVars }: Draft,
+  parents: readonly Description[],
+  inlined: readonly Node[],
+  { vars: values, env, timezone }: Surroundings,
+): string {
+  const parts = [
     node.code.trim(),
-    settings,
+    Object.fromEntries(Object.entries(node.config).filter(([name]) => !LABELS.has(name))),
     declared(node),
+    parents.map(placeOf),
+    inlined.map(({ fingerprint }) => fingerprint),
     macros.map(({ text }) => text).sort(),
     Object.fromEntries(vars.map((name) => [name, values.has(name) ? repr(values.get(name) ?? null) : undefined])),
-    Object.fromEntries(envVars.map((name) => [name, project.env[name]])),
-    reads.runDate || macros.length > 0 ? project.timezone : undefined,
-  );
+    Object.fromEntries(envVars.map((name) => [name, env[name]])),
+    timezone,
+  ];
+  return hash('sha256', JSON.stringify(parts, inOneSpelling)).slice(0, 16);
+}
+
+/** All that a node's children know of it. */
+export function placeOf(node: Description): string {
+  const { database, schema, name } = hasRelation(node) ? node.relation : {};
+  return JSON.stringify([
+    node.id,
+    isEphemeral(node),
+    database,
+    schema,
+    name,
+    node.kind === 'source' && node.table.externalLocation,
+  ]);
 }
 
 /** How a table is reached changes none of its rows. */

@@ -5,6 +5,7 @@ import type { Package } from '../../project/project.ts';
 import type { Entry, Exposure, SourceTable, UnitTest } from '../../project/properties.ts';
 import { resolveConfig } from '../../project/resolve-config.ts';
 import { renderSync } from '../../template/index.ts';
+import { Usage } from '../context/scope.ts';
 import type { Description, SourceNode } from '../node.ts';
 import { embeddedTemplate } from '../text.ts';
 import { NO_NEEDS, type Draft, type Needs, type Parsing } from './draft.ts';
@@ -37,7 +38,12 @@ function common(
 export function parseSource(table: SourceTable, packageName: string, parsing: Parsing): Draft<SourceNode> {
   const { docs, problems } = parsing;
   const { sourceName, name, database, schema, identifier, place } = table;
-  const loading = table.settings;
+  const {
+    engine,
+    project: { target },
+  } = parsing.setup;
+  const { path, connection } = table.settings;
+  const origin = path === undefined ? (connection === undefined ? undefined : 'mysql') : 'files';
   const sourceDescription = docs.describe(table.sourceDescription, packageName, place, problems);
   const node: Description<SourceNode> = {
     ...common('source', table, packageName, sourceName, parsing),
@@ -45,10 +51,10 @@ export function parseSource(table: SourceTable, packageName: string, parsing: Pa
     id: `source.${packageName}.${sourceName}.${name}`,
     sourceName,
     table: { ...table, sourceDescription },
-    origin: loading.path === undefined ? (loading.connection === undefined ? undefined : 'mysql') : 'files',
+    origin,
     relation: {
-      database: database === parsing.setup.project.target.database ? undefined : database,
-      schema,
+      database: database === target.database ? undefined : database,
+      schema: origin && engine.sharesSchemas && schema === sourceName ? `${target.schema}_${schema}` : schema,
       name: identifier,
     },
     columns: docs.describeColumns(table.columns, packageName, problems),
@@ -60,7 +66,7 @@ export function parseSource(table: SourceTable, packageName: string, parsing: Pa
 /** `connection` is left out: a new password changes nothing, and only a load needs one. */
 function loadingNeeds({ table, packageName }: Description<SourceNode>, { setup, problems }: Parsing): Needs {
   const { path, where, masks = {}, load = 'full' } = table.settings;
-  const { usage, globals } = plainContext(setup, packageName);
+  const { usage, globals } = plainContext(setup, packageName, {}, new Usage());
   const note = (setting: string, text = ''): void => {
     const template = problems.attempt(() => embeddedTemplate(text, () => locatePlace(table.place, setting)));
     if (!template) return;

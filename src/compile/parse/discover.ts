@@ -6,24 +6,25 @@ import { locateSetting } from '../../project/resolve-config.ts';
 import { renderSync, type RenderOptions, type Template } from '../../template/index.ts';
 import { Context } from '../context/context.ts';
 import { Usage, type Phase } from '../context/scope.ts';
-import type { Description, Reference } from '../node.ts';
+import type { Description, Node, Reference } from '../node.ts';
 import { isStrict, type Setup } from '../setup.ts';
 import { embeddedTemplate, hasJinja } from '../text.ts';
-import type { Needs } from './draft.ts';
+import type { Draft } from './draft.ts';
 import { addMentions } from './mentions.ts';
 import { parseDay, ParsePhase } from './phase.ts';
 
 /** A node whose template is about to be parsed. */
-export interface Subject<D extends Description> {
+export interface Subject<N extends Node = Node> {
+  readonly start: Draft['start'];
   readonly packageName: string;
   /** With `partial`, more calls of `config()` may follow. */
-  describe(calls: readonly ConfigLayer[], problems: Problems, partial: boolean): D;
-  run(context: Context, options: RenderOptions): void;
+  describe(calls: readonly ConfigLayer[], problems: Problems, partial: boolean): Description<N>;
+  readonly run: (context: Context, options: RenderOptions) => void;
   /** Notes what is written in the code that `run` runs. */
-  mention(usage: Usage): void;
+  readonly mention: (usage: Usage) => void;
 }
 
-type Code = Pick<Subject<Description>, 'run' | 'mention'>;
+type Code = Pick<Subject, 'run' | 'mention'>;
 
 export function codeOf(setup: Setup, template: Template, packageName: string): Code {
   return {
@@ -45,15 +46,11 @@ const LATE_NAMES = [
 ];
 
 /** Runs a node's templates without a database, to learn its settings and what it needs. */
-export function discover<D extends Description>(
-  setup: Setup,
-  subject: Subject<D>,
-  problems: Problems,
-): Needs & { node: D } {
+export function discover<N extends Node>(setup: Setup, subject: Subject<N>, problems: Problems): Draft<N> {
   const discovery = new Discovery(setup, subject);
   const { calls } = discovery.first(subject);
   const node = subject.describe(calls, problems, false);
-  if (!node.config.enabled) return { node, ...discovery.needs(false) };
+  if (!node.config.enabled) return discovery.draft(node, false);
 
   discovery.otherBranches(subject, node, calls);
   const readsItself = discovery.usage.names.has('this');
@@ -66,7 +63,7 @@ export function discover<D extends Description>(
     });
   }
   if (discovery.fault) problems.add(...discovery.fault.diagnostics);
-  return { node, ...discovery.needs(readsItself) };
+  return discovery.draft(node, readsItself);
 }
 
 /** Settings that are rendered only when they are used. */
@@ -89,7 +86,7 @@ class Discovery {
 
   constructor(
     private readonly setup: Setup,
-    private readonly subject: Subject<Description>,
+    private readonly subject: Subject,
   ) {
     this.usual = { day: parseDay(setup), isFirstDay: false };
   }
@@ -104,7 +101,7 @@ class Discovery {
     const attempt = (options: Phase['options']): ParsePhase | undefined =>
       new Problems().attempt(() => this.pass(code, options, calls ? undefined : node));
     if (names.has('is_incremental') && !['view', 'table', 'ephemeral'].includes(node.config.materialized)) {
-      attempt({ ...this.usual, isIncremental: true });
+      attempt({ day: this.usual.day, isFirstDay: false, isIncremental: true });
     }
     if (names.has('is_first_day') || names.has('run_date')) {
       const { startDate } = this.setup.project;
@@ -115,19 +112,23 @@ class Discovery {
     if (this.isPartial()) code.mention(this.usage);
   }
 
-  needs(itself: boolean): Needs {
+  draft<N extends Node>(node: Description<N>, itself: boolean): Draft<N> {
     const { names, macros, vars, envVars } = this.usage;
+    const reads = {
+      runDate: names.has('run_date'),
+      firstDay: names.has('is_first_day'),
+      incremental: names.has('is_incremental'),
+      itself,
+    };
+    const references = [...this.references.values()];
     return {
-      references: [...this.references.values()],
+      node,
+      start: this.subject.start,
+      references,
       macros: [...macros],
       vars: [...vars],
       envVars: [...envVars],
-      reads: {
-        runDate: names.has('run_date'),
-        firstDay: names.has('is_first_day'),
-        incremental: names.has('is_incremental'),
-        itself,
-      },
+      reads,
     };
   }
 
@@ -160,7 +161,7 @@ class Discovery {
       node ?? subject.describe(calls, new Problems(), true);
     const phase = new ParsePhase(setup, subject.packageName, options, mode === 'chainable', describe);
     const context = new Context(setup, phase, this.usage);
-    code.run(context, { ...context.templateOptions, undefined: mode });
+    code.run(context, { knownNames: context.templateOptions.knownNames, undefined: mode });
     for (const reference of phase.references) {
       const key = `${reference.packageName} ${reference.sourceName} ${reference.name} ${reference.version}`;
       if (!this.references.has(key)) this.references.set(key, reference);

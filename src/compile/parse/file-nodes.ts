@@ -35,24 +35,34 @@ export function parseDefinition(definition: Definition, parsing: Parsing): Draft
     const template = isPython
       ? parseTemplate({ path: file.path, text: '' })
       : templateOf(definition, () => offsetAt(start));
-    return discover(setup, { packageName, describe, ...codeOf(setup, template, packageName) }, problems);
+    const { run, mention } = codeOf(setup, template, packageName);
+    return discover<FileNode>(setup, { packageName, start, describe, run, mention }, problems);
   });
-  const node = found?.node ?? problems.attempt(() => describe([], problems, true));
-  if (!node) return undefined;
+  const draft = found ?? problems.attempt(() => ({ ...NO_NEEDS, node: describe([], problems, true), start }));
+  if (!draft) return undefined;
+  const { node, references } = draft;
   const unsupported = node.kind === 'test' ? undefined : whyUnsupported(setup, node, problems);
   if (unsupported !== undefined) Object.assign(node, { unsupported });
 
-  const needs = found ?? NO_NEEDS;
   const more = isPython ? pythonReferences(definition) : foreignKeys(node);
-  return { ...needs, references: more.length > 0 ? [...needs.references, ...more] : needs.references, node, start };
+  return more.length === 0 ? draft : { ...draft, references: [...references, ...more] };
 }
 
-function describer(definition: Definition, { setup, docs, problems: found }: Parsing): Subject<Described>['describe'] {
+function describer(definition: Definition, { setup, docs, problems: found }: Parsing): Subject<FileNode>['describe'] {
   const { kind, name, packageName, fqn, file, start, code, properties, describedIn, version, latestVersion } =
     definition;
   const id = `${kind}.${packageName}.${name}${version === undefined ? '' : `.v${version}`}`;
   const description = properties ? docs.describe(properties.description, describedIn, properties.place, found) : '';
   const columns = docs.describeColumns(properties?.columns ?? [], describedIn, found);
+  const describedAt =
+    properties && properties.file !== file ? `${describedIn}://${properties.file.packagePath}` : undefined;
+  const { constraints = [], deprecationDate } = properties ?? {};
+  const ownFields =
+    kind === 'test'
+      ? { scope: { kind: 'table' } }
+      : kind === 'seed'
+        ? { columns }
+        : { columns, constraints, version, latestVersion, deprecationDate };
 
   return (calls, problems, partial) => {
     const layers = [...(properties?.layers ?? []), ...calls];
@@ -61,56 +71,8 @@ function describer(definition: Definition, { setup, docs, problems: found }: Par
       { kind, fqn, layers, partial, locate: () => locate(file, offsetAt(start)) },
       problems,
     );
-    const { tags } = config;
-    if (kind === 'test') {
-      const scope = { kind: 'table' } as const;
-      return withRelation<Description<TestNode>>(setup, {
-        kind,
-        id,
-        name,
-        packageName,
-        fqn,
-        file,
-        code,
-        config,
-        tags,
-        description,
-        scope,
-      });
-    }
-    if (kind === 'seed') {
-      return withRelation<Description<SeedNode>>(setup, {
-        kind,
-        id,
-        name,
-        packageName,
-        fqn,
-        file,
-        code,
-        config,
-        tags,
-        description,
-        columns,
-      });
-    }
-    const { constraints = [], deprecationDate } = properties ?? {};
-    return withRelation<Description<ModelNode>>(setup, {
-      kind,
-      id,
-      name,
-      packageName,
-      fqn,
-      file,
-      code,
-      config,
-      tags,
-      description,
-      columns,
-      constraints,
-      version,
-      latestVersion,
-      deprecationDate,
-    });
+    const node = { kind, id, name, packageName, fqn, file, code, config, tags: config.tags, description, describedAt };
+    return withRelation(setup, Object.assign(node, ownFields) as Omit<Described, 'relation'>);
   };
 }
 

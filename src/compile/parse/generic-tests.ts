@@ -12,10 +12,11 @@ import { isStrict, type Setup } from '../setup.ts';
 import { embeddedTemplate, hasJinja, renderArguments } from '../text.ts';
 import { discover, type Subject } from './discover.ts';
 import { NO_NEEDS, type Draft, type Parsing } from './draft.ts';
+import { callsIn } from './file-nodes.ts';
 import { addMentions } from './mentions.ts';
 import { withRelation } from './naming.ts';
 import { plainContext } from './phase.ts';
-import { testIdentity } from './test-identity.ts';
+import { modelArgument, testIdentity } from './test-identity.ts';
 import { isLibraryTest, scopeOf } from './test-scope.ts';
 
 /** The YAML entry of a node that has tests. */
@@ -53,25 +54,50 @@ function parseTest(
   const macro = testMacro(generic, setup.macros, packageName);
   const target = referenceTo(subject, packageName);
 
-  if (!macro || !subject.config.enabled || (isOurs && isPlain(generic, test))) {
+  const others = isOurs ? plainReferences(generic, test) : undefined;
+  if (!macro || !subject.config.enabled || others) {
     const node = describe([], problems, false);
     const matters = subject.config.enabled && node.config.enabled && isStrict(setup, packageName);
     if (!macro && matters) throw unknownTest(generic, setup.macros, packageName, at());
-    return { ...NO_NEEDS, references: [target], macros: macro ? [macro] : [], node, start: test.place };
+    const { vars, envVars, reads } = NO_NEEDS;
+    return {
+      node,
+      start: test.place,
+      references: [...(others ?? []), target],
+      macros: macro ? [macro] : [],
+      vars,
+      envVars,
+      reads,
+    };
   }
-  const run: Subject<Described>['run'] = (context, options) => {
+  const run: Subject<TestNode>['run'] = (context, options) => {
     const args = renderArguments(generic.arguments, context.globals, options, at);
     args.set('model', context.phase.refer(target));
     renderSync(...testCall(context.bind(macro), args, at), options);
   };
-  const mention: Subject<Described>['mention'] = (usage) => addMentions(macro, setup.macros, packageName, usage);
-  return { ...discover(setup, { packageName, describe, run, mention }, problems), start: test.place };
+  const mention: Subject<TestNode>['mention'] = (usage) => addMentions(macro, setup.macros, packageName, usage);
+  return discover(setup, { packageName, start: test.place, describe, run, mention }, problems);
 }
 
-/** The commonest tests, of which running the macro would tell nothing. */
-function isPlain({ name, column, arguments: args }: Generic, { config }: TestProperties): boolean {
-  const isBare = column !== undefined && !hasJinja(column) && Object.keys(args).length === 1;
-  return (name === 'unique' || name === 'not_null') && isBare && config.values['where'] === undefined;
+const PLAIN_ARGUMENTS = new Map([
+  ['unique', 'column_name'],
+  ['not_null', 'column_name'],
+  ['accepted_values', 'column_name values'],
+  ['relationships', 'column_name field to'],
+]);
+
+/** For the commonest tests as they are usually written, what running their macro would tell. */
+function plainReferences({ name, arguments: args }: Generic, { config }: TestProperties): Reference[] | undefined {
+  if (PLAIN_ARGUMENTS.get(name) !== Object.keys(args).sort().join(' ') || 'where' in config.values) return undefined;
+  const { column_name: column, field = '', values = [], to } = args;
+  const texts = Array.isArray(values) ? [column, field, ...(values as unknown[])] : [];
+  if (
+    texts.length === 0 ||
+    texts.some((text) => typeof text === 'object' || (typeof text === 'string' && /[{(]/.test(text)))
+  )
+    return undefined;
+  if (to === undefined) return [];
+  return typeof to === 'string' && /^ref\('\w+'\)$/.test(to) ? callsIn(to) : undefined;
 }
 
 function genericOf(
@@ -81,13 +107,20 @@ function genericOf(
   subject: Declaration['subject'],
 ): Generic {
   const { testName: name, namespace } = test;
+  const model = modelArgument(subject);
   if (!column) {
     const written = test.arguments['column_name'];
-    return { name, namespace, column: typeof written === 'string' ? written : undefined, arguments: test.arguments };
+    return {
+      name,
+      namespace,
+      model,
+      column: typeof written === 'string' ? written : undefined,
+      arguments: test.arguments,
+    };
   }
   const isQuoted = column.quote ?? (subject.kind === 'source' && subject.table.quoting.column);
   const sql = isQuoted ? setup.engine.dialect.quoteName(column.name) : column.name;
-  return { name, namespace, column: sql, arguments: { column_name: sql, ...test.arguments } };
+  return { name, namespace, model, column: sql, arguments: { column_name: sql, ...test.arguments } };
 }
 
 function referenceTo(subject: Declaration['subject'], from: string): Reference {
@@ -107,7 +140,7 @@ function describer(
   isOurs: boolean,
   { subject, packageName, file }: Declaration,
   { setup, docs, problems: found }: Parsing,
-): Subject<Described>['describe'] {
+): Subject<TestNode>['describe'] {
   const { id, name, alias } = testIdentity(generic, subject, packageName, test.name);
   const fqn = [packageName, ...file.folders, name];
   const locate = (): Location => locatePlace(test.place);

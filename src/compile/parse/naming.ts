@@ -3,13 +3,14 @@ import type { Relation } from '../../engine/relation.ts';
 import { callSync, fromJs, locateSite, str } from '../../template/index.ts';
 import { nodeData } from '../node-data.ts';
 import type { Description, ModelNode, SeedNode, TestNode } from '../node.ts';
-import type { DefinedMacro, MacroIndex } from '../macro-index.ts';
 import type { Setup } from '../setup.ts';
 import { plainContext } from './phase.ts';
 
 type Stored = Description<ModelNode | SeedNode | TestNode>;
 type Unnamed<D extends Stored> = Omit<D, 'relation'>;
-type Part = 'database' | 'schema' | 'alias';
+type Part = keyof typeof MACROS;
+
+const MACROS = { database: 'generate_database_name', schema: 'generate_schema_name', alias: 'generate_alias_name' };
 
 /** The schema, after the target's, of the tables that keep failing rows. */
 const FAILURES_SCHEMA = 'dbt_test__audit';
@@ -37,35 +38,18 @@ export function withRelation<D extends Stored>(setup: Setup, unnamed: Unnamed<D>
 
 /** Undefined if the project leaves this part to the library. */
 function generate(setup: Setup, node: Stored, part: Part, custom: string | undefined): string | undefined {
-  const macro = overridesOf(setup.macros, node.packageName)[part];
+  const name = MACROS[part];
+  const macro = setup.macros.isOverridden(name, node.packageName) && setup.macros.find(name, node.packageName);
   if (!macro) return undefined;
   const context = plainContext(setup, node.packageName);
   const data = fromJs(nodeData(node, setup.project, setup.engine.dialect));
   const result = callSync(context.bind(macro), [custom ?? null, data]);
-  const name = result === null ? '' : str(result).trim();
-  if (name !== '' || part === 'database') return name === 'None' && part === 'database' ? '' : name;
+  const given = result === null ? '' : str(result).trim();
+  if (part === 'database') return given === 'None' ? '' : given;
+  if (given !== '') return given;
   throw new WhError({
     code: 'empty-name',
     message: `${macro.name} gave no name for ${node.name}.`,
     location: macro.inLibrary ? { file: node.file.path } : locateSite(macro.block.site),
   });
-}
-
-type Overrides = Readonly<Record<Part, DefinedMacro | undefined>>;
-
-const overrides = new WeakMap<MacroIndex, Map<string, Overrides>>();
-
-function overridesOf(macros: MacroIndex, packageName: string): Overrides {
-  const byPackage = overrides.get(macros) ?? new Map<string, Overrides>();
-  const known = byPackage.get(packageName);
-  if (known) return known;
-  const find = (name: string): DefinedMacro | undefined =>
-    macros.isOverridden(name, packageName) ? macros.find(name, packageName) : undefined;
-  const found = {
-    database: find('generate_database_name'),
-    schema: find('generate_schema_name'),
-    alias: find('generate_alias_name'),
-  };
-  overrides.set(macros, byPackage.set(packageName, found));
-  return found;
 }

@@ -4,9 +4,9 @@ import type { ConfigLayer, NodeConfig } from '../../project/config.ts';
 import { locateSite, str, toJs, type Site, type Value } from '../../template/index.ts';
 import { Context } from '../context/context.ts';
 import { nodeRelation, relationValue } from '../context/relation.ts';
-import type { Phase } from '../context/scope.ts';
+import { Usage, type Phase } from '../context/scope.ts';
 import { hasRelation, type Description, type Reference } from '../node.ts';
-import type { Setup } from '../setup.ts';
+import { perSetup, type Setup } from '../setup.ts';
 
 /** The node being parsed, as it is after these calls of `config()`. */
 export type Describe = (calls: readonly ConfigLayer[]) => Description | undefined;
@@ -72,12 +72,20 @@ function locateArgument({ source, offset }: Site, name: string): Location {
 }
 
 /** `run_date` while parsing. */
-export function parseDay({ project, invocation }: Setup): Day {
-  return project.endDate ?? dayInZone(invocation.startedAt, 'UTC');
-}
+export const parseDay = perSetup(
+  ({ project, invocation }): Day => project.endDate ?? dayInZone(invocation.startedAt, 'UTC'),
+);
+
+/** What has been asked for on behalf of no node in particular. */
+export const sharedUsage = perSetup(() => new Usage());
 
 /** For text that belongs to no node, or says nothing of what its node depends on. */
-export function plainContext(setup: Setup, packageName: string, globals?: Readonly<Record<string, Value>>): Context {
+export function plainContext(
+  setup: Setup,
+  packageName: string,
+  globals?: Readonly<Record<string, Value>>,
+  usage = sharedUsage(setup),
+): Context {
   const options = { day: parseDay(setup), isFirstDay: false, globals };
-  return new Context(setup, new ParsePhase(setup, packageName, options, false, () => undefined));
+  return new Context(setup, new ParsePhase(setup, packageName, options, false, () => undefined), usage);
 }

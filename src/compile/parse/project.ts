@@ -2,12 +2,13 @@ import { Problems, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { FolderConfig } from '../../project/config.ts';
 import { fromJs, repr } from '../../template/index.ts';
 import type { DefinedMacro } from '../macro-index.ts';
-import type { Setup } from '../setup.ts';
+import { perSetup, type Setup } from '../setup.ts';
 import { parseExposure, parseSource, parseUnitTest } from './declared-nodes.ts';
 import { findDefinitions, type Definition } from './definitions.ts';
 import type { Draft, Parsing } from './draft.ts';
 import { parseDefinition } from './file-nodes.ts';
 import { parseGenericTests } from './generic-tests.ts';
+import { parseDay, sharedUsage } from './phase.ts';
 
 /** A node with the tests that are declared on it, and the files and entries that they were made from. */
 interface Unit {
@@ -24,10 +25,15 @@ export interface ParsedProject {
 
 /** Units of `previous` are kept for as long as nothing that they were made from has changed. */
 export function parseProject(parsing: Parsing, previous: ParsedProject | undefined): ParsedProject {
-  const { setup, problems } = parsing;
-  const earlier = previous && sharedInputs(previous.setup) === sharedInputs(setup) ? previous.units : undefined;
+  const { setup, docs, problems } = parsing;
   const isCurrent = (macro: DefinedMacro): boolean =>
     setup.macros.inNamespace(macro.packageName, macro.name)?.text === macro.text;
+  const shared = previous ? [...sharedUsage(previous.setup).macros] : [];
+  const isReusable = previous && sharedInputs(previous.setup) === sharedInputs(setup) && shared.every(isCurrent);
+  const earlier = isReusable ? previous.units : undefined;
+  if (isReusable)
+    for (const macro of shared)
+      sharedUsage(setup).macros.add(setup.macros.inNamespace(macro.packageName, macro.name) ?? macro);
   const units = new Map<string, Unit>();
   const drafts: Draft[] = [];
 
@@ -38,7 +44,7 @@ export function parseProject(parsing: Parsing, previous: ParsedProject | undefin
       !unit.drafts.every(({ macros }) => macros.every(isCurrent))
     ) {
       const own = new Problems();
-      unit = { inputs, drafts: own.attempt(() => parse({ ...parsing, problems: own })) ?? [], warnings: own.warnings };
+      unit = { inputs, drafts: own.attempt(() => parse({ setup, docs, problems: own })) ?? [], warnings: own.warnings };
       problems.add(...own.errors);
     }
     units.set(key, unit);
@@ -85,43 +91,22 @@ function withTests(definition: Definition, parsing: Parsing): Draft[] {
   ];
 }
 
-const sharedBySetup = new WeakMap<Setup, string>();
-
 /** Everything that any node may depend on without saying so, as text. */
-function sharedInputs(setup: Setup): string {
-  const known = sharedBySetup.get(setup);
-  if (known !== undefined) return known;
+const sharedInputs = perSetup((setup): string => {
   const { project, invocation, macros } = setup;
-  const { name, root, timezone, startDate, endDate, behaviour, flags, targetContext, dispatch, quoting, env } = project;
-  const packages = project.packages.map((owner) => [
-    owner.name,
-    owner.vars,
-    Object.entries(owner.folderConfig).map(([kind, tree]) => [kind, folderData(tree)]),
-    macros.namesIn(owner.name),
-    // These run for every node, so no node lists them.
-    owner.files.macros.filter(({ text }) => /generate_(schema|alias|database)_name/.test(text)).length > 0 &&
-    owner.role !== 'library'
-      ? project.packages.flatMap(({ files }) => files.macros.map(({ text }) => text))
-      : [],
-    owner.files.docs.map(({ text }) => text),
-  ]);
-  const settings = [
+  const { root, timezone, startDate, behaviour, flags, targetContext, dispatch, quoting, env } = project;
+  const packages = project.packages.map(({ name, vars, folderConfig, files }) => ({
     name,
-    root,
-    timezone,
-    startDate,
-    endDate,
-    behaviour,
-    flags,
-    targetContext,
-    dispatch,
-    quoting,
-    { ...env },
-  ];
-  const text = repr(fromJs([settings, packages, invocation.command, invocation.fullRefresh, invocation.flags]));
-  sharedBySetup.set(setup, text);
-  return text;
-}
+    vars,
+    folders: Object.entries(folderConfig).map(([kind, tree]) => [kind, folderData(tree)]),
+    macros: macros.namesIn(name),
+    docs: files.docs.map(({ text }) => text),
+  }));
+  const call = [invocation.command, invocation.fullRefresh, invocation.flags, parseDay(setup)];
+  return repr(
+    fromJs({ root, timezone, startDate, behaviour, flags, targetContext, dispatch, quoting, env, packages, call }),
+  );
+});
 
 function folderData({ layer, children }: FolderConfig): unknown {
   return [layer.values, [...children].map(([name, child]) => [name, folderData(child)])];

@@ -30,23 +30,36 @@ export function whyUnsupported(setup: Setup, node: Stored, problems: Problems): 
     return `${message} ${hint}`;
   }
   const { engine, project } = setup;
-  const lacked = featuresOf(node, isCustom).find((feature) => engine.lacks[feature] !== undefined);
+  if (Object.keys(engine.lacks).length === 0) return undefined;
+  const lacked = featuresOf(setup, node, isCustom).find((feature) => engine.lacks[feature] !== undefined);
   return (
-    lacked && `It needs ${FEATURE_NAMES[lacked]}, which a ${project.target.type} target lacks. ${engine.lacks[lacked]}`
+    lacked &&
+    `It needs ${lacked === 'external' ? 'external models' : lacked}, which a ${project.target.type} target lacks. ${engine.lacks[lacked]}`
   );
 }
 
-const FEATURE_NAMES: Readonly<Record<Feature, string>> = {
-  external: 'external models',
-  constraints: 'constraints',
-  'custom materializations': 'custom materializations',
-  grants: 'grants',
-};
+const MERGE_WORDING = [
+  'merge_clauses',
+  'merge_insert_condition',
+  'merge_on_using_columns',
+  'merge_update_condition',
+  'merge_update_set_expressions',
+];
 
-function featuresOf(node: Stored, isCustom: boolean): Feature[] {
-  const { materialized, contract, grants } = node.config;
+/** Whether the project words the statement that adds an incremental model's rows. */
+function hasOwnStrategy({ macros }: Setup, { config, packageName }: Stored): boolean {
+  const strategy = config.incremental_strategy ?? 'default';
+  if (macros.isOverridden(`get_incremental_${strategy.replace('+', '_')}_sql`, packageName)) return true;
+  return strategy === 'merge' && MERGE_WORDING.some((name) => config[name] !== undefined);
+}
+
+function featuresOf(setup: Setup, node: Stored, isCustom: boolean): Feature[] {
+  const { materialized, contract, grants, indexes } = node.config;
   const features: Feature[] = [];
   if (materialized === 'external') features.push('external');
+  if (materialized === 'table_function') features.push('table functions');
+  if (Array.isArray(indexes) && indexes.length > 0) features.push('indexes');
+  if (materialized === 'incremental' && hasOwnStrategy(setup, node)) features.push('custom strategies');
   if (isCustom) features.push('custom materializations');
   if (grants && Object.keys(grants).length > 0) features.push('grants');
   if (

@@ -20,7 +20,7 @@ export function testIdentity(
   const words = args.flatMap(([, value]) => partsOf(value)).map((part) => str(part).replaceAll(/\W+/g, '_'));
   const name = givenName ?? `${stem}_${words.join('__')}`;
 
-  const kwargs = spell(new Map([...args, ['model', modelArgument(subject)]]));
+  const kwargs = spell(new Map([...args, ['model', generic.model]]));
   const metadata = `{'kwargs': ${kwargs}, 'name': ${repr(generic.name)}, 'namespace': ${repr(generic.namespace ?? 'None')}}`;
   return {
     id: `test.${packageName}.${name}.${md5(name + metadata).slice(-10)}`,
@@ -36,7 +36,7 @@ function subjectName(subject: Description<RelationNode>): string {
     : subject.name;
 }
 
-function modelArgument(subject: Description<RelationNode>): string {
+export function modelArgument(subject: Description<RelationNode>): string {
   const version = subject.kind === 'model' && subject.version !== undefined ? `, version='${subject.version}'` : '';
   const call =
     subject.kind === 'source'

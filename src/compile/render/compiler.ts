@@ -97,7 +97,7 @@ export class ProjectCompiler implements Compiler {
   }
 
   hasMacro(name: string, node: Node | undefined): boolean {
-    return this.rendering.setup.macros.find(name, this.packageOf(node)) !== undefined;
+    return this.rendering.setup.macros.isOverridden(name, this.packageOf(node));
   }
 
   async callMacro(

@@ -8,10 +8,14 @@ export function sparkEngine(target: SparkTarget, options: EngineOptions): Engine
   return {
     dispatchNames: ['spark'],
     dialect: sparkDialect(target),
+    sharesSchemas: true,
     lacks: {
       external: 'Make it a table: on Spark, every table is a folder of files that others can read.',
       constraints: 'State them as tests, which run before the rows are published.',
       'custom materializations': 'Use a built-in kind, whose rows wh can test before it publishes them.',
+      'custom strategies': 'Use append, merge, delete+insert, insert_overwrite or microbatch.',
+      indexes: 'Use partition_by, and a unique test.',
+      'table functions': 'Make it a view or a macro.',
       grants: "Give access to the whole database with the cluster's own tools.",
     },
     async open(openOptions) {

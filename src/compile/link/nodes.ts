@@ -1,0 +1,102 @@
+import { varsOf } from '../context/variables.ts';
+import { isEphemeral, type Description, type Node, type NodeId } from '../node.ts';
+import { offsetAt, type Draft } from '../parse/draft.ts';
+import type { Setup } from '../setup.ts';
+import { fingerprintOf, placeOf, type Surroundings } from './fingerprint.ts';
+
+/** A draft with the nodes that it reads. */
+export interface Resolved {
+  readonly draft: Draft;
+  readonly parents: readonly Description[];
+}
+
+/** What linking adds to a description. Its getters take time, and most commands need them of few nodes. */
+class Links {
+  readonly parents: readonly NodeId[];
+  readonly references: Node['references'];
+  readonly macros: Node['macros'];
+  readonly reads: Node['reads'];
+  readonly #entry: Resolved;
+  readonly #inlined: readonly Node[];
+  readonly #surroundings: Surroundings;
+  #fingerprint: string | undefined;
+
+  constructor(entry: Resolved, inlined: readonly Node[], surroundings: Surroundings) {
+    const { references, macros, reads } = entry.draft;
+    this.parents = entry.parents.map(({ id }) => id);
+    this.references = references;
+    this.macros = macros.map(({ id }) => id);
+    this.reads = inlined.reduce(withDayOf, reads);
+    this.#entry = entry;
+    this.#inlined = inlined;
+    this.#surroundings = surroundings;
+  }
+
+  get offset(): number {
+    return offsetAt(this.#entry.draft.start);
+  }
+
+  get fingerprint(): string {
+    const { draft, parents } = this.#entry;
+    return (this.#fingerprint ??= fingerprintOf(draft, parents, this.#inlined, this.#surroundings));
+  }
+
+  isLinkedTo(parents: readonly Description[], inlined: readonly Node[]): boolean {
+    const isSame = (before: Description, index: number): boolean => {
+      const now = parents[index];
+      return before === now || (now !== undefined && placeOf(before) === placeOf(now));
+    };
+    const sameInlined =
+      inlined.length === this.#inlined.length && inlined.every((node, index) => node === this.#inlined[index]);
+    return sameInlined && parents.length === this.parents.length && this.#entry.parents.every(isSame);
+  }
+}
+
+function withDayOf(reads: Node['reads'], { reads: inlined }: Node): Node['reads'] {
+  return { ...reads, runDate: reads.runDate || inlined.runDate, firstDay: reads.firstDay || inlined.firstDay };
+}
+
+/** A node that nothing has changed stays the same object from one compiler to the next. */
+const nodesByDraft = new WeakMap<Draft, Node & Links>();
+
+export function nodeOf({ project }: Setup, entry: Resolved, inlined: readonly Node[]): Node {
+  const { draft, parents } = entry;
+  const known = nodesByDraft.get(draft);
+  if (known?.isLinkedTo(parents, inlined)) return known;
+  // The node may outlive many loads of the project, so it mustn't hold on to this one.
+  const surroundings = { vars: varsOf(project, draft.node.packageName), env: project.env, timezone: project.timezone };
+  const node = Object.assign(new Links(entry, inlined, surroundings), draft.node);
+  if (node.kind === 'unit_test') Object.assign(node, { subject: node.parents[0] });
+  nodesByDraft.set(draft, node);
+  return node;
+}
+
+/** Makes each node after the ephemeral models that it reads, without recursion, since a chain of them may be long. */
+export function nodesOf(setup: Setup, resolved: ReadonlyMap<NodeId, Resolved>): Map<NodeId, Node> {
+  const ephemerals = new Map<NodeId, Node>();
+  const inlinedIn = ({ parents }: Resolved): Node[] =>
+    ephemerals.size === 0 ? [] : parents.flatMap(({ id }) => ephemerals.get(id) ?? []);
+  const seen = new Set<NodeId>();
+  const pending = [...resolved.values()].filter(({ draft }) => isEphemeral(draft.node));
+  for (let entry = pending.at(-1); entry; entry = pending.at(-1)) {
+    const { id } = entry.draft.node;
+    if (!seen.has(id)) {
+      seen.add(id);
+      pending.push(
+        ...entry.parents.flatMap(
+          (parent) => (isEphemeral(parent) && !seen.has(parent.id) && resolved.get(parent.id)) || [],
+        ),
+      );
+      continue;
+    }
+    pending.pop();
+    if (ephemerals.has(id)) continue;
+    const node = nodeOf(setup, entry, inlinedIn(entry));
+    // Taken now, while those of its parents are at hand.
+    void node.fingerprint;
+    ephemerals.set(id, node);
+  }
+  const nodes = new Map<NodeId, Node>();
+  for (const [id, entry] of resolved) nodes.set(id, ephemerals.get(id) ?? nodeOf(setup, entry, inlinedIn(entry)));
+  return nodes;
+}
