@@ -35,3 +35,10 @@ export function mapping(name: string, expressions: string, rows: readonly Row[])
   const inputs = rows.map((row) => row.slice(0, 1));
   return { name, sql: `with ${table('inputs', ['x'], inputs)} select x, ${expressions} from inputs`, rows };
 }
+
+/** The rows that `wh show --output json` printed, with each number as its digits. */
+export function shownRows(json: string): object[] {
+  return JSON.parse(
+    json.replace(/"(?:[^"\\]|\\.)*"|-?\d[\d.e+-]*/g, (token) => (token.startsWith('"') ? token : `"${token}"`)),
+  ).show;
+}

@@ -1,0 +1,47 @@
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, join, relative, resolve } from 'node:path';
+import { Argument } from 'commander';
+import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
+import { installedPath } from '../../project/installation.ts';
+import type { CommandSpec } from '../call.ts';
+import { EXIT } from '../io.ts';
+
+export const init: CommandSpec = {
+  examples: ['wh init shop'],
+  arguments: () => [new Argument('[name]', 'a new or empty folder, which also names the project (default: this one)')],
+  async run(call) {
+    const folder = resolve(call.options.projectDir ?? '.', call.args[0] ?? '.');
+    writeStarter(folder);
+    const path = relative('.', folder);
+    const enter = path === '' ? [] : [`cd ${/^[\p{L}\d_./-]+$/u.test(path) ? path : JSON.stringify(path)}`];
+    const steps = [...enter, 'wh run', 'wh show --select customer_features'].map((step) => `  ${step}`);
+    call.out.info([`Wrote a project in ${folder}. To build it:`, '', ...steps].join('\n'), 'initialized', { folder });
+    return EXIT.done;
+  },
+};
+
+function writeStarter(folder: string): void {
+  try {
+    const found = existsSync(folder) ? readdirSync(folder).find((name) => !HARMLESS.includes(name)) : undefined;
+    if (found !== undefined) throw new Error(`it already holds ${found}`);
+    cpSync(installedPath('starter'), folder, { recursive: true });
+    // npm leaves a file named .gitignore out of a package.
+    renameSync(join(folder, 'gitignore'), join(folder, '.gitignore'));
+    const settings = join(folder, 'project.yml');
+    writeFileSync(settings, readFileSync(settings, 'utf8').replace('name: starter', `name: "${projectName(folder)}"`));
+  } catch (error) {
+    throw new WhError({
+      code: 'init-failed',
+      message: `Can't write a project in ${folder}: ${messageOf(error)}.`,
+      hint: 'Name a new or empty folder, as in `wh init shop`.',
+    });
+  }
+}
+
+const HARMLESS = ['.git', '.DS_Store'];
+
+function projectName(folder: string): string {
+  const name = basename(folder).replace(/[^\p{L}\d_]+/gu, '_');
+  // The macro library and dbt's macros have these two names.
+  return /^(\d|wh$|dbt$)/.test(name) ? `project_${name}` : name;
+}
