@@ -53,13 +53,15 @@ interface TextFiles {
 
 /**
  * Gives the text columns `c0`, `c1`…, in which an empty field is NULL. Lines end in any way, and blank ones may be
- * left out. A row with another number of fields than `width` fails the select.
+ * left out unless `width` is 1. A row with another number of fields than `width` fails the select.
  */
 export interface DelimitedScan extends TextFiles {
   readonly format: 'delimited';
   readonly delimiter: string;
-  /** Doubled inside a quoted field. Empty where fields are never quoted. */
+  /** Empty where fields are never quoted. */
   readonly quote: string;
+  /** What comes before a quote inside a quoted field: usually the quote itself. */
+  readonly escape: string;
   /** The lines before the header, or before the first row where there is no header. Blank ones count. */
   readonly skipLines: number;
   readonly header: boolean;

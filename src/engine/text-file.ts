@@ -42,14 +42,14 @@ export async function* splitLines(text: AsyncIterable<string>): AsyncGenerator<s
   if (rest !== '') yield [rest.replace(/\r$/, '')];
 }
 
-export type CsvStyle = Pick<DelimitedScan, 'delimiter' | 'quote'>;
+export type CsvStyle = Pick<DelimitedScan, 'delimiter' | 'quote' | 'escape'>;
 
 /** Every line gives a record, whatever its width, and a quote inside an unquoted field is data. */
-export function csvOptions({ delimiter, quote }: CsvStyle): Options {
+export function csvOptions({ delimiter, quote, escape }: CsvStyle): Options {
   return {
     delimiter,
     quote: quote || false,
-    escape: quote || false,
+    escape: escape || false,
     record_delimiter: ['\r\n', '\n', '\r'],
     relax_column_count: true,
     relax_quotes: true,
@@ -66,14 +66,19 @@ export interface CsvRecord {
   readonly line: number;
 }
 
-/** A quote that was opened in the record at `line` is never closed. */
-export class UnclosedQuote extends Error {
+/** In the record at `line`, a quote is never closed, or is closed in the middle of its field. */
+export class MisplacedQuote extends Error {
   readonly line: number;
 
-  constructor(line: number) {
-    super('Malformed CSV: a quote is never closed.');
+  constructor(line: number, fault: string) {
+    super(`A quote that opens in this row ${fault}.`);
     this.line = line;
   }
+}
+
+export function quoteField(field: string, { quote, escape }: CsvStyle): string {
+  const escaped = escape === quote ? field : field.replaceAll(escape, escape + escape);
+  return quote + escaped.replaceAll(quote, escape + quote) + quote;
 }
 
 /** The records after the skipped lines, header included. */
@@ -86,15 +91,23 @@ export async function* readRecords(
   // Left to fail by itself, the parser would drop the records that it has read but not yet handed over.
   const parser = parse({
     ...csvOptions(layout),
+    raw: true,
     skip_records_with_error: true,
     on_skip: () => void (isUnclosed = true),
   });
-  const records: AsyncIterable<string[]> = pipeline(afterLines(text, layout.skipLines), parser, () => {});
-  for await (const fields of records) {
+  const records: AsyncIterable<{ record: string[]; raw: string }> = pipeline(
+    afterLines(text, layout.skipLines),
+    parser,
+    () => {},
+  );
+  for await (const { record: fields, raw } of records) {
+    // The parser takes a field such as "a"b for text that begins with a quote.
+    const isMisread = (field: string): boolean => field[0] === layout.quote && !raw.includes(quoteField(field, layout));
+    if (fields.some(isMisread)) throw new MisplacedQuote(line, 'is closed before its field ends');
     yield { fields, line };
     line += fields.join(' ').split(LINE_END).length;
   }
-  if (isUnclosed) throw new UnclosedQuote(line);
+  if (isUnclosed) throw new MisplacedQuote(line, 'is never closed');
 }
 
 /** Skips lines as plain text, because a title may have a stray quote. They lie within the first chunk. */

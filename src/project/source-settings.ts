@@ -17,6 +17,7 @@ export const readingShape = {
     .optional()
     .describe('What separates fields. By default a comma, semicolon, tab or pipe, whichever the header has.'),
   quote: z.string().max(1).optional().describe('What surrounds a field that holds the delimiter; empty for nothing.'),
+  escape: character.optional().describe('What comes before a quote inside quotes. By default the quote is doubled.'),
   header: z.boolean().optional().describe('False if the file has no header: fields then follow the declared columns.'),
   skip_rows: lineCount.optional().describe('The number of lines above the header, such as a title.'),
   encoding: z.string().optional().describe('The encoding of the file, such as gbk or utf-16. UTF-8 by default.'),
@@ -76,8 +77,7 @@ export const loadingShape = { ...fileShape, ...mysqlShape };
 export const TEMPLATED_SETTINGS = ['path', 'connection', 'where', 'masks'] as const;
 
 export type ReadingSettings = z.infer<z.ZodObject<typeof readingShape>>;
-export type LoadingSettings = z.infer<z.ZodObject<typeof loadingShape>>;
-export type SourceSettings = LoadingSettings;
+export type SourceSettings = z.infer<z.ZodObject<typeof loadingShape>>;
 
 type Setting = keyof SourceSettings;
 
@@ -87,6 +87,7 @@ const TEXT_FORMATS = ['csv', 'tsv', 'hive'] as const;
 const FORMATS_OF: Partial<Record<Setting, readonly NonNullable<SourceSettings['format']>[]>> = {
   delimiter: TEXT_FORMATS,
   quote: TEXT_FORMATS,
+  escape: TEXT_FORMATS,
   header: TEXT_FORMATS,
   skip_rows: TEXT_FORMATS,
   decimal_separator: TEXT_FORMATS,

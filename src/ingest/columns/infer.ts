@@ -116,7 +116,7 @@ export function guessingInference({ loader }: Session): Inference {
         // dbt fails on an integer beyond 32 bits; here it gets the next type that holds it.
         ['long', `${isWhole} and try_cast(split_part(${text}, '.', 1) as bigint) is not null`],
         ['text', isWhole],
-        ['fraction', matches(text, String.raw`[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?`)],
+        ['fraction', matches(text, String.raw`[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|(?i:nan)`)],
         ['boolean', `lower(${text}) in ('true', 'false')`],
         ['date', `${matches(text, String.raw`\d{4}-\d\d?-\d\d?`)} and try_cast(${text} as date) is not null`],
         [

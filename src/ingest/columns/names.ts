@@ -44,7 +44,7 @@ export class ColumnNames {
   readonly #known: { readonly name: string }[];
 
   constructor(reading: Reading) {
-    this.#known = guessesTypes(reading) ? [] : [...declaredColumns(reading), ...(reading.stored ?? [])];
+    this.#known = [...declaredColumns(reading), ...(reading.stored ?? [])];
   }
 
   of(written: readonly string[]): string[] {

@@ -48,7 +48,9 @@ export async function typedSelect(reading: Reading, raw: RawTable, checks: Check
 function withNulls(value: string, { reading, raw }: Typing): string {
   if (raw.format === 'typed' || raw.format === 'lines') return value;
   const { format, null_values } = settingsOf(reading.node);
-  const words = (null_values ?? (format === 'hive' ? [HIVE_NULL] : [])).map(reading.session.dialect.quoteText);
+  const words = (null_values ?? (format === 'hive' ? [HIVE_NULL] : [])).map((word) =>
+    reading.session.dialect.quoteText(word),
+  );
   // Hive has a word for NULL so that the empty string can be a value.
   const text = format === 'hive' ? `coalesce(${value}, '')` : value;
   return words.length === 0 ? text : `case when ${text} not in (${words.join(', ')}) then ${text} end`;
@@ -99,7 +101,9 @@ function typedValue({ field, type }: Chosen, typing: Typing): string {
     });
   }
   const written = raw.format === 'typed' ? `cast(${field.text} as string)` : field.text;
-  const text = guessesTypes(reading) && type.family !== 'text' ? withoutNullWord(written) : written;
+  // dbt-duckdb leaves the word `null` in a text column, except on its slower way of loading.
+  const keepsNullWord = !guessesTypes(reading) || (type.family === 'text' && reading.node.config['fast'] !== false);
+  const text = keepsNullWord ? written : withoutNullWord(written);
   return checkedValue(text, type, { name: field.name, spot: field.index }, typing);
 }
 

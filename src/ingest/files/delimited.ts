@@ -1,8 +1,8 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Location } from '../../diagnostics/location.ts';
-import { isBlankRecord, readRecords, UnclosedQuote, type CsvRecord } from '../../engine/text-file.ts';
+import { isBlankRecord, MisplacedQuote, readRecords, type CsvRecord } from '../../engine/text-file.ts';
 import { isRefusedValue, type Refusal } from '../columns/checks.ts';
-import { ColumnNames, checkNames } from '../columns/names.ts';
+import { checkNames, ColumnNames, guessesTypes } from '../columns/names.ts';
 import type { RawTable } from '../columns/raw-table.ts';
 import { checkExpectedColumns, knownColumns } from './expected-columns.ts';
 import { locateIn, noRows, textOf, type Input } from './input.ts';
@@ -19,12 +19,14 @@ export interface Part {
 /** The part files of a day needn't agree on the order of their columns, or even on their delimiter. */
 export async function readParts(input: Input, format: DelimitedFormat): Promise<Part[]> {
   const names = new ColumnNames(input.reading);
+  const nameColumns = (written: readonly string[]): string[] =>
+    guessesTypes(input.reading) ? namesAsInDbt(written) : names.of(written.map(nameOrPlace));
   const parts = new Map<string, Part>();
   for (const path of input.paths) {
     const layout = await readLayout(input, path, format);
     if (!layout) continue;
     const key = JSON.stringify(layout);
-    const part = parts.get(key) ?? { layout, columns: names.of(layout.names.map(nameOrPlace)), paths: [] };
+    const part = parts.get(key) ?? { layout, columns: nameColumns(layout.names), paths: [] };
     if (part.paths.push(path) > 1) continue;
     const location = locateIn(input.reading, path, layout.skipLines + 1);
     checkNames(part.columns, location);
@@ -36,6 +38,17 @@ export async function readParts(input: Input, format: DelimitedFormat): Promise<
 
 function nameOrPlace(name: string, index: number): string {
   return name.trim() || `column_${index + 1}`;
+}
+
+/** dbt keeps the spaces of a name, calls a column without one by its letter, and numbers those that repeat. */
+function namesAsInDbt(written: readonly string[]): string[] {
+  const names = written.map(
+    (name, index) => name || String.fromCharCode(97 + (index % 26)).repeat(Math.floor(index / 26) + 1),
+  );
+  return names.map((name, index) => {
+    const count = names.slice(0, index + 1).filter((other) => other === name).length;
+    return count === 1 ? name : `${name}_${count}`;
+  });
 }
 
 export async function delimitedTable(input: Input, parts: readonly Part[]): Promise<RawTable> {
@@ -57,7 +70,7 @@ export async function delimitedTable(input: Input, parts: readonly Part[]): Prom
   return {
     format: 'delimited',
     sql: selects.join(' union all ') || noRows(names.map((_, index) => `c${index}`)),
-    fields: names.map((name) => ({ name, isDispensable: isUnnamed(name) })),
+    fields: names.map((name) => ({ name, isDispensable: !guessesTypes(reading) && isUnnamed(name) })),
     locate: (refusal) =>
       locateValue(input, parts, refusal, typeof refusal.spot === 'number' ? names[refusal.spot] : undefined),
   };
@@ -73,11 +86,11 @@ async function* rowsOf(input: Input, parts: readonly Part[]): AsyncGenerator<Csv
           isHeader = false;
         }
       } catch (error) {
-        if (!(error instanceof UnclosedQuote)) throw error;
+        if (!(error instanceof MisplacedQuote)) throw error;
         throw new WhError({
-          code: 'unclosed-quote',
-          message: 'A quote that opens in this row is never closed.',
-          hint: `Close it. If quotes are ordinary characters in this file, set quote: ''.`,
+          code: 'misplaced-quote',
+          message: error.message,
+          hint: String.raw`Correct the row. If the file writes an inner quote as \", set escape: '\'. If quotes are ordinary characters in it, set quote: ''.`,
           location: locateIn(input.reading, path, error.line),
         });
       }

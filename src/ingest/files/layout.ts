@@ -28,7 +28,10 @@ export async function readLayout(input: Input, path: string, format: DelimitedFo
   const { reading } = input;
   const settings = settingsOf(reading.node);
   const quote = settings.quote ?? (format === 'hive' ? '' : '"');
-  const lines = (await readHead(input, path)).split(LINE_END, (settings.skip_rows ?? 0) + 1000);
+  const head = await readHead(input, path);
+  const isBackslashed = guessesTypes(reading) && /\\"[^,\r\n]/.test(head) && !head.includes('""');
+  const escape = quote && (settings.escape ?? (isBackslashed ? '\\' : quote));
+  const lines = head.split(LINE_END, (settings.skip_rows ?? 0) + 1000);
   // Excel's way to name the delimiter.
   const announced = /^sep=(.)$/.exec(lines[0] ?? '')?.[1];
   const stated =
@@ -39,7 +42,7 @@ export async function readLayout(input: Input, path: string, format: DelimitedFo
 
   if (!(settings.header ?? format !== 'hive')) {
     const delimiter = stated ?? USUAL_DELIMITER[format];
-    return { delimiter, quote, skipLines: first, header: false, names: namesWithoutHeader(input, path) };
+    return { delimiter, quote, escape, skipLines: first, header: false, names: namesWithoutHeader(input, path) };
   }
   const skipLines = lines.findIndex((line, index) => index >= first && /[^\s,;|"]/.test(line));
   if (skipLines === -1) return undefined;
@@ -48,13 +51,13 @@ export async function readLayout(input: Input, path: string, format: DelimitedFo
     throw new WhError({ ...diagnostic, location: locateIn(reading, path, skipLines + 1) });
   };
   const text = lines.slice(skipLines, skipLines + 100).join('\n');
-  const sampleOf = (delimiter: string): Sample => sample(text, { delimiter, quote });
+  const sampleOf = (delimiter: string): Sample => sample(text, { delimiter, quote, escape });
   const delimiter = stated ?? chooseDelimiter(lines[skipLines] ?? '', sampleOf, fail) ?? USUAL_DELIMITER[format];
   const [names, ...rows] = sampleOf(delimiter);
   if (!names)
-    return fail({ code: 'unclosed-quote', message: 'A quote in the header is never closed.', hint: TITLE_HINT });
+    return fail({ code: 'misplaced-quote', message: 'A quote in the header is never closed.', hint: TITLE_HINT });
   const doubt = doubtAboutHeader(reading, names, rows) ?? (stated ? undefined : doubtAboutOneColumn(names, rows));
-  return doubt ? fail(doubt) : { delimiter, quote, skipLines, header: true, names };
+  return doubt ? fail(doubt) : { delimiter, quote, escape, skipLines, header: true, names };
 }
 
 /** The first records that aren't blank. One that the end of the text cuts short is left out. */

@@ -37,9 +37,10 @@ function selectLines({ paths }: LinesScan): string {
 
 function selectFields(scan: DelimitedScan): string {
   const names = Array.from({ length: scan.width }, (_, index) => `c${index}`);
-  const quote = quoteText(scan.quote);
+  // A blank line is a row of a single column only while the empty text stands for NULL.
+  const nulls = scan.width === 1 ? "force_not_null = ['c0']" : NO_NULLS;
   return `select ${names.map((name) => `nullif(${name}, '') as ${name}`).join(', ')}
-    from read_csv(${pathList(scan.paths)}, ${AS_WRITTEN}, ${NO_NULLS}, skip = ${scan.skipLines},
-      header = ${scan.header}, delim = ${quoteText(scan.delimiter)}, quote = ${quote}, escape = ${quote},
+    from read_csv(${pathList(scan.paths)}, ${AS_WRITTEN}, ${nulls}, skip = ${scan.skipLines},
+      header = ${scan.header}, delim = ${quoteText(scan.delimiter)}, quote = ${quoteText(scan.quote)}, escape = ${quoteText(scan.escape)},
       columns = {${names.map((name) => `${name}: 'varchar'`).join(', ')}})`;
 }

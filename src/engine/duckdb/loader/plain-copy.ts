@@ -3,7 +3,7 @@ import { createWriteStream, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { DelimitedScan, LinesScan, Work } from '../../loader.ts';
-import { isBlankRecord, readBytes, readRecords, readText, splitLines } from '../../text-file.ts';
+import { isBlankRecord, quoteField, readBytes, readRecords, readText, splitLines } from '../../text-file.ts';
 
 // DuckDB reads UTF-8 with one kind of line end. Its lenient mode would take more, but drops text without a word.
 
@@ -52,7 +52,9 @@ export async function writePlainCopy(path: string, scan: TextScan, { folder, sig
 async function* plainLines(text: AsyncIterable<string>, scan: TextScan): AsyncGenerator<string> {
   let toSkip = scan.format === 'delimited' ? scan.skipLines : 0;
   for await (const lines of splitLines(text)) {
-    const kept = lines.slice(toSkip).filter((line) => scan.format === 'lines' || line.trim() !== '');
+    const kept = lines
+      .slice(toSkip)
+      .filter((line) => scan.format === 'lines' || scan.width === 1 || line.trim() !== '');
     toSkip = Math.max(0, toSkip - lines.length);
     if (kept.length > 0) yield `${kept.join('\n')}\n`;
   }
@@ -60,11 +62,10 @@ async function* plainLines(text: AsyncIterable<string>, scan: TextScan): AsyncGe
 
 /** A line end inside quotes is data, so these are rewritten record by record. */
 async function* plainRecords(text: AsyncIterable<string>, scan: DelimitedScan): AsyncGenerator<string> {
-  const { quote, delimiter } = scan;
   let batch = '';
   for await (const { fields } of readRecords(text, scan)) {
     if (fields.length !== scan.width && isBlankRecord(fields)) continue;
-    batch += `${fields.map((field) => quote + field.replaceAll(quote, quote + quote) + quote).join(delimiter)}\n`;
+    batch += `${fields.map((field) => quoteField(field, scan)).join(scan.delimiter)}\n`;
     if (batch.length < BATCH_CHARACTERS) continue;
     yield batch;
     batch = '';

@@ -1,0 +1,120 @@
+import { gzipSync } from 'node:zlib';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { projectOf, refusal, table, texts, typed, type Case } from './support.ts';
+
+const columns = typed({ id: 'varchar', full_name: 'varchar', price: 'decimal(10,2)', born: 'date' });
+const CLEAN = 'id,full_name,price,born\n007,"张, ""三""",1234.50,2024-02-01\n#8,,2.00,\n';
+const ROWS = [
+  ['#8', null, '2.00', null],
+  ['007', '张, "三"', '1234.50', '2024-02-01'],
+];
+
+const separatedBy = (delimiter: string) => CLEAN.replace(/,(?! )/g, delimiter);
+const utf16 = (text: string) => Buffer.from(text, 'utf16le');
+const GBK: Record<string, string> = { 张: '\xd5\xc5', 三: '\xc8\xfd' };
+const gbk = Buffer.from(
+  CLEAN.replace(/[张三]/g, (character) => GBK[character]!),
+  'latin1',
+);
+
+const SAME: Record<string, Case> = {
+  clean: { content: CLEAN },
+  byte_order_mark: { content: `\uFEFF${CLEAN}` },
+  crlf: { content: CLEAN.replaceAll('\n', '\r\n') },
+  cr: { content: CLEAN.replaceAll('\n', '\r') },
+  mixed_line_ends: { content: CLEAN.replace('\n', '\r\n') },
+  no_last_line_end: { content: CLEAN.trimEnd() },
+  semicolons: { content: separatedBy(';') },
+  tabs: { content: separatedBy('\t') },
+  pipes: { content: separatedBy('|') },
+  announced_delimiter: { content: `sep=;\n${separatedBy(';')}` },
+  empty_rows: { content: `\n,,,\n${CLEAN.replaceAll('\n', '\n\n,,,\n')}  \n` },
+  short_empty_rows: { content: `${CLEAN},\n` },
+  empty_last_column: { content: CLEAN.replaceAll('\n', ',\n') },
+  other_header: { content: CLEAN.replace('id,full_name,price', ' ID ,Full Name, Price') },
+  spaces_around_numbers: { content: CLEAN.replace('2.00', ' 2.00 ') },
+  other_order: { content: 'born,price,id,full_name\n2024-02-01,1234.50,007,"张, ""三"""\n,2.00,#8,\n' },
+  backslashes: { content: CLEAN.replaceAll('""三""', '\\"三\\"'), escape: '\\' },
+  backslashes_mixed_line_ends: { content: CLEAN.replaceAll('""三""', '\\"三\\"').replace('\n', '\r\n'), escape: '\\' },
+  gzip: { file: 'data.csv.gz', content: gzipSync(CLEAN) },
+  gzip_crlf_mark: { file: 'data.csv.gz', content: gzipSync(`\uFEFF${CLEAN.replace('\n', '\r\n')}`) },
+  title: { content: `Prices "June\n\n${CLEAN}`, skip_rows: 2 },
+  decimal_commas: {
+    content: separatedBy(';').replace('1234.50', '1.234,50').replace('2.00', '2,00'),
+    decimal_separator: ',',
+    thousands_separator: '.',
+  },
+  date_format: { content: CLEAN.replace('2024-02-01', '01/02/2024'), date_format: 'dd/MM/yyyy' },
+  null_word: { content: CLEAN.replace('#8,,2.00,', '#8,\\N,2.00,\\N'), null_values: ['\\N'] },
+  headerless: { content: CLEAN.replace(/.*\n/, ''), header: false },
+  hive: {
+    file: '000000_0',
+    content: '007\x01张, "三"\x011234.50\x012024-02-01\n#8\x01\\N\x012.00\x01\\N\n',
+    format: 'hive',
+  },
+  gbk: { content: gbk, encoding: 'gbk' },
+  utf16: { content: utf16(`\uFEFF${separatedBy('\t').replaceAll('\n', '\r\n')}`), encoding: 'utf-16' },
+  utf16_big_endian: { content: utf16(CLEAN).swap16(), encoding: 'utf-16be' },
+};
+
+describe('the same rows result from a file with', () => {
+  const project = projectOf(Object.fromEntries(Object.entries(SAME).map(([name, one]) => [name, { columns, ...one }])));
+  let output = '';
+  beforeAll(async () => void ({ output } = await project.wh('run')));
+
+  test.each(Object.keys(SAME))('%s', async (name) => {
+    expect(await texts(project, table(name)).catch(() => output)).toEqual(ROWS);
+  });
+});
+
+test('line ends and spaces inside values are data', async () => {
+  const project = projectOf({
+    plain: { content: 'a,b\n"x\ny", z \n' },
+    mixed: { content: 'a,b\r\n"x\ny", z \n"p\r\n\r\nq",5" nail\r\n' },
+    inches: { content: 'a,b\nx,5" nail\n' },
+  });
+  await project.ok('run');
+  expect(await texts(project, table('plain'))).toEqual([['x\ny', ' z ']]);
+  expect(await texts(project, table('mixed'))).toEqual([
+    ['p\r\n\r\nq', '5" nail'],
+    ['x\ny', ' z '],
+  ]);
+  expect(await texts(project, table('inches'))).toEqual([['x', '5" nail']]);
+});
+
+test('raw lines keep their text', async () => {
+  const project = projectOf({ t: { file: 'app.log', content: '\uFEFF1|{"a": "b,c"\r\n\n "x\t\\N\n' } });
+  await project.ok('run');
+  expect(await texts(project, table('t'))).toEqual([[''], [' "x\t\\N'], ['1|{"a": "b,c"']]);
+});
+
+test.each<[string, Case, ...string[]]>([
+  ['a long row', { content: 'a,b\n"1\n1",2\n3,4,5\n' }, 'data.csv:4', 'has 3 fields'],
+  ['a long row whose last field is empty', { content: 'a,b\n1,2\n3,4,\n' }, 'data.csv:3', 'has 3 fields'],
+  ['a short row', { content: 'a,b\r\n1,2\r\nTotal\r\n' }, 'data.csv:3', 'has 1 field'],
+  ['an open quote', { content: 'a,b\n1,2\n3,"4\n5,6\n' }, 'data.csv:3', 'never closed'],
+  ['an early quote', { content: 'a,b\n1,"""x"\n3,"4\\"5"\n' }, 'data.csv:3', 'set escape'],
+  ['an early quote and mixed line ends', { content: 'a,b\r\n1,2\n3,"4"5\n' }, 'data.csv:3', 'before its field ends'],
+  ['a comma after its only column', { content: 'a\nx\ny,\nz\n' }, 'data.csv:3', 'has 2 fields'],
+  ['a title', { content: `Prices\n${CLEAN}` }, 'data.csv:1', 'skip_rows'],
+  ['a title padded with commas', { content: `Prices,,,\n${CLEAN}` }, 'data.csv:1', 'skip_rows'],
+  ['no header', { content: '1,a\n2,b\n' }, 'header: false'],
+  ['two possible delimiters', { content: 'a,b;c\n1,2;3\n' }, 'Set delimiter'],
+  ['a repeated name', { content: 'a,A\n1,2\n' }, 'Two columns'],
+  ['a renamed column', { content: CLEAN.replace('price', 'prices'), columns }, 'lacks the declared column "price"'],
+  ['\\N', { content: 'a,b\n1,2\n3,\\N\n' }, 'data.csv:3', 'null_values'],
+  ['GBK', { content: gbk }, "isn't text in utf-8", 'Set encoding'],
+  ['UTF-16', { content: utf16(`\uFEFF${CLEAN}`) }, "isn't text in utf-8", 'Set encoding'],
+  ['control characters in its header', { content: utf16('a,b\n1,2\n') }, 'control character', 'encoding'],
+  ['Hive separators', { content: 'x\x01y\nz\x01w\n' }, 'control character', 'format: hive'],
+  [
+    'a bad byte far down',
+    { content: Buffer.from(`a\n${'x\n'.repeat(600_000)}\xff\n`, 'latin1') },
+    "isn't text in utf-8",
+  ],
+  ['gzip that was cut short', { file: 'data.csv.gz', content: gzipSync(CLEAN).subarray(0, -12) }, "Can't read"],
+  ['nothing in it', { content: '' }, 'is empty'],
+])('a file with %s is refused with the cause', async (_, one, ...parts) => {
+  const output = await refusal(one);
+  for (const part of parts) expect(output).toContain(part);
+});
