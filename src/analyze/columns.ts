@@ -4,7 +4,7 @@ import type { Findings } from './analyzer.ts';
 import type { Finding } from './finding.ts';
 import { followPersonalData, personalIn, type PersonalData } from './personal.ts';
 import { hasRelation } from './relations.ts';
-import type { Flow, Value } from './sql/value.ts';
+import { fieldOf, type Flow, type Value } from './sql/value.ts';
 
 export interface ColumnParent {
   readonly node: NodeId;
@@ -39,11 +39,20 @@ export const OTHER_COLUMNS = '*';
 /** The findings as plain data, for every node that has a table. */
 export function columnFacts(findings: Findings): Map<NodeId, NodeColumns> {
   const data = followPersonalData(findings);
-  const withTables = [...findings.values()].filter(({ node }) => hasRelation(node));
-  return new Map(withTables.map((finding) => [finding.node.id, factsOf(finding, findings, data)]));
+  const facts = new Map<NodeId, NodeColumns>();
+  const namesRead = new Map<NodeId, Set<string>>();
+  // Readers come first, because they tell of columns that their parents don't list.
+  for (const finding of [...findings.values()].filter(({ node }) => hasRelation(node)).toReversed()) {
+    const own = factsOf(finding, [...(namesRead.get(finding.node.id) ?? [])], findings, data);
+    for (const { node, column } of own.columns.flatMap(({ parents }) => parents)) {
+      namesRead.set(node, (namesRead.get(node) ?? new Set<string>()).add(column));
+    }
+    facts.set(finding.node.id, own);
+  }
+  return new Map([...facts].toReversed());
 }
 
-function factsOf(finding: Finding, findings: Findings, data: PersonalData): NodeColumns {
+function factsOf(finding: Finding, namesRead: readonly string[], findings: Findings, data: PersonalData): NodeColumns {
   const facts = (name: string | undefined, type: string | undefined, value: Value): ColumnFacts => {
     const held = personalIn(data, finding, name);
     const personal = [...new Set(held.filter(({ masked }) => !masked).map(({ mark }) => mark.kind))];
@@ -56,10 +65,13 @@ function factsOf(finding: Finding, findings: Findings, data: PersonalData): Node
     };
   };
   const { columns, rest, complete, errors, unchecked } = finding;
+  const unlisted = namesRead.filter((name) => name !== OTHER_COLUMNS && !findColumn(columns, name));
   return {
     columns: [
       ...columns.map(({ name, type, value }) => facts(name, type, value)),
-      ...(rest && !complete ? [facts(undefined, undefined, rest)] : []),
+      ...(rest && !complete
+        ? [...unlisted.map((name) => facts(name, undefined, fieldOf(rest, name))), facts(undefined, undefined, rest)]
+        : []),
     ],
     unchecked: unchecked?.message ?? (errors[0] && `${labelOf(finding.node)} has an error: ${errors[0].message}`),
   };

@@ -3,7 +3,7 @@ import type { Node, NodeId } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Graph } from '../graph/graph.ts';
 import { marksOf } from './marks.ts';
-import { occasionsOf, type Days } from './occasions.ts';
+import { occasionsOf, withoutDates, type Days } from './occasions.ts';
 import { Relations } from './relations.ts';
 
 /** Those of `nodes` that personal data could reach, judged from their text alone, which is far cheaper than tracing them. */
@@ -35,10 +35,12 @@ async function textOf(node: Node, compiler: Compiler, days: Days): Promise<strin
   const session = (): Promise<never> =>
     Promise.reject(new WhError({ code: 'no-database', message: 'No database is open.' }));
   try {
-    const texts = new Set<string>();
-    for (const occasion of occasionsOf(node, days))
-      texts.add((await compiler.render(node, { ...occasion, session })).sql);
-    return [...texts].join('\n');
+    const texts = new Map<string, string>();
+    for (const occasion of occasionsOf(node, days)) {
+      const { sql } = await compiler.render(node, { ...occasion, session });
+      texts.set(withoutDates(sql), sql);
+    }
+    return [...texts.values()].join('\n');
   } catch (error) {
     if (error instanceof WhError) return undefined;
     throw error;

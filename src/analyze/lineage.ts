@@ -72,7 +72,7 @@ export function lineageOf(
   const idOf = (node: NodeId, column: string): string => {
     const id = `${node}.${column}`;
     if (columns.has(id)) return id;
-    const { type, personal = [], masked = false } = findOrOthers(facts.get(node), column) ?? {};
+    const { type, personal = [], masked = false } = findColumn(facts.get(node)?.columns ?? [], column) ?? {};
     columns.set(id, { id, node, column, label: `${labelOf(graph.node(node))}.${column}`, type, personal, masked });
     return id;
   };
@@ -90,13 +90,9 @@ export function lineageOf(
       );
     }
   }
-  // A column that only its readers name is one of those that its node doesn't list.
-  for (const { id, node, column } of columns.values()) {
-    const others = `${node}.${OTHER_COLUMNS}`;
-    if (columns.has(others) && !findColumn(facts.get(node)?.columns ?? [], column))
-      edges.push({ from: others, to: id, fields: [], flow: 'value' });
-  }
-  const field = subject.column?.slice(columns.get(start[0] ?? '')?.column.length).replace(/^\./, '') ?? '';
+  const isField =
+    subject.column !== undefined && !findColumn(facts.get(subject.node.id)?.columns ?? [], subject.column);
+  const field = (isField && /\.(.*)/.exec(subject.column ?? '')?.[1]) || '';
   const relevant = edges.filter(({ from, fields }) => !start.includes(from) || overlaps(fields, field.toLowerCase()));
   const reached = reach(start, relevant, direction);
   return { direction, start, columns: [...reached.ids].flatMap((id) => columns.get(id) ?? []), edges: reached.edges };
@@ -107,16 +103,12 @@ function overlaps(read: readonly string[], field: string): boolean {
   return read.some((each) => `${each}.`.startsWith(`${field}.`) || field.startsWith(`${each}.`));
 }
 
-function findOrOthers(facts: NodeColumns | undefined, name: string): ColumnFacts | undefined {
-  return findColumn(facts?.columns ?? [], name) ?? findColumn(facts?.columns ?? [], OTHER_COLUMNS);
-}
-
 function startingColumns(facts: NodeColumns | undefined, { node, column }: Subject): string[] {
   const names = facts?.columns.map(({ name }) => name) ?? [];
   if (column === undefined) return names;
   const listed =
     findColumn(facts?.columns ?? [], column) ?? findColumn(facts?.columns ?? [], column.replace(/\..*/, ''));
-  if (listed || names.includes(OTHER_COLUMNS)) return [listed?.name ?? column];
+  if (listed || names.includes(OTHER_COLUMNS)) return [listed?.name ?? OTHER_COLUMNS];
   throw new WhError({
     code: 'unknown-column',
     message: `${labelOf(node)} has no column "${column}".`,

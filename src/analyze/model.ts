@@ -54,14 +54,11 @@ async function analyzeOccasion(
   seen: Set<string>,
 ): Promise<Finding | undefined> {
   const { node, parents } = subject;
-  if (node.unsupported !== undefined) return opaque(node, parents, "it isn't SQL that wh can read");
-  const { rendered, errors, queried } = await render(context, context.compiler, subject, occasion);
-  if (!rendered) {
-    if (queried) return opaque(node, parents, QUERIES);
-    return context.foreign
-      ? opaque(node, parents, "its template doesn't render for DuckDB")
-      : { ...opaque(node, parents, 'its template fails'), errors, unchecked: undefined };
-  }
+  const first = await render(context, context.compiler, subject, occasion);
+  const { rendered, errors, queried } =
+    first.rendered || !context.foreign ? first : await render(context, context.foreign.compiler, subject, occasion);
+  if (!rendered && queried) return opaque(node, parents, QUERIES);
+  if (!rendered) return { ...opaque(node, parents, 'its template fails'), errors, unchecked: undefined };
   if (seen.size === seen.add(withoutDates(rendered.sql)).size) return undefined;
   const found = await analyzeSelect(context, { ...subject, rendered });
   if (!queried) return found;

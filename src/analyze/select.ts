@@ -33,7 +33,7 @@ export async function analyzeSelect(
   );
   const reads = [...parents, ...others];
   const exposed = reads.some((read) => read.exposed);
-  const { columns: bound, faults } = await bind(context.scratch, rendered.sql);
+  const { columns: bound, faults } = await bind(context.scratch, context.scratch.requote(rendered.sql));
   const verdict = judge(context, node, rendered, faults, reads);
   const typed = reads.every(isTyped);
 
@@ -45,6 +45,8 @@ export async function analyzeSelect(
 
   const { pivotsOnData } = await parsed();
   const missing = faults.flatMap(({ kind, name }) => (kind === 'column' && name !== undefined ? [name] : []));
+  // Other engines write text in double quotes.
+  if (!context.scratch.native) missing.push(...(rendered.sql.match(/"[^"]*"/g) ?? []).map((text) => text.slice(1, -1)));
   const prepared = node.config.pre_hook.length > 0 || node.config.sql_header !== undefined;
   const table = trace(await parsed(), { relations: context.relations, reads, missing, prepared });
   const trusted = { types: typed, names: !pivotsOnData && reads.every((read) => read.complete) };

@@ -21,8 +21,7 @@ export interface Parsed extends RenderedSql {
 }
 
 export async function parse(scratch: Scratch, rendered: RenderedSql): Promise<Parsed> {
-  // Other engines quote names in backticks.
-  const text = scratch.native ? rendered.sql : rendered.sql.replaceAll('`', '"');
+  const text = scratch.requote(rendered.sql);
   const plain = await scratch.parse(text);
   const edits = plain ? [] : closePivots(text);
   const edited = applyEdits(text, edits);

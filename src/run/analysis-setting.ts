@@ -2,8 +2,9 @@ import { analyze, type Findings } from '../analyze/analyzer.ts';
 import type { Setting } from '../analyze/context.ts';
 import { Relations } from '../analyze/relations.ts';
 import { addDays } from '../calendar/day.ts';
+import type { Compiler } from '../compile/compiler.ts';
 import type { Node } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
+import { Problems, WhError } from '../diagnostics/diagnostic.ts';
 import { Scratch } from '../engine/duckdb/scratch.ts';
 import type { Column } from '../engine/relation.ts';
 import { readSeed, readSource, type Ingested } from '../ingest/index.ts';
@@ -26,11 +27,28 @@ export function analyzeWorkspace(
     scratch,
     trace,
     relations: new Relations(graph, project.target.database),
-    compiler: scratch.native ? compiler : workspace.compilerFor(scratch.engine),
+    compiler: scratch.native ? compiler : compilerForScratch(workspace, scratch),
     foreign: scratch.native ? undefined : { compiler, dispatchNames: engine.dispatchNames },
     columnsInFiles: fileReader(workspace, options),
+    describeTable: options.describeTable && oneAtATime(options.describeTable),
   };
   return analyze(setting, nodes);
+}
+
+/** A macro that has a version for the warehouse's engine alone is taken as it is, and so is a project that insists on that engine. */
+function compilerForScratch(workspace: Workspace, { engine }: Scratch): Compiler {
+  const dispatchNames = [...engine.dispatchNames, 'default', ...workspace.engine.dispatchNames];
+  return new Problems().attempt(() => workspace.compilerFor({ ...engine, dispatchNames })) ?? workspace.compiler;
+}
+
+/** Nodes are analysed side by side, but a session takes one statement at a time. */
+function oneAtATime<A, R>(ask: (argument: A) => Promise<R>): (argument: A) => Promise<R> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (argument) => {
+    const answer = last.then(() => ask(argument));
+    last = answer;
+    return answer;
+  };
 }
 
 /** Files are read as a load reads them, up to the point where it would store rows. Their faults are the load's to report. */

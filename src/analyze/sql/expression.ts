@@ -113,8 +113,20 @@ function listFunction(kind: 'transform' | 'filter' | 'reduce', written: readonly
 
 function choice({ case_checks: checks = [], else_expr: otherwise }: Expression, scope: Scope): Value {
   const conditions = checks.map((check) => evaluate(check.when_expr, scope));
-  const results = [...checks.map((check) => check.then_expr), ...(otherwise ? [otherwise] : [])];
-  return anyOf([...evaluateAll(results, scope), blend(conditions, scope.aggregate ? 'indirect' : 'value')]);
+  const results = evaluateAll([...checks.map((check) => check.then_expr), ...(otherwise ? [otherwise] : [])], scope);
+  const isGuard =
+    checks.length === 1 && otherwise?.value?.is_null === true && isAbout(blend(conditions), anyOf(results));
+  return anyOf([...results, blend(conditions, scope.aggregate || isGuard ? 'indirect' : 'value')]);
+}
+
+/** As in `case when json_valid(line) then line end`, which only filters, and keeps the parts of `line` apart. */
+function isAbout(condition: Value, result: Value): boolean {
+  const keys = new Set(
+    result.inputs.filter(({ flow }) => flow === 'value').map(({ table, from }) => JSON.stringify([table, from])),
+  );
+  return condition.inputs.every(
+    ({ table, from, flow }) => flow === 'indirect' || keys.has(JSON.stringify([table, from])),
+  );
 }
 
 /** Structs are cast field by field, by name. The parser knows JSON only as a name that it hasn't looked up. */

@@ -1,7 +1,7 @@
 import { textOf, type Expression } from '../../engine/duckdb/scratch-syntax.ts';
 import { itemShape } from './shape.ts';
-import { rowOf } from './table.ts';
-import { anyOf, asField, blend, CONSTANT, fieldOf, withShape, type Value } from './value.ts';
+import { rowOf, sameName, spread } from './table.ts';
+import { anyOf, blend, CONSTANT, fieldOf, withShape, type Value } from './value.ts';
 
 /** A function's result, from the values of its arguments and how they were written. */
 type Rule = (values: readonly Value[], written: readonly Expression[]) => Value;
@@ -10,6 +10,12 @@ const counted: Rule = (values) => blend(values, 'indirect');
 
 /** The first argument is the result, and the others only say which row or item. */
 const chosen: Rule = ([first = CONSTANT, ...rest]) => anyOf([first, blend(rest, 'indirect')]);
+
+/** Given one argument more than its `usual` number, it gives a list of the best values. */
+const best =
+  (usual: number): Rule =>
+  (values, written) =>
+    values.length > usual ? listed([chosen(values, written)], written) : chosen(values, written);
 
 const unshaped =
   (rule: Rule): Rule =>
@@ -28,11 +34,11 @@ const packed: Rule = (values, written) => {
   return names.includes('') ? blend(values) : rowOf(values.map((value, index) => ({ name: names[index], value })));
 };
 
-const extended: Rule = ([struct = CONSTANT, ...added], written) =>
-  anyOf([
-    withShape(struct, undefined),
-    ...added.map((value, index) => asField(written[index + 1]?.alias ?? '', value)),
-  ]);
+const extended: Rule = ([struct = CONSTANT, ...values], written) => {
+  const added = values.map((value, index) => ({ name: written[index + 1]?.alias ?? '', value }));
+  const fields = spread(struct).map((field) => added.find(({ name }) => sameName(name, field.name)) ?? field);
+  return rowOf([...fields, ...added.filter((field) => !fields.includes(field))]);
+};
 
 const subscripted: Rule = (values, written) => {
   const [container = CONSTANT, ...rest] = values;
@@ -47,15 +53,16 @@ const subscripted: Rule = (values, written) => {
 export function jsonPart(values: readonly Value[], written: readonly Expression[]): Value {
   const [json = CONSTANT] = values;
   const path = textOf(written[1]) ?? '';
-  if (!/^(?:[a-z_]\w*|\$(?:\.\w+|\[\d+\])*)$/i.test(path)) return blend(values);
-  const keys = path.replace(/^\$|\[\d+\]/g, '').split('.');
+  if (!/^(?:[a-z_]\w*|\$(?:\.\w+|\."\w+"|\[\d+\])*)$/i.test(path)) return blend(values);
+  const keys = path.replace(/^\$|\[\d+\]|"/g, '').split('.');
   return withShape(keys.filter(Boolean).reduce(fieldOf, json), undefined);
 }
 
 const RULES: readonly (readonly [names: string, rule: Rule])[] = [
   ['count count_if countif approx_count_distinct regr_count grouping_function', counted],
-  ['min max first last any_value arbitrary first_value last_value nth_value lag lead', chosen],
-  ['arg_min arg_max argmin argmax min_by max_by arg_min_null arg_max_null', chosen],
+  ['min max', best(1)],
+  ['first last any_value arbitrary first_value last_value nth_value lag lead', chosen],
+  ['arg_min arg_max argmin argmax min_by max_by arg_min_null arg_max_null', best(2)],
   ['operator_coalesce ifnull list_concat array_concat list_cat', anyOf],
   ['list_distinct array_distinct list_sort array_sort list_reverse_sort list_reverse array_reverse', anyOf],
   ['to_json row_to_json json from_json json_transform from_json_strict json_transform_strict flatten', unshaped(anyOf)],

@@ -63,8 +63,9 @@ export function lookUp(scope: Scope, parts: readonly string[]): Value | undefine
     const table = level.sources.tables.find(({ name }) => sameName(name, first));
     if (table && fields.length === 0) return anyOf([rowOf(table.columns), ...guesses]);
     if (table && guess) break;
-    const alias = level.aliases?.get(key);
-    if (alias) return anyOf([fields.reduce(fieldOf, alias), ...guesses]);
+    const [aliased = '', ...aliasFields] = key === 'alias' && fields.length > 0 ? fields : parts;
+    const alias = level.aliases?.get(aliased.toLowerCase());
+    if (alias) return anyOf([aliasFields.reduce(fieldOf, alias), ...guesses]);
   }
   return guesses.length > 0 ? anyOf(guesses) : undefined;
 }
@@ -90,6 +91,7 @@ export function everythingInScope(scope: Scope): Value {
   const values: Value[] = [];
   for (let level: Scope | undefined = scope; level; level = level.outer) {
     values.push(...[level.sources, ...level.sources.tables].map(({ columns }) => everythingIn(columns)));
+    values.push(...(level.aliases?.values() ?? []), ...(level.parameters?.values() ?? []));
   }
   return assumed(blend(values), "it has a name that wh can't resolve");
 }

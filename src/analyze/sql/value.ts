@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Location } from '../../diagnostics/location.ts';
 import { findColumn } from '../../engine/relation.ts';
 import type { Shape } from './shape.ts';
@@ -50,7 +51,15 @@ export function anyOf(values: readonly Value[]): Value {
       if (!inputs.has(key) || inputs.get(key)?.assumed) inputs.set(key, input);
     }
   }
-  return { inputs: [...inputs.values()], shape: values.find((value) => value.shape)?.shape };
+  return { inputs: [...inputs.values()], shape: commonShape(values) };
+}
+
+/** DuckDB gives structs that differ all the fields of each, so a shape holds only if every value with content has it. */
+function commonShape(values: readonly Value[]): Shape | undefined {
+  const [first, ...rest] = values.filter(
+    ({ shape, inputs }) => shape ?? inputs.some(({ flow }) => flow !== 'indirect'),
+  );
+  return rest.every(({ shape }) => isDeepStrictEqual(shape, first?.shape)) ? first?.shape : undefined;
 }
 
 /** A value computed from all of `values`, every part of which may hold any of them. */

@@ -83,6 +83,11 @@ export class Scratch {
     return false;
   }
 
+  /** Other engines quote names in backticks. Offsets stay as they were. */
+  requote(sql: string): string {
+    return this.native ? sql : sql.replaceAll('`', '"');
+  }
+
   describe(sql: string): Promise<Column[]> {
     return this.withSession((session) => session.describe(sql));
   }
