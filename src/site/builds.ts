@@ -1,16 +1,51 @@
+import { addDays } from '../calendar/day.ts';
 import type { NodeId } from '../compile/node.ts';
+import { WhError } from '../diagnostics/diagnostic.ts';
 import type { OpenOptions } from '../engine/engine.ts';
+import { withWarehouse } from '../run/connect.ts';
+import { type NodeStatus, readStatus } from '../run/status.ts';
 import type { Workspace } from '../run/workspace.ts';
-import type { SiteNode } from './data.ts';
+import type { BuildState, DaySpan, SiteNode } from './data.ts';
 
-export const WITHOUT_WAITING: OpenOptions = { access: 'read', signal: AbortSignal.abort() };
-
-export interface Builds {
+interface Builds {
   readonly nodes: ReadonlyMap<NodeId, Pick<SiteNode, 'state' | 'days'>>;
   readonly notice?: string | undefined;
   readonly wasLocked: boolean;
 }
 
-export async function readBuilds(_workspace: Workspace): Promise<Builds> {
-  return { nodes: new Map(), wasLocked: false };
+/** A nightly run may hold the warehouse for hours, and the site is of use without it. */
+export function withoutWaiting(): OpenOptions {
+  const impatience = new AbortController();
+  return { access: 'read', signal: impatience.signal, onWait: () => impatience.abort() };
+}
+
+export async function readBuilds(workspace: Workspace): Promise<Builds> {
+  try {
+    const status = await withWarehouse(workspace, withoutWaiting(), (warehouse) => readStatus(workspace, warehouse));
+    const nodes = new Map(status.nodes.map((each) => [each.node.id, summarise(each)]));
+    const isEmpty = status.nodes.every(({ days }) => [...days.values()].every(({ state }) => state === 'missing'));
+    return { nodes, notice: isEmpty ? 'Nothing is built yet.' : undefined, wasLocked: false };
+  } catch (error) {
+    if (!(error instanceof WhError)) throw error;
+    const [cause] = error.diagnostics;
+    const wasLocked = cause?.code === 'locked';
+    // The message would tell the page's readers of this machine's paths and servers.
+    const why = wasLocked ? 'is in use by another process' : "couldn't be read (wh status says why)";
+    return { nodes: new Map(), notice: `The warehouse ${why}, so what is built isn't shown.`, wasLocked };
+  }
+}
+
+const WORST_FIRST: readonly BuildState[] = ['failed', 'stale', 'missing', 'older', 'built'];
+
+function summarise({ cadence, days }: NodeStatus): Pick<SiteNode, 'state' | 'days'> {
+  const spans: DaySpan[] = [];
+  for (const [day, { state }] of days) {
+    const last = spans.at(-1);
+    if (last?.state === state && addDays(last.to, 1) === day) spans[spans.length - 1] = { ...last, to: day };
+    else spans.push({ from: day, to: day, state });
+  }
+  return {
+    state: WORST_FIRST.find((state) => spans.some((span) => span.state === state)),
+    days: cadence === 'undated' ? [] : spans,
+  };
 }

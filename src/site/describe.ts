@@ -8,7 +8,7 @@ import { describeColumns } from '../run/analysis.ts';
 import { withLazySession } from '../run/connect.ts';
 import { readRunLog } from '../run/run-log.ts';
 import type { Workspace } from '../run/workspace.ts';
-import { readBuilds, WITHOUT_WAITING } from './builds.ts';
+import { readBuilds, withoutWaiting } from './builds.ts';
 import type { SiteData, SiteNode } from './data.ts';
 import { describeNode, type PageNode } from './node.ts';
 import { describeRun, isTest, testsOf } from './results.ts';
@@ -26,7 +26,7 @@ export async function describeWarehouse(workspace: Workspace): Promise<Descripti
   const builds = await readBuilds(workspace);
   const log = readRunLog(project);
   const nodes: SiteNode[] = [];
-  await withLazySession(workspace, WITHOUT_WAITING, async (session) => {
+  await withLazySession(workspace, withoutWaiting(), async (session) => {
     const columns = await analyse(workspace, { day, isFirstDay, session });
     for (const node of graph.order) {
       if (isTest(node)) continue;

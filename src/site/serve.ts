@@ -24,7 +24,8 @@ const RETRY_LOCKED_MS = 2000;
 /** Describes the warehouse again after every save and every run. In between, the database is closed. */
 export async function serveSite(first: Workspace, options: ServeOptions): Promise<void> {
   const { projectOptions, signal } = options;
-  const changes = await Changes.watch(first.project, [runLogPath(first.project)]);
+  const changes = await Changes.watch(first.project.root);
+  changes.follow(first.project, [runLogPath(first.project)]);
   const cache = new ProjectCache();
   let workspace = first;
   let server: SiteServer | undefined;
@@ -36,8 +37,9 @@ export async function serveSite(first: Workspace, options: ServeOptions): Promis
       cache.forget(await changes.next(signal, wasLocked ? RETRY_LOCKED_MS : undefined));
       if (signal.aborted) return;
       try {
-        workspace = await openWorkspace(loadProject(projectOptions, cache), workspace.invocation, workspace);
-        changes.follow(workspace.project);
+        const invocation = { ...workspace.invocation, startedAt: new Date() };
+        workspace = await openWorkspace(loadProject(projectOptions, cache), invocation, workspace);
+        changes.follow(workspace.project, [runLogPath(workspace.project)]);
         ({ data, wasLocked } = await describeWarehouse(workspace));
         server.show(data);
         if (!wasLocked) options.onUpdate();

@@ -14,24 +14,25 @@ const IGNORED_NAME = /^[.#~]|~$|\.(duckdb|wal|tmp|log|swp)$|^(node_modules|__pyc
 export class Changes {
   /** Called at once for each file, ahead of its batch. */
   onChange: ((path: string) => void) | undefined;
-  private project: Project;
-  private readonly extras: readonly string[];
+  private readonly root: string;
   private readonly pending = new Set<string>();
+  /** Watched besides the root, and never ignored. */
+  private readonly extras = new Set<string>();
+  private outputs: readonly string[];
   private watcher: FSWatcher | undefined;
   private failure: unknown;
   private wake: (() => void) | undefined;
 
-  private constructor(project: Project, extras: readonly string[]) {
-    this.project = project;
-    this.extras = extras;
+  private constructor(root: string) {
+    this.root = root;
+    this.outputs = [join(root, 'target')];
   }
 
-  /** `extras` are files in the target folder, which is otherwise ignored. */
-  static async watch(project: Project, extras: readonly string[] = []): Promise<Changes> {
+  /** It needs no more than the folder, so that a project can be watched while it doesn't load. */
+  static async watch(root: string): Promise<Changes> {
     const { watch } = await import('chokidar');
-    const changes = new Changes(project, extras);
-    const outside = project.packages.filter(({ role, root }) => role === 'installed' && !isIn(project.root, root));
-    const watcher = watch([project.root, ...outside.map(({ root }) => root), ...extras], {
+    const changes = new Changes(root);
+    const watcher = watch(root, {
       ignoreInitial: true,
       ignorePermissionErrors: true,
       // It would hold back a save by rename for 100 ms. A batch has a path once, whatever happened to it.
@@ -48,9 +49,16 @@ export class Changes {
     return changes;
   }
 
-  /** After a reload, which may have moved the database or the target folder. */
-  follow(project: Project): void {
-    this.project = project;
+  /** Call it after each load, before the database is opened. `files` are watched even in the target folder. */
+  follow({ targetPath, target, packages }: Project, files: readonly string[] = []): void {
+    // Opening the database with `fs`, as watching does on some systems, would drop this process's lock on it.
+    this.outputs = 'path' in target ? [targetPath, target.path] : [targetPath];
+    const outside = packages.filter(({ role, root }) => role === 'installed' && !isIn(this.root, root));
+    for (const path of [...outside.map(({ root }) => root), ...files]) {
+      if (this.extras.has(path)) continue;
+      this.extras.add(path);
+      this.watcher?.add(path);
+    }
   }
 
   /** Absolute paths. Empty if `signal` aborts, or if `patienceMs` pass without a change. */
@@ -63,7 +71,7 @@ export class Changes {
     if (this.failure !== undefined) {
       throw new WhError({
         code: 'cannot-watch',
-        message: `Can't watch the files of ${this.project.root}: ${messageOf(this.failure)}`,
+        message: `Can't watch the files of ${this.root}: ${messageOf(this.failure)}`,
         hint: "Raise the system's limit on watched files, or set CHOKIDAR_USEPOLLING=1.",
       });
     }
@@ -102,13 +110,9 @@ export class Changes {
   }
 
   private ignores(path: string, isFolder: boolean): boolean {
-    const { root, targetPath, target } = this.project;
-    if (path === root || this.extras.some((extra) => isIn(path, extra))) return false;
-    // Opening the database with `fs`, as watching does on some systems, would drop this process's lock on it.
-    if ('path' in target && path === target.path) return true;
-    return (
-      isIn(targetPath, path) || IGNORED_NAME.test(basename(path)) || (isFolder && existsSync(join(path, 'pyvenv.cfg')))
-    );
+    if (path === this.root || this.extras.has(path)) return false;
+    if (IGNORED_NAME.test(basename(path)) || this.outputs.some((output) => isIn(output, path))) return true;
+    return isFolder && existsSync(join(path, 'pyvenv.cfg'));
   }
 }
 

@@ -1,0 +1,70 @@
+import { join } from 'node:path';
+import { InvalidArgumentError, Option } from 'commander';
+import picocolors from 'picocolors';
+import type { CommandSpec } from '../call.ts';
+import { EXIT } from '../io.ts';
+import { wholeNumber } from '../options.ts';
+import { formatDiagnostic } from '../report/code-frame.ts';
+
+const PAGE = 'index.html';
+const HIGHEST_PORT = 65_535;
+
+export const generate: CommandSpec = {
+  examples: ['wh docs generate'],
+  // Scripts written for dbt pass this, and what it asks for is always so.
+  options: () => [new Option('--static').hideHelp()],
+  async run(call) {
+    const [{ describeWarehouse }, { toJson, toPage }, { writeTargetFile }, { writeManifest }] = await Promise.all([
+      import('../../site/describe.ts'),
+      import('../../site/page.ts'),
+      import('../../run/artifacts-file.ts'),
+      import('../../run/artifacts.ts'),
+    ]);
+    const workspace = await call.workspace();
+    const { data } = await describeWarehouse(workspace);
+    writeTargetFile(workspace.project, PAGE, toPage(toJson(data), { live: false }));
+    if (call.options.writeJson !== false) {
+      writeManifest(
+        workspace,
+        data.nodes.map(({ id, compiled }) => ({ node: workspace.graph.node(id), sql: compiled })),
+      );
+    }
+    if (data.notice !== undefined) call.out.aside(data.notice);
+    const path = join(workspace.project.targetPath, PAGE);
+    call.out.info(`Wrote ${path}`, 'site', { path });
+    return EXIT.done;
+  },
+};
+
+export const serve: CommandSpec<{ port: number }> = {
+  examples: ['wh docs serve', 'wh docs serve --port 9000'],
+  options: () => [
+    new Option('--port <number>', 'the port on 127.0.0.1; 0 for any free one').default(8080).argParser(portNumber),
+    new Option('--no-browser').hideHelp(),
+  ],
+  async run(call) {
+    const { serveSite } = await import('../../site/serve.ts');
+    const { out } = call;
+    await serveSite(await call.workspace(), {
+      projectOptions: call.projectOptions,
+      port: call.options.port,
+      signal: call.io.signal,
+      onListening: (url) =>
+        out.quiet ? out.result(url) : out.info(`Serving ${url} (Ctrl-C stops)`, 'serving', { url }),
+      onUpdate: () => out.info('Updated the site.', 'site'),
+      onProblem: (diagnostics) => {
+        out.diagnostics(diagnostics);
+        return diagnostics
+          .map((diagnostic) => formatDiagnostic(diagnostic, picocolors.createColors(false)))
+          .join('\n\n');
+      },
+    });
+    return EXIT.done;
+  },
+};
+
+function portNumber(text: string): number {
+  const port = wholeNumber(0)(text);
+  if (port > HIGHEST_PORT) throw new InvalidArgumentError(`The highest port is ${HIGHEST_PORT}.`);
+  return port;
+}

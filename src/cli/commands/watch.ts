@@ -1,0 +1,26 @@
+import type { Day } from '../../calendar/day.ts';
+import type { CommandSpec } from '../call.ts';
+import { EXIT } from '../io.ts';
+import { dayOption, selectionOptions, type SelectionOptions } from '../options.ts';
+
+export const watch: CommandSpec<SelectionOptions & { date?: Day }> = {
+  examples: ['wh watch', 'wh watch --select dim+ --date 2022-06-09'],
+  options: () => [...selectionOptions(), dayOption('--date <day>', 'the day to build, in place of the latest')],
+  async run(call) {
+    const [loop, { WatchReport }] = await Promise.all([import('../../watch/watch.ts'), import('../report/watch.ts')]);
+    const { options, out } = call;
+    await loop.watch(
+      {
+        project: call.projectOptions,
+        selection: call.selectOptions(),
+        date: options.date,
+        warnError: options.warnError === true,
+        log: (message, level) => out.log(message, level),
+        onWait: call.openOptions('write').onWait,
+        signal: call.io.signal,
+      },
+      new WatchReport(out, options.writeJson !== false),
+    );
+    return EXIT.done;
+  },
+};

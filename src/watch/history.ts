@@ -1,0 +1,43 @@
+import type { Day } from '../calendar/day.ts';
+import { isBuildable, labelOf, type Node, type RelationNode } from '../compile/node.ts';
+import type { Warehouse } from '../engine/engine.ts';
+import { cadencesOf, isBatched, isDaySnapshot } from '../graph/cadence.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { Workspace } from '../run/workspace.ts';
+
+/** The nodes among these that a save must not build, because their history would take in the edit. Each has a remark. */
+export async function heldBack(
+  workspace: Workspace,
+  warehouse: Warehouse,
+  nodes: Iterable<Node>,
+): Promise<Map<Node, string>> {
+  const held = new Map<Node, string>();
+  for (const node of [...nodes].filter(isBuildable)) {
+    const risk = riskOf(node, workspace);
+    if (risk === undefined || !(await warehouse.kindOf(node.relation))) continue;
+    held.set(
+      node,
+      `${labelOf(node)} is left as it is, because ${risk}. To build it: wh build --select ${labelOf(node)}`,
+    );
+  }
+  return held;
+}
+
+function riskOf(node: RelationNode, { project, graph }: Workspace): string | undefined {
+  const { materialized, full_refresh, incremental_strategy, unique_key, partition_by } = node.config;
+  if (materialized === 'snapshot' && !isDaySnapshot(node)) return 'a build adds versions that stay for good';
+  if (full_refresh === true)
+    return cadencesOf(graph).get(node.id) === 'daily' ? 'full_refresh would rebuild all its days' : undefined;
+  const appends = isBatched(node) && (incremental_strategy === 'append' || (unique_key ?? partition_by) === undefined);
+  // With a ledger, the planner sees to it that no batch is appended twice.
+  const repeats = appends && !node.reads.incremental && !project.behaviour.skip_up_to_date;
+  return repeats ? 'a build would append its rows again' : undefined;
+}
+
+/** The days besides `day` that are built, and that the plan would build again. */
+export function restatedDays({ steps, before }: Plan, day: Day): Day[] {
+  const again = steps.filter(
+    (step) => step.action === 'build' && step.day !== day && before.ledger.book(step.node).entries.has(step.day),
+  );
+  return [...new Set(again.map((step) => step.day))].sort();
+}

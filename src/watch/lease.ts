@@ -1,0 +1,35 @@
+import type { OpenOptions, Warehouse } from '../engine/engine.ts';
+import type { Workspace } from '../run/workspace.ts';
+
+/** Keeps the warehouse open from one save to the next, since opening a large one costs more than building a model. */
+export class Lease {
+  private held: { readonly warehouse: Warehouse; readonly inMemory: boolean } | undefined;
+
+  /** Whether others are kept out. A database in memory excludes nobody, and would be lost by a release. */
+  get isExclusive(): boolean {
+    return this.held?.inMemory === false;
+  }
+
+  /** `options.signal` interrupts the statements of `work`. */
+  async use<T>(
+    { engine, project: { target } }: Workspace,
+    options: OpenOptions,
+    work: (warehouse: Warehouse) => Promise<T>,
+  ): Promise<T> {
+    this.held ??= { warehouse: await engine.open(options), inMemory: 'path' in target && target.path === ':memory:' };
+    const { warehouse } = this.held;
+    const interrupt = (): void => warehouse.interrupt();
+    options.signal?.addEventListener('abort', interrupt);
+    try {
+      return await work(warehouse);
+    } finally {
+      options.signal?.removeEventListener('abort', interrupt);
+    }
+  }
+
+  async release(): Promise<void> {
+    const { held } = this;
+    this.held = undefined;
+    await held?.warehouse.close();
+  }
+}

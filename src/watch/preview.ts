@@ -1,0 +1,81 @@
+import type { Day } from '../calendar/day.ts';
+import type { RelationNode } from '../compile/node.ts';
+import { WhError } from '../diagnostics/diagnostic.ts';
+import type { Session } from '../engine/engine.ts';
+import type { Column } from '../engine/relation.ts';
+import { cellToText, type QueryResult } from '../engine/result.ts';
+import { SOURCE_DAY_COLUMN } from '../materialize/input.ts';
+import { personalColumns } from '../run/analysis.ts';
+import { analysisOptionsOf } from '../run/context.ts';
+import { hideColumns } from '../run/failing-rows.ts';
+import type { Workspace } from '../run/workspace.ts';
+
+const ROWS_SHOWN = 5;
+
+/** Of a table that keeps days apart, that of one day. */
+export interface Shape {
+  readonly rows: number;
+  readonly columns: readonly Column[];
+}
+
+export interface Preview {
+  readonly node: RelationNode;
+  /** Set if the rows are those of one day. */
+  readonly day: Day | undefined;
+  /** Undefined for a table that is new. */
+  readonly before: Shape | undefined;
+  readonly after: Shape;
+  /** With personal columns hidden. */
+  readonly sample: QueryResult;
+}
+
+/** Undefined if the table is missing, or is a view that no longer works. */
+export async function shapeBefore(session: Session, node: RelationNode, day: Day): Promise<Shape | undefined> {
+  if (!(await session.kindOf(node.relation))) return undefined;
+  const rows = rowsOf(session, node, day);
+  try {
+    return { columns: await session.describe(`select * from ${rows}`), rows: await countOf(session, rows) };
+  } catch (error) {
+    if (error instanceof WhError) return undefined;
+    throw error;
+  }
+}
+
+export async function previewOf(
+  workspace: Workspace,
+  session: Session,
+  node: RelationNode,
+  day: Day,
+  before: Shape | undefined,
+): Promise<Preview> {
+  const rows = rowsOf(session, node, day);
+  const first = await session.query(`select * from ${rows} limit ${ROWS_SHOWN}`);
+  const names = first.columns.map(({ name }) => name);
+  return {
+    node,
+    day: dayColumnOf(node) === undefined ? undefined : day,
+    before,
+    after: {
+      columns: await session.describe(`select * from ${rows}`),
+      rows: first.rows.length < ROWS_SHOWN ? first.rows.length : await countOf(session, rows),
+    },
+    sample: hideColumns(first, await personalColumns(workspace, node, names, analysisOptionsOf(session, day))),
+  };
+}
+
+function dayColumnOf({ kind, reads, config }: RelationNode): string | undefined {
+  if (kind === 'source') return reads.runDate ? SOURCE_DAY_COLUMN : undefined;
+  return config.materialized === 'incremental' ? config.day_column : undefined;
+}
+
+function rowsOf(session: Session, node: RelationNode, day: Day): string {
+  const { dialect } = session;
+  const column = dayColumnOf(node);
+  const table = `${session.read(node.relation)} as shown`;
+  return column === undefined ? table : `${table} where ${dialect.quoteName(column)} = ${dialect.quoteText(day)}`;
+}
+
+async function countOf(session: Session, rows: string): Promise<number> {
+  const result = await session.query(`select count(*) from ${rows}`);
+  return Number(cellToText(result.rows[0]?.[0] ?? null));
+}
