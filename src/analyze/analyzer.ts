@@ -41,6 +41,7 @@ class Schedule {
   constructor(setting: Setting) {
     const { graph, scratch, compiler } = setting;
     const macros = compiler.manifest.macros();
+    const names = new Map(setting.relations.nodes.map((node) => [node.id, relationOf(node)]));
     const isMask = maskTest(macros);
     const dispatched = dispatchedNames(macros, setting.foreign?.dispatchNames ?? []);
     let cadences: ReadonlyMap<NodeId, Cadence> | undefined;
@@ -48,7 +49,8 @@ class Schedule {
     this.context = {
       ...setting,
       renderOptions: {
-        substitute: (node) => scratch.nameOf(relationOf(node)),
+        // A project that is compiled for another engine may give its tables other names than the graph has.
+        substitute: (node) => scratch.nameOf(names.get(node.id) ?? relationOf(node)),
         wrapMacro: (macro) => (isMask(macro) ? markAsMasked : undefined),
       },
       findingFor: async (reader, other) => (this.mayWait(reader, other) ? this.finding(other) : undefined),

@@ -49,8 +49,13 @@ export function trace(parsed: Parsed, { relations, reads, missing, prepared }: S
 
   const offsetOf = offsetFinder(parsed.sql);
   const table = (reference: TableReference): Table | undefined => {
-    const meant = reads.filter(({ node }) => hasRelation(node) && relations.isMeant(node, reference));
-    return meant.length > 0 ? meant.map(tableOf).reduce(unionByName) : undefined;
+    const meantBy = (written: TableReference): Finding[] =>
+      reads.filter(({ node }) => hasRelation(node) && relations.isMeant(node, written));
+    // A table that is named like a parent, in a schema that the project doesn't have, is most likely a copy of it.
+    const meant = [meantBy(reference), meantBy({ type: reference.type, table_name: reference.table_name })].find(
+      (found) => found.length > 0,
+    );
+    return meant?.map(tableOf).reduce(unionByName);
   };
   return resolveSelect(parsed.tree, {
     table,

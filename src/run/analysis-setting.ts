@@ -38,7 +38,11 @@ export function analyzeWorkspace(
 /** A macro that has a version for the warehouse's engine alone is taken as it is, and so is a project that insists on that engine. */
 function compilerForScratch(workspace: Workspace, { engine }: Scratch): Compiler {
   const dispatchNames = [...engine.dispatchNames, 'default', ...workspace.engine.dispatchNames];
-  return new Problems().attempt(() => workspace.compilerFor({ ...engine, dispatchNames })) ?? workspace.compiler;
+  const { sharesSchemas } = workspace.engine;
+  return (
+    new Problems().attempt(() => workspace.compilerFor({ ...engine, dispatchNames, sharesSchemas })) ??
+    workspace.compiler
+  );
 }
 
 /** Nodes are analysed side by side, but a session takes one statement at a time. */

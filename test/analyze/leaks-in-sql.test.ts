@@ -129,6 +129,7 @@ const LEAKS = [
   "select {{ mask_phone('city') }} as x from USERS union all select phone from USERS",
   // Tables that no ref names
   'select phone as x from raw.users',
+  "select phone as x from {{ source('raw', 'users').include(database=false) }}",
   'select phone as x from "RAW"."Users"',
   'with users as (select phone as x from raw.users) from users',
   "select phone as x from query_table('raw.users')",
