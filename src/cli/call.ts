@@ -3,11 +3,13 @@ import type { Invocation } from '../compile/compiler.ts';
 import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';
 import type { OpenOptions } from '../engine/engine.ts';
 import type { Selection, SelectOptions } from '../graph/select.ts';
+import type { ProjectCache } from '../project/load.ts';
 import type { Project, ProjectOptions } from '../project/project.ts';
 import type { Workspace } from '../run/workspace.ts';
 import type { ExitCode, Io } from './io.ts';
 import type { CommonOptions, SelectionOptions } from './options.ts';
 import { Printer } from './report/printer.ts';
+import type { WarningPolicy } from './warning-policy.ts';
 
 /** What a file in `commands/` exports. A WhError that escapes `run` is printed, and the exit code is 2. */
 export interface CommandSpec<Options = object> {
@@ -25,6 +27,8 @@ export class Call<Options = object> {
   readonly args: readonly string[];
   readonly io: Io;
   readonly out: Printer;
+  /** Complete once the project is loaded. */
+  treatment: WarningPolicy = () => (this.options.warnError ? 'error' : 'warn');
 
   constructor(name: string, options: Options & CommonOptions, args: readonly string[], io: Io) {
     this.name = name;
@@ -39,18 +43,23 @@ export class Call<Options = object> {
     return { projectDir, target, vars, threads, database, profilesDir, profile, targetPath, env: this.io.env };
   }
 
-  async project(): Promise<Project> {
+  async project(cache?: ProjectCache): Promise<Project> {
     const { loadProject } = await import('../project/load.ts');
-    const project = loadProject(this.projectOptions);
+    const project = loadProject(this.projectOptions, cache);
+    this.treatment = (await import('./warning-policy.ts')).warningPolicyOf(this.options, project.flags);
     this.warn(project.warnings);
     return project;
   }
 
   /** Loads and compiles the project, and prints its warnings. */
-  async workspace(details: Partial<Invocation> = {}): Promise<Workspace> {
+  async workspace(details: Partial<Invocation> = {}, cache?: ProjectCache): Promise<Workspace> {
     const { newInvocation, openWorkspace } = await import('../run/workspace.ts');
-    const invocation = newInvocation(this.name, { log: (message, level) => this.out.log(message, level), ...details });
-    const workspace = await openWorkspace(await this.project(), invocation);
+    const log: Invocation['log'] = (message, level) => {
+      if (level === 'warning') this.warn([{ code: 'template-warning', message, severity: level }]);
+      else this.out.log(message, level);
+    };
+    const invocation = newInvocation(this.name, { log, ...details });
+    const workspace = await openWorkspace(await this.project(cache), invocation);
     this.warn(workspace.compiler.manifest.warnings);
     return workspace;
   }
@@ -66,7 +75,7 @@ export class Call<Options = object> {
       resourceType,
       excludeResourceType,
       indirectSelection,
-      state: state ?? this.io.env['DBT_STATE'],
+      state,
     };
   }
 
@@ -86,8 +95,8 @@ export class Call<Options = object> {
   }
 
   warn(warnings: readonly Diagnostic[]): void {
-    if (this.options.warnError && warnings.length > 0)
-      throw new WhError(warnings.map((warning) => ({ ...warning, severity: 'error' })));
-    this.out.diagnostics(warnings);
+    const errors = warnings.filter(({ code }) => this.treatment(code) === 'error');
+    if (errors.length > 0) throw new WhError(errors.map((warning) => ({ ...warning, severity: 'error' })));
+    this.out.diagnostics(warnings.filter(({ code }) => this.treatment(code) === 'warn'));
   }
 }

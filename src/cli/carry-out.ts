@@ -2,7 +2,6 @@ import type { Node } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { select } from '../graph/select.ts';
 import { checkEventTime } from '../materialize/microbatch.ts';
-import { dbtSetting } from '../project/environment.ts';
 import { writeCompiled, writeManifest, writeRunResults } from '../run/artifacts.ts';
 import { withWarehouse } from '../run/connect.ts';
 import type { RunRequest } from '../run/request.ts';
@@ -47,7 +46,7 @@ export async function carryOut(
       run(workspace, warehouse, request, report),
     );
     report.finish(result);
-    if (options.writeJson !== false) writeArtifacts(call, workspace, result);
+    if (options.writeJson !== false) writeArtifacts(call, workspace, request, result);
     return result.succeeded ? EXIT.done : EXIT.failed;
   } finally {
     report.close();
@@ -70,9 +69,8 @@ function checkOptions(options: RunOptions): void {
 
 async function requestOf(call: Call<RunOptions>, command: Command, workspace: Workspace): Promise<RunRequest> {
   const { options, io } = call;
-  const { fullRefresh, discardHistory, reload, skipTests, failFast, warnError, storeFailures, empty } = options;
-  const isSet = (name: string): boolean => /^(1|true|yes)$/i.test(dbtSetting(io.env, name) ?? '');
-  const state = options.deferState ?? dbtSetting(io.env, 'DEFER_STATE') ?? options.state ?? dbtSetting(io.env, 'STATE');
+  const { fullRefresh, discardHistory, reload, skipTests, storeFailures, empty } = options;
+  const state = options.deferState ?? options.state;
   return {
     ...rangeOf(options),
     command,
@@ -82,12 +80,11 @@ async function requestOf(call: Call<RunOptions>, command: Command, workspace: Wo
     discardHistory,
     reload,
     skipTests,
-    failFast,
-    warnError,
+    failFast: options.failFast ?? workspace.project.flags['fail_fast'] === true,
+    warnError: call.treatment('test-warning') === 'error',
     storeFailures,
     empty,
-    defer:
-      (options.defer ?? isSet('DEFER')) ? { state, favorState: options.favorState ?? isSet('FAVOR_STATE') } : undefined,
+    defer: options.defer ? { state, favorState: options.favorState === true } : undefined,
     eventTime: { start: options.eventTimeStart, end: options.eventTimeEnd },
     signal: io.signal,
   };
@@ -107,11 +104,17 @@ function excludedTests(
   );
 }
 
-function writeArtifacts(call: Call<RunOptions>, workspace: Workspace, { outcomes, hooks }: RunResult): void {
+function writeArtifacts(
+  call: Call<RunOptions>,
+  workspace: Workspace,
+  { command, selected }: RunRequest,
+  { outcomes, hooks }: RunResult,
+): void {
   const { project, invocation } = workspace;
   const elapsed = (Date.now() - invocation.startedAt.getTime()) / 1000;
   try {
-    writeRunResults(workspace, { outcomes, hooks, args: { ...call.options }, elapsed });
+    const exposures = command === 'build' ? [...selected].filter(({ kind }) => kind === 'exposure') : [];
+    writeRunResults(workspace, { outcomes, hooks, exposures, args: { ...call.options }, elapsed });
     writeManifest(workspace, outcomes);
     if (outcomes.length > 0) recordRun(project, invocation, outcomes);
     for (const [node, sql] of new Map(outcomes.map((outcome) => [outcome.node, outcome.sql])))

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
 import { installedVersion } from '../project/installation.ts';
 import { Call, type CommandSpec } from './call.ts';
+import { argumentsFromEnvironment } from './dbt-environment.ts';
 import { EXIT, type ExitCode, type Io } from './io.ts';
 import { commonOptions } from './options.ts';
 import { COMMANDS } from './registry.ts';
@@ -63,7 +64,7 @@ async function callCommand(
   const command = newCommand(`wh ${name}`, io).description(summary).addHelpText('after', examples(spec.examples));
   for (const argument of spec.arguments?.() ?? []) command.addArgument(argument);
   for (const option of [...(spec.options?.() ?? []), ...commonOptions()]) command.addOption(option);
-  command.parse(argv, { from: 'user' });
+  command.parse([...argumentsFromEnvironment(command.options, io.env), ...argv], { from: 'user' });
 
   const call = new Call(name, command.opts(), command.processedArgs as string[], io);
   try {

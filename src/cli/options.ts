@@ -18,6 +18,7 @@ export interface CommonOptions {
   readonly writeJson?: boolean;
   readonly partialParse?: boolean;
   readonly warnError?: boolean;
+  readonly warnErrorOptions?: string;
 }
 
 export function commonOptions(): Option[] {
@@ -31,6 +32,7 @@ export function commonOptions(): Option[] {
     new Option('-d, --debug', 'print what templates log, too'),
     new Option('--log-format <format>', 'json gives one event a line').choices(['text', 'json']),
     new Option('--warn-error', 'treat warnings as errors'),
+    new Option('--warn-error-options <yaml>', "which warnings, as in '{error: [empty-selector]}'"),
     new Option('--profiles-dir <dir>', 'where profiles.yml is'),
     new Option('--profile <name>', "the profile to use in place of the project's"),
     new Option('--target-path <dir>', 'where compiled SQL and artifacts go'),

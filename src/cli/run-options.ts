@@ -51,6 +51,7 @@ export function buildOptions(): Option[] {
 export function testOptions(): Option[] {
   return [
     new Option('-x, --fail-fast', 'start nothing more after a failure'),
+    new Option('--no-fail-fast').hideHelp(),
     new Option('--store-failures', "keep each test's failing rows in a table"),
     new Option('--defer', 'read what is not built here from the environment of --state'),
     new Option('--no-defer').hideHelp(),

@@ -37,10 +37,14 @@ export function materialize(build: Build): Promise<Built> {
   const { node } = build;
   if (node.kind === 'seed') return buildSeed({ ...build, node });
   if (node.kind === 'source') return buildSource({ ...build, node });
-  if (hasCustomMaterialization(node, build.compiler)) return buildCustom({ ...build, node });
-  const kind = node.config.materialized;
+  const model = { ...build, node };
+  if (hasCustomMaterialization(node, build.compiler)) return buildCustom(model, (kind) => buildAs(kind, model));
+  return buildAs(node.config.materialized, model);
+}
+
+function buildAs(kind: string, build: Build<ModelNode>): Promise<Built> {
   const materializer = Object.hasOwn(KINDS, kind) ? KINDS[kind] : undefined;
-  if (materializer) return materializer({ ...build, node });
+  if (materializer) return materializer(build);
   throw new WhError({
     code: 'unknown-materialization',
     message: `There is no materialization "${kind}".`,

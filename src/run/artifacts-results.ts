@@ -1,7 +1,7 @@
 import type { Node } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { PARTLY_BUILT } from '../materialize/microbatch.ts';
-import type { Outcome, Status } from './outcome.ts';
+import type { HookOutcome, Outcome, Status } from './outcome.ts';
 
 /** An entry of `run_results.json`. */
 export interface NodeResult {
@@ -51,6 +51,32 @@ function resultOf(days: readonly [Outcome, ...Outcome[]]): NodeResult {
     compiled: worst.sql === undefined ? null : true,
     compiled_code: worst.sql ?? null,
     relation_name: null,
+  };
+}
+
+export function bareResult(id: string, status: string): NodeResult {
+  return {
+    unique_id: id,
+    status,
+    timing: [],
+    thread_id: 'main',
+    execution_time: 0,
+    adapter_response: {},
+    message: null,
+    failures: null,
+    compiled: null,
+    compiled_code: null,
+    relation_name: null,
+  };
+}
+
+export function hookResult({ hook, status, startedAt, seconds, diagnostics }: HookOutcome): NodeResult {
+  return {
+    ...bareResult(`operation.${hook.packageName}.${hook.name}`, status),
+    timing: timingOf(startedAt, new Date(startedAt.getTime() + seconds * 1000)),
+    execution_time: seconds,
+    message: errorText(diagnostics) ?? null,
+    failures: status === 'success' ? 0 : 1,
   };
 }
 

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import type { Node, NodeId } from '../compile/node.ts';
+import { isBuildable, type Node, type NodeId } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
+import type { Graph } from '../graph/graph.ts';
 import type { Project } from '../project/project.ts';
 import { metadataOf, readJsonArtifact, writeArtifact, writeJsonArtifact, writeTargetFile } from './artifacts-file.ts';
 import { compiledName, manifestText } from './artifacts-manifest.ts';
-import { errorText, resultsOf, timingOf, type NodeResult } from './artifacts-results.ts';
-import type { Outcome } from './outcome.ts';
-import type { HookOutcome } from './project-hooks.ts';
+import { bareResult, hookResult, resultsOf, type NodeResult } from './artifacts-results.ts';
+import type { HookOutcome, Outcome } from './outcome.ts';
 import type { Workspace } from './workspace.ts';
 
 const RUN_RESULTS = 'run_results.json';
@@ -14,6 +14,8 @@ const RUN_RESULTS = 'run_results.json';
 export interface RunSummary {
   readonly outcomes: readonly Outcome[];
   readonly hooks: readonly HookOutcome[];
+  /** Those that `build` selected. dbt lists them, though there is nothing to do for one. */
+  readonly exposures?: readonly Node[];
   /** The options of the call, as plain data. `retry` reads them back. */
   readonly args: Readonly<Record<string, unknown>>;
   /** In seconds. */
@@ -37,7 +39,7 @@ export function writeCompiled(project: Project, node: Node, sql: string): void {
   writeArtifact(project, compiledName(node), sql);
 }
 
-export function writeRunResults({ project, engine, invocation }: Workspace, run: RunSummary): void {
+export function writeRunResults({ project, engine, graph, invocation }: Workspace, run: RunSummary): void {
   const results = resultsOf(run.outcomes).map(({ node, result }) => {
     const isStored = node.kind === 'test' ? node.config.store_failures : node.config.materialized !== 'ephemeral';
     return {
@@ -47,26 +49,19 @@ export function writeRunResults({ project, engine, invocation }: Workspace, run:
   });
   writeJsonArtifact(project, RUN_RESULTS, {
     metadata: metadataOf('run-results/v6', invocation),
-    results: [...results, ...run.hooks.map(hookResult)],
+    results: [...results, ...exposureResults(graph, run), ...run.hooks.map(hookResult)],
     elapsed_time: run.elapsed,
     args: { which: invocation.command, ...run.args },
   });
 }
 
-function hookResult({ hook, status, startedAt, seconds, diagnostics }: HookOutcome): NodeResult {
-  return {
-    unique_id: `operation.${hook.packageName}.${hook.name}`,
-    status,
-    timing: timingOf(startedAt, new Date(startedAt.getTime() + seconds * 1000)),
-    thread_id: 'main',
-    execution_time: seconds,
-    adapter_response: {},
-    message: errorText(diagnostics) ?? null,
-    failures: status === 'success' ? 0 : 1,
-    compiled: null,
-    compiled_code: null,
-    relation_name: null,
-  };
+function exposureResults(graph: Graph, { exposures = [], outcomes }: RunSummary): NodeResult[] {
+  if (exposures.length === 0) return [];
+  const failed = outcomes.filter(
+    ({ node, status }) => status === 'skipped' || (status === 'error' && isBuildable(node)),
+  );
+  const blocked = graph.descendants(failed.map(({ node }) => node.id));
+  return exposures.map(({ id }) => bareResult(id, blocked.has(id) ? 'skipped' : 'no-op'));
 }
 
 const UNFINISHED = new Set(['error', 'fail', 'skipped', 'partial success', 'runtime error']);

@@ -75,13 +75,18 @@ export class BuildStep {
     const post = this.hooks('post');
     const isLate = ({ inTransaction }: Hook): boolean => !inTransaction || !session.transactional;
 
-    await this.runHooks(pre.filter(({ inTransaction }) => !inTransaction));
+    // It means the same in the hooks as in the select, even once a first build has made the table.
+    const isIncremental =
+      node.config.materialized === 'incremental' && !step.replaces && (await session.kindOf(node.relation)) === 'table';
+    const runHooks = (hooks: readonly Hook[]): Promise<void> => this.runHooks(hooks, isIncremental);
+
+    await runHooks(pre.filter(({ inTransaction }) => !inTransaction));
     await session.begin();
-    await this.runHooks(pre.filter(({ inTransaction }) => inTransaction));
+    await runHooks(pre.filter(({ inTransaction }) => inTransaction));
     const existing = await session.kindOf(node.relation);
     const replaced = step.replaces === true || existing === undefined;
     const built = (this.built = await this.write(replaced ? undefined : existing));
-    await this.runHooks(post.filter((hook) => !isLate(hook)));
+    await runHooks(post.filter((hook) => !isLate(hook)));
 
     this.gates = await runGates(context, step, built.batch);
     if (this.gates.some(({ outcome }) => isFailure(outcome))) {
@@ -100,7 +105,7 @@ export class BuildStep {
     };
     await commit(context, context.plan.keepsLedger ? changesFor(context.plan.before, publication) : []);
     this.published = true;
-    await this.runHooks(post.filter(isLate));
+    await runHooks(post.filter(isLate));
   }
 
   /** Taken before anything is read, so that a change during the build is seen by the next run. */
@@ -174,13 +179,9 @@ export class BuildStep {
       : compiler.hooks(node, moment);
   }
 
-  private async runHooks(hooks: readonly Hook[]): Promise<void> {
-    const { context, node, step } = this;
+  private async runHooks(hooks: readonly Hook[], isIncremental: boolean): Promise<void> {
+    const { context } = this;
     for (const hook of hooks) {
-      const isIncremental =
-        node.config.materialized === 'incremental' &&
-        !step.replaces &&
-        (await context.session.kindOf(node.relation)) === 'table';
       const rendered = await hook.render({ ...renderOptionsOf(context), isIncremental });
       if (rendered.sql.trim() !== '') await traced([rendered], () => context.session.execute(rendered.sql));
     }

@@ -14,7 +14,7 @@ export async function writeComments(
   const { relation: ofRelation = byDefault, columns: ofColumns = byDefault } = node.config.persist_docs ?? {};
   const relation = (ofRelation && node.description) || imported?.relation;
   const described = node.columns
-    .filter(({ description }) => ofColumns && description)
+    .filter(({ description }) => ofColumns && (description || !byDefault))
     .map(({ name, description }) => [name, description] as const);
   const wanted = [...(imported?.columns ?? []), ...described];
   if ((relation === undefined && wanted.length === 0) || !(await session.kindOf(node.relation))) return;

@@ -1,4 +1,5 @@
 import type { Day } from '../calendar/day.ts';
+import type { ProjectHook } from '../compile/compiler.ts';
 import type { Node } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { QueryResult } from '../engine/result.ts';
@@ -30,6 +31,15 @@ export interface Outcome {
   readonly rowsFile?: string | undefined;
   /** Further lines, such as the rows in which a unit test differs. */
   readonly details?: readonly string[] | undefined;
+}
+
+/** What became of an `on-run-start` or `on-run-end` hook. */
+export interface HookOutcome {
+  readonly hook: ProjectHook;
+  readonly status: 'success' | 'error' | 'skipped';
+  readonly startedAt: Date;
+  readonly seconds: number;
+  readonly diagnostics: readonly Diagnostic[];
 }
 
 type Ending = Pick<Outcome, 'status'> & Partial<Outcome>;

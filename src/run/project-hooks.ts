@@ -4,17 +4,9 @@ import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import { fromJs, type Value } from '../template/index.ts';
 import { resultsOf } from './artifacts-results.ts';
-import type { Outcome } from './outcome.ts';
+import type { HookOutcome, Outcome } from './outcome.ts';
 import { traced } from './trace.ts';
 import type { Workspace } from './workspace.ts';
-
-export interface HookOutcome {
-  readonly hook: ProjectHook;
-  readonly status: 'success' | 'error' | 'skipped';
-  readonly startedAt: Date;
-  readonly seconds: number;
-  readonly diagnostics: readonly Diagnostic[];
-}
 
 /** Runs `on-run-start` or `on-run-end`, outside any transaction. The hooks after one that fails are skipped. */
 export async function runProjectHooks(

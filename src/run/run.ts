@@ -12,12 +12,15 @@ import { withSession } from './connect.ts';
 import { analysisOptionsOf, commit, renderOptionsOf, type RunContext } from './context.ts';
 import { deferTo } from './defer.ts';
 import { storageOf } from './failing-rows.ts';
-import { isFailure, type Outcome, startOutcome } from './outcome.ts';
+import { type HookOutcome, isFailure, type Outcome, startOutcome } from './outcome.ts';
 import { perform } from './perform.ts';
-import { type HookOutcome, runProjectHooks } from './project-hooks.ts';
+import { runProjectHooks } from './project-hooks.ts';
 import type { RunListener, RunRequest } from './request.ts';
 import { schedule } from './scheduler.ts';
 import type { Workspace } from './workspace.ts';
+
+/** After these errors, every other step would fail in the same way. */
+const CUT_OFF = new Set(['connection-lost', 'lock-lost']);
 
 export interface RunResult {
   readonly plan: Plan;
@@ -33,7 +36,7 @@ export async function planRun(
   request: RunRequest,
 ): Promise<Omit<RunContext, 'leaks'>> {
   const { project, compiler, graph, invocation } = workspace;
-  const selected = [...request.selected].map(({ id }) => id);
+  const selected = [...request.selected].filter(({ kind }) => kind !== 'source').map(({ id }) => id);
   const holdings = await surveyWarehouse(project, graph, warehouse);
   const relocate = request.defer && (await deferTo(workspace, warehouse, { ...request.defer, selected }));
   const isDeferred = relocate && ((node: Node): boolean => isBuildable(node) && relocate(node) !== undefined);
@@ -124,6 +127,7 @@ async function takeSteps(
   const all: Outcome[] = [];
   const skipped: Step[] = [];
   let failed = false;
+  let isCutOff = false;
   const end = (step: Step, outcomes: readonly Outcome[]): void => {
     all.push(...outcomes);
     listener.ended?.(step, outcomes);
@@ -138,7 +142,7 @@ async function takeSteps(
   };
 
   await schedule(plan.steps, workspace.project.threads, {
-    shouldStop: () => halted || request.signal.aborted || (failed && request.failFast === true),
+    shouldStop: () => halted || isCutOff || request.signal.aborted || (failed && request.failFast === true),
     skip: (step, cause) =>
       skip(
         step,
@@ -155,6 +159,7 @@ async function takeSteps(
       );
       const succeeded = !outcomes.some(isFailure);
       failed ||= !succeeded;
+      isCutOff ||= outcomes.some(({ diagnostics }) => diagnostics?.some(({ code }) => CUT_OFF.has(code)));
       if (!succeeded && request.signal.aborted) skip(step, 'interrupted');
       else end(step, outcomes);
       return succeeded;

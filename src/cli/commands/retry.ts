@@ -56,6 +56,7 @@ function inherited(last: LastRun | undefined, byLedger: boolean): RunOptions & C
     'favorState',
     'storeFailures',
     'warnError',
+    'warnErrorOptions',
   ];
   const how = ['fullRefresh', 'empty', 'failFast', 'eventTimeStart', 'eventTimeEnd', 'date', 'from', 'to'];
   const kept = byLedger ? where : [...where, ...how];

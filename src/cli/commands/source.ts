@@ -34,7 +34,7 @@ export const freshness: CommandSpec<Options> = {
     );
     writeFreshness(workspace, checks, call.options.output);
 
-    const passing = call.options.warnError ? ['pass'] : ['pass', 'warn'];
+    const passing = call.treatment('late-source') === 'error' ? ['pass'] : ['pass', 'warn'];
     const failed = checks.filter(({ status }) => !passing.includes(status));
     for (const check of checks) report(call, check, failed.includes(check));
     call.out.diagnostics(faults);
