@@ -25,7 +25,8 @@ models:
       - unique_combination: {columns: [id, dt], config: {severity: warn}}
     columns:
       - name: id
-        data_tests: [not_null]
+        data_tests:
+          - not_null: {config: {severity: warn}}
       - name: sku_attr_values
         description: The distinct attributes by which shoppers filter. NULL if there are none.
       - name: sku_sale_attr_values

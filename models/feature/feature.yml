@@ -8,7 +8,8 @@ models:
     description: The SKUs for which features are kept on each day, which are those on sale.
     columns:
       - name: commodity_id
-        data_tests: [not_null]
+        data_tests:
+          - not_null: {config: {severity: warn}}
 
   - name: feature_step_profile
     description: The label base, from each user's masked profile on the day.

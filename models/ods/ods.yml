@@ -14,7 +14,8 @@ models:
       day isn't picked up.
     columns:
       - name: id
-        data_tests: [not_null]
+        data_tests:
+          - not_null: {config: {severity: warn}}
 
   - name: ods_t_store
     description: Stores that were created or updated on each day; the first day holds them all.

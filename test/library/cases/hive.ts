@@ -162,6 +162,13 @@ export const hiveCases: readonly MacroCase[] = [
     rows: [['[{"order":"big","id":"10"},{"order":"red","id":"2"}]']],
   },
   {
+    name: 'collect_set sorts a NULL field first',
+    sql: `with ${attributes},
+      sets as (select {{ collect_set({'k': 'id', 'v': adapter.quote('order')}) }} as items from attributes where id = '10')
+      select {{ get_json_object('cast(to_json(items) as string)', '$[1].v') }} from sets`,
+    rows: [['big']],
+  },
+  {
     name: 'collect_set counts equal structs once',
     sql: `with ${attributes},
       sets as (select sku, {{ collect_set({'k': 'id', 'v': adapter.quote('order')}) }} as items from attributes group by sku),
