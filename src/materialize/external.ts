@@ -4,7 +4,7 @@ import { labelOf, type ModelNode } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { type Column, findColumn } from '../engine/relation.ts';
 import type { Build, Built } from './build.ts';
-import { namesOf, placeOf, requireColumns, storedColumns, type Typed, typed } from './columns.ts';
+import { conform, namesOf, placeOf, requireColumns, storedColumns, type Typed, typed } from './columns.ts';
 import { contractDefinitions } from './contract.ts';
 import { checkDay, dayBatch, withDay } from './daily.ts';
 import { dayFolders, Staging } from './external-files.ts';
@@ -17,9 +17,8 @@ interface Output {
   readonly format: FileFormat;
   /** An absolute path or a URL: a file, or the folder of a model that has several. */
   readonly location: string;
+  /** With the columns of all the model's days. */
   readonly rows: Typed;
-  /** Those of all the model's days. */
-  readonly columns: readonly Column[];
   readonly day: { readonly column: string; readonly folder: string } | undefined;
 }
 
@@ -49,14 +48,14 @@ async function describeOutput(build: Build<ModelNode>): Promise<Output> {
   );
   const format = { ...asked, partitionBy };
 
+  const columns = day && build.existing === 'view' ? await withEarlierColumns(build, rows.columns) : rows.columns;
   const root = 'external_root' in project.target ? project.target.external_root : '.';
   const location = stated ?? `${root}/${node.relation.name}${day || isFolder(format) ? '' : `.${format.extension}`}`;
   return {
     build,
     format,
     location: URL_SCHEME.test(location) ? location.replace(/\/$/, '') : resolve(project.root, location),
-    rows,
-    columns: day && build.existing === 'view' ? await withEarlierColumns(build, rows.columns) : rows.columns,
+    rows: { sql: conform(session, rows, columns).sql, columns },
     day,
   };
 }
@@ -172,7 +171,7 @@ function patternOf({ format, day }: Output, base: string, dayFolder?: string): s
   return [exact, ...folders, `*.${format.name}*`].join('/');
 }
 
-function readAll({ build, format, columns, day }: Output, patterns: readonly string[]): string {
+function readAll({ build, format, rows: { columns }, day }: Output, patterns: readonly string[]): string {
   return readStatement(build, format, patterns, {
     columns,
     partitions: [...(day ? [day.column] : []), ...format.partitionBy],

@@ -86,14 +86,14 @@ test.each(['parquet', 'csv', 'json'])('a daily model replaces the %s file of one
   expect(readdirSync(project.root).filter((name) => name.startsWith('.out'))).toEqual([]);
 });
 
-test('a day may have partitions of its own, and a full refresh drops the other days', async () => {
+test('a day may have partitions of its own, and a full refresh starts the folder again', async () => {
   const config = "location='out', day_column='dt', options={'partition_by': 'dt, n'}";
   const project = new TestProject({ 'project.yml': DAYS, ...model(config, 'select 1 as id, 1 as n') });
   await project.ok('run');
   await project.write(model(config, 'select 2 as id, 2 as n')).ok('run --date 2022-06-09');
   expect(files(project)).toEqual(['dt=2022-06-08/n=1/data_0.parquet', 'dt=2022-06-09/n=2/data_0.parquet']);
-  await project.ok('run --full-refresh --date 2022-06-08');
-  expect(files(project)).toEqual(['dt=2022-06-08/n=2/data_0.parquet']);
+  await project.write({ 'out/dt=2020-01-01/n=1/data_0.parquet': '' }).ok('run --full-refresh');
+  expect(files(project)).toEqual(['dt=2022-06-08/n=2/data_0.parquet', 'dt=2022-06-09/n=2/data_0.parquet']);
 });
 
 test('a URL is written only after the tests pass', async () => {

@@ -63,7 +63,9 @@ describe('the same rows result from a file with', () => {
   beforeAll(async () => void ({ output } = await project.wh('run')));
 
   test.each(Object.keys(SAME))('%s', async (name) => {
-    expect(await texts(project, table(name)).catch(() => output)).toEqual(ROWS);
+    expect(await texts(project, `(select id, full_name, price, born from ${table(name)})`).catch(() => output)).toEqual(
+      ROWS,
+    );
   });
 });
 
@@ -71,6 +73,7 @@ test('line ends and spaces inside values are data', async () => {
   const project = projectOf({
     plain: { content: 'a,b\n"x\ny", z \n' },
     mixed: { content: 'a,b\r\n"x\ny", z \n"p\r\n\r\nq",5" nail\r\n' },
+    first: { content: 'a,b\n"p\r\nq", "r"\r\n' },
     inches: { content: 'a,b\nx,5" nail\n' },
   });
   await project.ok('run');
@@ -79,6 +82,7 @@ test('line ends and spaces inside values are data', async () => {
     ['p\r\n\r\nq', '5" nail'],
     ['x\ny', ' z '],
   ]);
+  expect(await texts(project, `(select a from ${table('first')})`)).toEqual([['p\r\nq']]);
   expect(await texts(project, table('inches'))).toEqual([['x', '5" nail']]);
 });
 

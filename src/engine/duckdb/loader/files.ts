@@ -1,46 +1,51 @@
 import type { DelimitedScan, FileScan, LinesScan, Work } from '../../loader.ts';
+import { readText } from '../../text-file.ts';
 import { quoteText } from '../dialect.ts';
 import { pathList } from './paths.ts';
-import { isPlain, writePlainCopy } from './plain-copy.ts';
+import { regularized, writeCopy } from './plain-copy.ts';
+import { isRegular, MAX_ROW_LENGTH, type TextScan } from './regular.ts';
 
 /** The sniffer misreads values, and folder names would become columns. */
-const AS_WRITTEN = 'auto_detect = false, hive_partitioning = false, max_line_size = 16000000, buffer_size = 16777216';
-
-/** DuckDB lets a row have extra fields as long as they are NULL, so none may be until the row has been counted. */
-const NO_NULLS = "nullstr = e'\\n', allow_quoted_nulls = false";
+const AS_WRITTEN = `auto_detect = false, hive_partitioning = false, max_line_size = ${MAX_ROW_LENGTH}, buffer_size = 16777216`;
 
 export async function scanFiles(scan: FileScan, work: Work): Promise<string> {
   if (scan.format === 'parquet') {
     return `select * from read_parquet(${pathList(scan.paths)}, union_by_name = true, hive_partitioning = false)`;
   }
-  const plain: string[] = [];
-  const copies: string[] = [];
+  const regular: string[] = [];
+  const rewritten: string[] = [];
+  let rewrittenScan = scan;
   for (const path of scan.paths) {
-    if (await isPlain(path, scan, work.signal)) plain.push(path);
-    else copies.push(await writePlainCopy(path, scan, work));
+    const text = (): AsyncIterable<string> => readText(path, scan.encoding, work.signal);
+    if (await isRegular(text(), scan)) {
+      regular.push(scan.encoding === 'utf-8' ? path : await writeCopy(text(), work));
+    } else {
+      const copy = regularized(text(), scan);
+      rewritten.push(await writeCopy(copy.text, work));
+      rewrittenScan = copy.scan;
+    }
   }
-  const scans = [
-    { ...scan, paths: plain },
-    { ...scan, paths: copies, skipLines: 0 },
-  ];
-  return scans
-    .filter(({ paths }) => paths.length > 0)
-    .map((part) => (part.format === 'lines' ? selectLines(part) : selectFields(part)))
-    .join(' union all ');
+  const selects = [];
+  if (regular.length > 0) selects.push(select({ ...scan, paths: regular }, AS_WRITTEN));
+  // DuckDB would go by the first line end that it meets, which may be inside a value.
+  if (rewritten.length > 0)
+    selects.push(select({ ...rewrittenScan, paths: rewritten }, String.raw`${AS_WRITTEN}, new_line = '\n'`));
+  return selects.join(' union all ');
 }
 
-function selectLines({ paths }: LinesScan): string {
+function select(scan: TextScan, options: string): string {
+  return scan.format === 'lines' ? selectLines(scan, options) : selectFields(scan, options);
+}
+
+function selectLines({ paths }: LinesScan, options: string): string {
   const layout = `header = false, delim = e'\\n', quote = '', escape = ''`;
-  return `select line from read_csv(${pathList(paths)}, ${AS_WRITTEN}, ${layout},
+  return `select line from read_csv(${pathList(paths)}, ${options}, ${layout},
     columns = {line: 'varchar'}, force_not_null = ['line'])`;
 }
 
-function selectFields(scan: DelimitedScan): string {
-  const names = Array.from({ length: scan.width }, (_, index) => `c${index}`);
-  // A blank line is a row of a single column only while the empty text stands for NULL.
-  const nulls = scan.width === 1 ? "force_not_null = ['c0']" : NO_NULLS;
-  return `select ${names.map((name) => `nullif(${name}, '') as ${name}`).join(', ')}
-    from read_csv(${pathList(scan.paths)}, ${AS_WRITTEN}, ${nulls}, skip = ${scan.skipLines},
-      header = ${scan.header}, delim = ${quoteText(scan.delimiter)}, quote = ${quoteText(scan.quote)}, escape = ${quoteText(scan.escape)},
-      columns = {${names.map((name) => `${name}: 'varchar'`).join(', ')}})`;
+function selectFields(scan: DelimitedScan, options: string): string {
+  const columns = Array.from({ length: scan.width }, (_, index) => `c${index}: 'varchar'`);
+  return `select * from read_csv(${pathList(scan.paths)}, ${options}, skip = ${scan.skipLines}, header = ${scan.header},
+    delim = ${quoteText(scan.delimiter)}, quote = ${quoteText(scan.quote)}, escape = ${quoteText(scan.escape)},
+    columns = {${columns.join(', ')}})`;
 }
