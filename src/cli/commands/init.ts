@@ -24,7 +24,7 @@ function writeStarter(folder: string): void {
   try {
     const found = existsSync(folder) ? readdirSync(folder).find((name) => !HARMLESS.includes(name)) : undefined;
     if (found !== undefined) throw new Error(`it already holds ${found}`);
-    cpSync(installedPath('starter'), folder, { recursive: true });
+    cpSync(installedPath('starter'), folder, { recursive: true, dereference: true });
     // npm leaves a file named .gitignore out of a package.
     renameSync(join(folder, 'gitignore'), join(folder, '.gitignore'));
     const settings = join(folder, 'project.yml');
