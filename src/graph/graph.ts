@@ -21,26 +21,25 @@ type Step = (id: NodeId) => readonly NodeId[];
 
 // graphlib's own sort and cycle search recurse, and overflow the stack on a chain of a few thousand models.
 export function buildGraph({ nodes }: Pick<Manifest, 'nodes'>): Graph {
-  const edges = new Digraph();
-  for (const id of nodes.keys()) edges.setNode(id);
-  for (const { id, parents } of nodes.values()) for (const parent of parents) edges.setEdge(parent, id);
-  const up: Step = (id) => edges.predecessors(id) ?? [];
-  const down: Step = (id) => edges.successors(id) ?? [];
+  // Made on first use: it takes half a second for 20,000 nodes, and some commands never look downstream.
+  let edges: Digraph | undefined;
+  const down: Step = (id) => (edges ??= digraphOf(nodes)).successors(id) ?? [];
+  const up: Step = (id) => nodes.get(id)?.parents ?? [];
   const node = (id: NodeId): Node => {
     const found = nodes.get(id);
     if (!found) throw new Error(`The graph has no node ${id}`);
     return found;
   };
 
-  const sorted = sortParentsFirst([...nodes.keys()], up, down);
+  const sorted = sortParentsFirst([...nodes.values()]);
   if (sorted.length < nodes.size) {
     const stuck = new Set(nodes.keys());
-    for (const id of sorted) stuck.delete(id);
+    for (const { id } of sorted) stuck.delete(id);
     throw new WhError(findCycles(stuck, up).map((cycle) => describeCycle(cycle.map(node))));
   }
   return {
     nodes,
-    order: sorted.map(node),
+    order: sorted,
     node,
     parents: (id) => up(id).map(node),
     children: (id) => down(id).map(node),
@@ -49,16 +48,22 @@ export function buildGraph({ nodes }: Pick<Manifest, 'nodes'>): Graph {
   };
 }
 
+function digraphOf(nodes: Manifest['nodes']): Digraph {
+  const edges = new Digraph();
+  for (const { id, parents } of nodes.values()) for (const parent of parents) edges.setEdge(parent, id);
+  return edges;
+}
+
 /** Leaves out what is in a cycle or below one. */
-function sortParentsFirst(ids: readonly NodeId[], up: Step, down: Step): NodeId[] {
-  const waiting = new Map(ids.map((id) => [id, up(id).length]));
-  const sorted = ids.filter((id) => waiting.get(id) === 0);
-  for (const id of sorted) {
-    for (const child of down(id)) {
-      const left = (waiting.get(child) ?? 0) - 1;
-      waiting.set(child, left);
-      if (left === 0) sorted.push(child);
-    }
+function sortParentsFirst(nodes: readonly Node[]): Node[] {
+  const waitingFor = new Map<NodeId, { readonly node: Node; left: number }[]>(nodes.map(({ id }) => [id, []]));
+  for (const node of nodes) {
+    const waiter = { node, left: node.parents.length };
+    for (const parent of node.parents) waitingFor.get(parent)?.push(waiter);
+  }
+  const sorted = nodes.filter(({ parents }) => parents.length === 0);
+  for (const { id } of sorted) {
+    for (const waiter of waitingFor.get(id) ?? []) if (--waiter.left === 0) sorted.push(waiter.node);
   }
   return sorted;
 }

@@ -12,7 +12,7 @@ interface Rule {
   applies(config: NodeConfig): boolean;
 }
 
-const BUILT_IN = new Set(['view', 'table', 'ephemeral', 'incremental', 'snapshot', 'external']);
+const BUILT_IN = new Set(['view', 'table', 'ephemeral', 'incremental', 'snapshot', 'external', 'table_function']);
 const INCREMENTAL_STRATEGIES = ['append', 'merge', 'delete+insert', 'insert_overwrite', 'microbatch'];
 const SNAPSHOT_STRATEGIES = ['changes', 'full', 'timestamp', 'check'];
 
@@ -33,9 +33,23 @@ const RULES: readonly Rule[] = [
   {
     settings: ['day_column'],
     needs: "materialized='incremental' or 'external'",
-    applies: (config) => isIncremental(config) || config.materialized === 'external',
+    applies: canKeepDays,
   },
-  { settings: ['incremental_strategy'], needs: "materialized='incremental'", applies: isIncremental },
+  {
+    settings: ['incremental_strategy'],
+    needs: "materialized='incremental' without day_column. To unset a folder's, write day_column=none",
+    applies: (config) => isUndated(config) || incrementsBy(config, 'insert_overwrite'),
+  },
+  {
+    settings: ['indexes'],
+    needs: 'a model that is stored as a table',
+    applies: ({ materialized }) => ['table', 'incremental', 'snapshot'].includes(materialized),
+  },
+  {
+    settings: ['parameters'],
+    needs: "materialized='table_function'",
+    applies: ({ materialized }) => materialized === 'table_function',
+  },
   {
     settings: ['on_schema_change'],
     needs: 'an incremental model or a snapshot',
@@ -108,10 +122,14 @@ const RULES: readonly Rule[] = [
   },
 ];
 
+export function canKeepDays({ materialized }: NodeConfig): boolean {
+  return materialized === 'incremental' || materialized === 'external' || !BUILT_IN.has(materialized);
+}
+
 /** Those of `names` that would do nothing. What a materialization or strategy of the user's own reads is unknown. */
 export function findInapplicableSettings(config: NodeConfig, names: readonly string[]): Fault[] {
   if (!BUILT_IN.has(config.materialized)) return [];
-  if (isIncremental(config) && !incrementsBy(config, '', ...INCREMENTAL_STRATEGIES)) return [];
+  if (isUndated(config) && !incrementsBy(config, '', ...INCREMENTAL_STRATEGIES)) return [];
   return RULES.flatMap((rule) =>
     rule.settings
       .filter((setting) => names.includes(setting) && config[setting] !== undefined && !rule.applies(config))

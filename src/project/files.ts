@@ -70,7 +70,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 function readText(path: string, shownAs: string): string {
   try {
-    return utf8.decode(readFileSync(path)).replaceAll('\r\n', '\n');
+    return utf8.decode(readFileSync(path)).replaceAll(/\r\n?/g, '\n');
   } catch (error) {
     const isEncoding = error instanceof TypeError;
     throw new WhError({

@@ -9,7 +9,7 @@ import { findInstalledPackages } from './installed-packages.ts';
 import { locatePlace } from './place.ts';
 import { chooseTarget } from './profiles.ts';
 import { findProjectRoot, openProjectFile, readBehaviour, readSettings } from './project-file.ts';
-import type { Package, Project, ProjectOptions } from './project.ts';
+import type { Package, PackageFiles, Project, ProjectOptions } from './project.ts';
 import { readPackages, type Declaration } from './read-package.ts';
 import { readTarget } from './read-target.ts';
 import { readSelectors } from './selectors-file.ts';
@@ -18,10 +18,17 @@ import { stated } from './yaml.ts';
 
 export { ProjectCache } from './files.ts';
 
+/** Sees the files of each package in turn, before any is parsed, and gives those to load. */
+type Narrow = (files: PackageFiles, targetPath: string) => PackageFiles;
+
 /** Reads a project and its packages, without the database. All the faults found are thrown as one WhError. */
-export function loadProject(options: ProjectOptions = {}, cache = new ProjectCache()): Project {
+export function loadProject(
+  options: ProjectOptions = {},
+  cache = new ProjectCache(),
+  narrow: Narrow = (files) => files,
+): Project {
   const problems = new Problems();
-  const project = problems.attempt(() => readProject(options, cache, problems));
+  const project = problems.attempt(() => readProject(options, cache, narrow, problems));
   // The part of the project file that chooses the target is checked twice.
   const errors = new Map(
     problems.errors.map((error) => [`${error.message} ${formatLocation(error.location ?? { file: '' })}`, error]),
@@ -30,12 +37,17 @@ export function loadProject(options: ProjectOptions = {}, cache = new ProjectCac
   return project;
 }
 
-function readProject(options: ProjectOptions, cache: ProjectCache, problems: Problems): Project | undefined {
+function readProject(
+  options: ProjectOptions,
+  cache: ProjectCache,
+  narrow: Narrow,
+  problems: Problems,
+): Project | undefined {
   const env = options.env ?? process.env;
   const root = findProjectRoot(options.projectDir, env);
-  const cliVars = readCliVars(options.vars);
   const written = openProjectFile(root, root, problems);
   if (!written) return undefined;
+  const cliVars = readCliVars(options.vars, written.isDbt);
 
   const chosen = problems.attempt(() => chooseTarget(written, options, { env, vars: cliVars }));
   const target = chosen && problems.attempt(() => readTarget(chosen, root, options, written.checking));
@@ -46,14 +58,22 @@ function readProject(options: ProjectOptions, cache: ProjectCache, problems: Pro
   if (!settings) return undefined;
 
   const own = { written, settings };
+  const statedTargetPath = options.targetPath ?? (written.isDbt ? dbtSetting(env, 'TARGET_PATH') : undefined);
+  const targetPath = resolve(root, statedTargetPath ?? settings['target-path'] ?? 'target');
   const packagesPath = resolve(root, settings['packages-install-path'] ?? 'dbt_packages');
   const declarations = [own, ...findInstalledPackages(own, packagesPath, context)];
   const texts = declarations.map((declaration) => declaration.written.place.file.text);
-  const contextKey = JSON.stringify([texts, options.vars, targetContext, env]);
-  const packages = readPackages(declarations, { root: written, context, contextKey, cache, problems }) as [Package];
+  const settingsText = JSON.stringify([texts, options.vars]);
+  const contextKey = JSON.stringify([settingsText, targetContext, env]);
+  const packages = readPackages(declarations, {
+    root: written,
+    context,
+    contextKey,
+    cache,
+    problems,
+    narrow: (files) => narrow(files, targetPath),
+  }) as [Package];
 
-  const statedTargetPath = options.targetPath ?? (written.isDbt ? dbtSetting(env, 'TARGET_PATH') : undefined);
-  const targetPath = resolve(root, statedTargetPath ?? settings['target-path'] ?? 'target');
   const rest = {
     root,
     name: settings.name,
@@ -70,6 +90,7 @@ function readProject(options: ProjectOptions, cache: ProjectCache, problems: Pro
     dispatch: new Map(settings.dispatch?.map((entry) => [entry.macro_namespace, entry.search_order])),
     quoting: stated(settings.quoting ?? {}),
     selectors: readSelectors(root, context, written.checking),
+    settingsText,
     warnings: [...problems.warnings, ...findUnusedFolders(packages)],
   };
   return target && { ...rest, ...target };

@@ -1,4 +1,4 @@
-import { join, resolve } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import picomatch from 'picomatch';
 import type { Problems } from '../diagnostics/diagnostic.ts';
 import { readIfPresent, shownPath, type ProjectCache } from './files.ts';
@@ -12,6 +12,8 @@ export type SearchPaths = Readonly<
 interface Search {
   readonly projectRoot: string;
   readonly packageRoot: string;
+  /** How messages name the package's root, if not by the way there from the project. */
+  readonly shownAs?: string;
   readonly paths: SearchPaths;
   readonly cache: ProjectCache;
   readonly problems: Problems;
@@ -19,8 +21,7 @@ interface Search {
 
 type Entry = Omit<ProjectFile, 'text'>;
 
-/** A package's files by kind, and its YAML files. */
-export function findPackageFiles(search: Search): { files: PackageFiles; yaml: readonly ProjectFile[] } {
+export function findPackageFiles(search: Search): PackageFiles {
   const { paths, cache, problems } = search;
   const ignoreRules = readIfPresent(search.projectRoot, join(search.packageRoot, '.dbtignore'))?.text;
   const find = (folders: readonly string[], extension: RegExp): Entry[] => {
@@ -38,17 +39,15 @@ export function findPackageFiles(search: Search): { files: PackageFiles; yaml: r
   const isSingular = ({ folders }: Entry): boolean => folders[0] !== 'generic' && folders[0] !== 'fixtures';
   const described = [paths.models, paths.seeds, paths.snapshots, paths.analyses, paths.macros, paths.tests].flat();
   return {
-    files: {
-      models: read(find(paths.models, /\.(sql|py)$/i)),
-      macros: read(find([...paths.macros, ...inTests('generic')], /\.sql$/i)),
-      seeds: find(paths.seeds, /\.csv$/i).map((entry) => withText(entry, '')),
-      snapshots: read(find(paths.snapshots, /\.sql$/i)),
-      tests: read(find(paths.tests, /\.sql$/i).filter(isSingular)),
-      fixtures: read(find(inTests('fixtures'), /\.(csv|sql)$/i)),
-      analyses: read(find(paths.analyses, /\.sql$/i)),
-      docs: read(find(paths.docs.length > 0 ? paths.docs : described, /\.md$/i)),
-    },
-    yaml: read(find(described, /\.ya?ml$/i)),
+    models: read(find(paths.models, /\.(sql|py)$/i)),
+    macros: read(find([...paths.macros, ...inTests('generic')], /\.sql$/i)),
+    seeds: find(paths.seeds, /\.csv$/i).map((entry) => withText(entry, '')),
+    snapshots: read(find(paths.snapshots, /\.sql$/i)),
+    tests: read(find(paths.tests, /\.sql$/i).filter(isSingular)),
+    fixtures: read(find(inTests('fixtures'), /\.(csv|sql)$/i)),
+    analyses: read(find(paths.analyses, /\.sql$/i)),
+    docs: read(find(paths.docs.length > 0 ? paths.docs : described, /\.md$/i)),
+    properties: read(find(described, /\.ya?ml$/i)),
   };
 }
 
@@ -65,21 +64,22 @@ function withText(entry: Entry, text: string): ProjectFile {
 }
 
 function entriesOf(search: Search, folder: string, extension: RegExp, ignoreRules: string | undefined): Entry[] {
-  const { projectRoot, packageRoot, cache } = search;
+  const { projectRoot, packageRoot, shownAs, cache } = search;
   const absolute = resolve(packageRoot, folder);
   const listing = cache.list(absolute);
-  const key = `${projectRoot} ${packageRoot} ${folder} ${extension.source}`;
+  const key = `${projectRoot} ${shownAs ?? packageRoot} ${folder} ${extension.source}`;
   return cache.remember(`entries ${key}`, [listing, ignoreRules], () => {
     const known = cache.remember(`known ${key}`, [], () => new Map<string, Entry>());
     const isIgnored = ignoring(ignoreRules);
-    const [fromProject, fromPackage] = [prefixFrom(projectRoot, absolute), prefixFrom(packageRoot, absolute)];
+    const fromPackage = prefixFrom(packageRoot, absolute);
+    const fromProject = shownAs === undefined ? prefixFrom(projectRoot, absolute) : `${shownAs}/${fromPackage}`;
     return listing
       .filter((path) => extension.test(path) && !isIgnored(fromPackage + path))
       .map((path) => {
         const folders = path.split('/');
         const entry = known.get(path) ?? {
           path: fromProject + path,
-          absolutePath: join(absolute, path),
+          absolutePath: absolute + sep + path.replaceAll('/', sep),
           packagePath: fromPackage + path,
           name: (folders.pop() ?? '').replace(extension, ''),
           folders,

@@ -64,7 +64,7 @@ export function openProjectFile(projectRoot: string, root: string, problems: Pro
     const isStrict = statedStrictness(file) ?? own !== undefined;
     const checking = { problems, unknown: strictness(isStrict, root === projectRoot ? 'root' : 'installed') };
     const data = readMapping(file, checking);
-    return data && { root, isDbt: !own, data, vars: readFileVars(file), place: { file, path: [] }, checking };
+    return data && { root, isDbt: !own, data, vars: readFileVars(file, !own), place: { file, path: [] }, checking };
   });
 }
 

@@ -53,6 +53,8 @@ export interface Project {
   readonly dispatch: ReadonlyMap<string, readonly string[]>;
   readonly quoting: Quoting;
   readonly selectors: readonly NamedSelector[];
+  /** The text of the project files and of `--vars`, which with `targetContext` decide how the other files are read. */
+  readonly settingsText: string;
   readonly warnings: readonly Diagnostic[];
 }
 
@@ -102,6 +104,8 @@ export interface PackageFiles {
   readonly analyses: readonly ProjectFile[];
   /** `.md` */
   readonly docs: readonly ProjectFile[];
+  /** `.yml` */
+  readonly properties: readonly ProjectFile[];
 }
 
 /** Its text has no byte order mark, and `\n` ends its lines. An unchanged file is the same object after a reload. */

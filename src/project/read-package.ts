@@ -6,7 +6,7 @@ import { installedPath } from './installation.ts';
 import { findPackageFiles, type SearchPaths } from './package-files.ts';
 import { locatePlace, within } from './place.ts';
 import type { WrittenProject } from './project-file.ts';
-import type { Package, ProjectHook } from './project.ts';
+import type { Package, PackageFiles, ProjectHook } from './project.ts';
 import { readPropertiesFile, type PropertiesFile } from './properties/file.ts';
 import { gatherProperties } from './properties/gather.ts';
 import type { YamlContext } from './render-yaml.ts';
@@ -25,6 +25,7 @@ export interface Loading {
   readonly context: YamlContext;
   /** Changes with anything that Jinja in a properties file can see. */
   readonly contextKey: string;
+  readonly narrow: (files: PackageFiles) => PackageFiles;
   readonly cache: ProjectCache;
   readonly problems: Problems;
 }
@@ -58,10 +59,10 @@ function readPackage(
   const { root, cache, problems } = loading;
   const { name } = settings;
   const search = { projectRoot: root.root, packageRoot: written.root, paths: searchPaths(settings), cache, problems };
-  const found = findPackageFiles(search);
+  const files = loading.narrow(findPackageFiles(search));
   const vars = varsInScope(name, written === root ? [root.vars] : [written.vars, root.vars], loading.context.vars);
   const { unknown } = written.checking;
-  const yaml = found.yaml.map((file) => {
+  const yaml = files.properties.map((file) => {
     const read = (): PropertiesFile => readPropertiesFile(file, { ...loading.context, vars }, unknown);
     return cache.remember(`properties ${file.absolutePath}`, [file, unknown, loading.contextKey], read);
   });
@@ -70,7 +71,7 @@ function readPackage(
     name,
     role: written === root ? 'root' : 'installed',
     root: written.root,
-    files: found.files,
+    files,
     vars,
     onRunStart: hooksOf({ written, settings }, 'on-run-start'),
     onRunEnd: hooksOf({ written, settings }, 'on-run-end'),
@@ -114,14 +115,14 @@ function folderConfigOf({ written, settings }: Declaration): Package['folderConf
   return trees;
 }
 
-function readLibrary({ root, context, cache, problems }: Loading): Package {
+function readLibrary({ root, context, narrow, cache, problems }: Loading): Package {
   const packageRoot = installedPath();
   const paths = { models: [], macros: ['macros'], seeds: [], snapshots: [], tests: [], analyses: [], docs: [] };
   return {
     name: 'wh',
     role: 'library',
     root: packageRoot,
-    files: findPackageFiles({ projectRoot: root.root, packageRoot, paths, cache, problems }).files,
+    files: narrow(findPackageFiles({ projectRoot: root.root, packageRoot, shownAs: 'wh', paths, cache, problems })),
     properties: gatherProperties([], [], problems),
     vars: varsInScope('wh', [root.vars], context.vars),
     onRunStart: [],

@@ -13,7 +13,7 @@ import { isData, omit, stated } from './yaml.ts';
 
 const TYPES = ['duckdb', 'spark'];
 /** What dbt's adapters do through Python. */
-const PYTHON_ONLY = ['plugins', 'filesystems', 'remote', 'module_paths'];
+const PYTHON_ONLY = ['plugins', 'filesystems', 'remote', 'module_paths', 'use_credential_provider'];
 const SECRET_NAME = /pass(word|phrase)|secret|token|key(?!_id)|connection_string/i;
 
 export type ResolvedTarget = Pick<Project, 'target' | 'targetContext' | 'threads'>;

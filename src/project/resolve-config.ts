@@ -1,6 +1,6 @@
 import type { Problems } from '../diagnostics/diagnostic.ts';
 import type { Location } from '../diagnostics/location.ts';
-import { findMissingSettings, findInapplicableSettings } from './applicability.ts';
+import { canKeepDays, findMissingSettings, findInapplicableSettings } from './applicability.ts';
 import {
   listOf,
   type ConfigLayer,
@@ -42,6 +42,10 @@ export function resolveConfig(project: Project, request: ConfigRequest, problems
 
   const config = mergeLayers(kind, layers);
   layersOfConfig.set(config, layers);
+  // A folder's day_column is a default for the models that keep days. On any other it would be taken for a sign of that.
+  const isOwn = (name: string): boolean => checking.unknown === 'error' && own.some(({ values }) => name in values);
+  if (config.day_column !== undefined && !isOwn('day_column') && !canKeepDays(config))
+    Reflect.deleteProperty(config, 'day_column');
   if (request.partial || !config.enabled || (kind !== 'model' && kind !== 'snapshot')) return config;
 
   for (const { setting, ...missing } of findMissingSettings(config)) {
@@ -82,17 +86,25 @@ function folderLayers(tree: FolderConfig | undefined, fqn: readonly string[]): C
   return layers;
 }
 
+const ALWAYS_SET = new Set(['enabled', 'materialized', 'tags', 'meta', 'pre_hook', 'post_hook']);
 const TEST_DEFAULTS = { severity: 'error', fail_calc: 'count(*)', warn_if: '!= 0', error_if: '!= 0' };
 
 function mergeLayers(kind: ResourceKind, layers: readonly ConfigLayer[]): NodeConfig {
   const materialized = kind === 'model' || kind === 'analysis' ? 'view' : kind;
-  const defaults = { enabled: true, materialized, tags: [], meta: {}, pre_hook: [], post_hook: [] };
-  const config: Record<string, unknown> = kind === 'test' ? { ...defaults, ...TEST_DEFAULTS } : { ...defaults };
+  const config: Record<string, unknown> = {
+    enabled: true,
+    materialized,
+    tags: [],
+    meta: {},
+    pre_hook: [],
+    post_hook: [],
+  };
+  if (kind === 'test') Object.assign(config, TEST_DEFAULTS);
   for (const { values } of layers) {
     for (const name in values) {
       const value = values[name];
       if (value !== null) config[name] = MERGERS.get(name)?.(config[name] as never, value as never) ?? value;
-      else if (!(name in defaults)) Reflect.deleteProperty(config, name);
+      else if (!ALWAYS_SET.has(name)) Reflect.deleteProperty(config, name);
     }
   }
   if (config['materialized'] === 'full') config['materialized'] = 'table';

@@ -3,6 +3,7 @@ import type { Diagnostic, Problems } from '../diagnostics/diagnostic.ts';
 import type { Location, SourceFile } from '../diagnostics/location.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import { locatePlace, type KeyPath, type Place } from './place.ts';
+import { settings } from './schema/settings.ts';
 import { isData, parseYaml, type Data } from './yaml.ts';
 
 /** How faults in settings are reported. */
@@ -31,7 +32,10 @@ export function readMapping(file: SourceFile, { problems, unknown }: Checking): 
   return undefined;
 }
 
-/** `data` as the schema gives it, less unknown keys. Undefined once a fault is noted. */
+/**
+ * `data` as the schema gives it, less the keys that are unknown or faulty, so that the caller can go on and find the
+ * other faults. Undefined if the schema can't do without one of them.
+ */
 export function validate<T>(schema: z.ZodType<T>, data: unknown, at: Locator, checking: Checking): T | undefined {
   const first = schema.safeParse(data);
   if (first.success) return first.data;
@@ -42,15 +46,21 @@ export function validate<T>(schema: z.ZodType<T>, data: unknown, at: Locator, ch
     const path = issue.path.map((key) => (typeof key === 'number' ? key : String(key)));
     if (issue.code !== 'unrecognized_keys') {
       checking.problems.add(describeIssue(issue, path, valueAt(data, path), at(path)));
+      const last = path.findLastIndex((key) => typeof key === 'string');
+      remove(valueAt(cleaned, path.slice(0, last)), path[last]);
       continue;
     }
     const holder = valueAt(cleaned, path);
     for (const key of issue.keys) {
       reportUnknown(key, knownKeys.get(issue.keys) ?? [], () => at([...path, key]), checking);
-      if (isData(holder)) Reflect.deleteProperty(holder, key);
+      remove(holder, key);
     }
   }
   return schema.safeParse(cleaned).data;
+}
+
+function remove(holder: unknown, key: string | number = ''): void {
+  if (isData(holder)) Reflect.deleteProperty(holder, key);
 }
 
 export function reportUnknown(
@@ -61,7 +71,8 @@ export function reportUnknown(
   otherwise = `The settings here are ${known.join(', ')}.`,
 ): void {
   if (unknown === 'ignore') return;
-  const guess = didYouMean(key, known);
+  const isMisplaced = known.includes('config') && settings().has(key);
+  const guess = isMisplaced ? 'Put it under "config:".' : didYouMean(key, known);
   if (unknown === 'warning' && guess === undefined) return;
   const message = `Unknown setting "${key}"`;
   problems.add({ code: 'unknown-setting', message, hint: guess ?? otherwise, location: at(), severity: unknown });

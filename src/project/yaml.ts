@@ -8,7 +8,11 @@ import { locateInYaml, locatePlace, type KeyPath } from './place.ts';
 export type Data = Readonly<Record<string, unknown>>;
 
 export function isData(value: unknown): value is Data {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  return (
+    typeof value === 'object' &&
+    value !== null &&
+    [Object.prototype, null].includes(Object.getPrototypeOf(value) as object)
+  );
 }
 
 /** The most values that a file may hold once its aliases are expanded. */
@@ -17,15 +21,15 @@ const MOST_VALUES = 2_000_000;
 interface YamlOptions {
   /** Lets the later of two equal keys win, where otherwise that is an error. */
   readonly onDuplicateKey?: ((diagnostic: Diagnostic) => void) | undefined;
-  /** Every integer becomes a bigint, so that `1` and `1.0` stay apart. Otherwise only one too large for a number does. */
-  readonly bigints?: boolean;
+  /** In place of plain data's. */
+  readonly schema?: Schema;
 }
 
 /** Plain data; dates stay text. Undefined or null for an empty file. */
-export function parseYaml(file: SourceFile, { onDuplicateKey, bigints = false }: YamlOptions = {}): unknown {
+export function parseYaml(file: SourceFile, { onDuplicateKey, schema = PLAIN_DATA }: YamlOptions = {}): unknown {
   const read = (json: boolean): unknown => {
     const options: LoadOptions & { maxTotalMergeKeys: number } = {
-      schema: schemaFor(bigints),
+      schema,
       json,
       maxTotalMergeKeys: MOST_VALUES,
     };
@@ -78,38 +82,37 @@ function measure(value: unknown, file: SourceFile, path: KeyPath, sizes: Map<obj
   return size;
 }
 
-const schemas = new Map<boolean, Schema>();
-
 /** Scalars as dbt reads them: YAML 1.1, where `yes` and `off` are booleans, but `y`, `n` and `1e3` are text. */
-function schemaFor(bigints: boolean): Schema {
-  const schema =
-    schemas.get(bigints) ??
-    FAILSAFE_SCHEMA.extend({
-      implicit: [
-        scalar('null', /^(?:~|null|Null|NULL|)$/, () => null),
-        scalar('bool', /^(?:true|True|TRUE|yes|Yes|YES|on|On|ON|false|False|FALSE|no|No|NO|off|Off|OFF)$/, (text) =>
-          /^(?:true|yes|on)$/i.test(text),
-        ),
-        scalar('int', /^[-+]?(?:0|[1-9][\d_]*|0[0-7]+|0x[\da-fA-F]+|0b[01]+)$/, (text) => integer(text, bigints)),
-        scalar('float', /^(?:[-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)(?:[eE][-+]\d+)?$/, (text) =>
-          Number(text.replaceAll('_', '')),
-        ),
-        scalar('merge', /^<<$/, (text) => text),
-      ],
-    });
-  schemas.set(bigints, schema);
-  return schema;
+export function yamlSchema(integer: (value: bigint) => unknown, date: (text: string) => unknown): Schema {
+  return FAILSAFE_SCHEMA.extend({
+    implicit: [
+      scalar('null', /^(?:~|null|Null|NULL|)$/, () => null),
+      scalar('bool', /^(?:true|True|TRUE|yes|Yes|YES|on|On|ON|false|False|FALSE|no|No|NO|off|Off|OFF)$/, (text) =>
+        /^(?:true|yes|on)$/i.test(text),
+      ),
+      scalar('int', /^[-+]?(?:0|[1-9][\d_]*|0[0-7]+|0x[\da-fA-F]+|0b[01]+)$/, (text) => integer(readInteger(text))),
+      scalar('float', /^(?:[-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)(?:[eE][-+]\d+)?$/, (text) =>
+        Number(text.replaceAll('_', '')),
+      ),
+      scalar('timestamp', /^\d{4}-\d\d-\d\d$/, date),
+      scalar('merge', /^<<$/, (text) => text),
+    ],
+  });
 }
+
+const PLAIN_DATA = yamlSchema(
+  (value) => (Number.isSafeInteger(Number(value)) ? Number(value) : value),
+  (text) => text,
+);
 
 function scalar(tag: string, pattern: RegExp, construct: (text: string) => unknown): Type {
   const resolve = (text: string | null): boolean => pattern.test(text ?? '');
   return new Type(`tag:yaml.org,2002:${tag}`, { kind: 'scalar', resolve, construct });
 }
 
-function integer(text: string, bigints: boolean): number | bigint {
+function readInteger(text: string): bigint {
   const size = BigInt(text.replaceAll(/[-+_]/g, '').replace(/^0(?=\d)/, '0o'));
-  const value = text.startsWith('-') ? -size : size;
-  return bigints || size > Number.MAX_SAFE_INTEGER ? value : Number(value);
+  return text.startsWith('-') ? -size : size;
 }
 
 export function omit(data: Data, keys: readonly string[]): Data {

@@ -47,12 +47,12 @@ export function writeArtifact(project: Project, name: string, text: string): voi
 }
 
 /** Writes below the target folder, hiding nothing. A reader finds the old file or the new one, never a part. */
-export function writeTargetFile(project: Project, name: string, text: string | Iterable<string>): void {
+export function writeTargetFile(project: Project, name: string, text: string | Buffer | Iterable<string>): void {
   const path = join(project.targetPath, name);
   const draft = `${path}.${process.pid}.part`;
   try {
     mkdirSync(dirname(path), { recursive: true });
-    if (typeof text === 'string') writeFileSync(draft, text);
+    if (typeof text === 'string' || Buffer.isBuffer(text)) writeFileSync(draft, text);
     else writePieces(draft, text);
     renameSync(draft, path);
   } catch (error) {

@@ -53,11 +53,12 @@ async function lineMaker(
   if (output === 'name') return labelOf;
   if (output === 'path') return ({ file }) => file.packagePath;
   const { nodeData } = await import('../../compile/node-data.ts');
+  const { fromJs, jsonDumps } = await import('../../template/index.ts');
   const keys = outputKeys?.flatMap((key) => key.split(/[\s,]+/)) ?? JSON_KEYS;
   return (node) => {
     const data = nodeData(node, project, engine.dialect);
-    const fields = Object.fromEntries(keys.map((key) => [key, key.split('.').reduce<unknown>(fieldOf, data)]));
-    return JSON.stringify(fields, (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value));
+    const fields = keys.map((key) => [key, key.split('.').reduce<unknown>(fieldOf, data)] as const);
+    return jsonDumps(fromJs(new Map(fields.filter(([, value]) => value !== undefined))));
   };
 }
 
@@ -66,6 +67,8 @@ function fieldOf(holder: unknown, key: string): unknown {
 }
 
 function selectorOf(node: Node): string {
-  const isNamedByKind = node.kind === 'source' || node.kind === 'exposure' || node.kind === 'unit_test';
+  // The end of its id names the version of the model too.
+  if (node.kind === 'unit_test') return `unit_test:${node.packageName}.${node.id.split('.').slice(3).join('.')}`;
+  const isNamedByKind = node.kind === 'source' || node.kind === 'exposure';
   return isNamedByKind ? `${node.kind}:${node.packageName}.${labelOf(node)}` : node.fqn.join('.');
 }

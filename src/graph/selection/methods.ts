@@ -141,8 +141,10 @@ function bySource({ value, place }: Criterion): Method {
 }
 
 function byDottedName(kind: Node['kind'], value: string): Method {
-  const nameOf = (node: Node): string => (value.includes('.') ? `${node.packageName}.${node.name}` : node.name);
-  return byValues((node) => (node.kind === kind ? [nameOf(node)] : []), value);
+  // The id of a versioned model's unit test ends in that version, as `wh ls` prints it.
+  const names = ({ name, id }: Node): string[] => [name, id.slice(id.lastIndexOf(`.${name}`) + 1)];
+  const prefix = (node: Node): string => (value.includes('.') ? `${node.packageName}.` : '');
+  return byValues((node) => (node.kind === kind ? names(node).map((name) => prefix(node) + name) : []), value);
 }
 
 function byConfig({ method = '', value, place }: Criterion): Method {

@@ -33,7 +33,7 @@ export function byState({ value, place }: Criterion, project: Project, state: Sa
   const [, aspect] = wanted.split('.');
   const applied = Object.entries(checks).filter(([name]) => aspect === undefined || name === aspect);
   return (node) => {
-    const old = oldOf(node);
+    const old = oldOf(node) ?? (aspect === 'macros' ? {} : undefined);
     return (old === undefined || applied.some(([, check]) => check(node, old))) === (wanted !== 'unmodified');
   };
 }

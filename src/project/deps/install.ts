@@ -26,11 +26,11 @@ export async function installPackages(
 ): Promise<Pick<Fetched, 'name' | 'origin'>[]> {
   const env = options.env ?? process.env;
   const root = findProjectRoot(options.projectDir, env);
-  const outer = { env, vars: readCliVars(options.vars) };
+  const outer = { env, vars: readCliVars(options.vars, false) };
   const problems = new Problems();
   const written = openProjectFile(root, root, problems);
   const settings = written && readSettings(written, outer, ['packages-install-path']);
-  if (!written || !settings) throw new WhError(problems.errors);
+  if (!written || !settings || problems.errors.length > 0) throw new WhError(problems.errors);
   const destination = resolve(root, settings['packages-install-path'] ?? 'dbt_packages');
   if (isInside(destination, root)) {
     const message = '"packages-install-path" must not be the project or a folder above it';

@@ -76,17 +76,17 @@ function describeTest(fullName: string, body: Data, reading: Reading): TestPrope
   if (!isData(nested)) return refuse(below(reading, 'arguments'), '"arguments" must be a mapping');
 
   // dbt takes a setting for one even under `arguments:`.
-  const all = { ...body, ...nested };
   const values: Record<string, unknown> = { ...config };
   for (const setting of SETTINGS) {
-    if (all[setting] === undefined) continue;
+    const value = nested[setting] ?? body[setting];
+    if (value === undefined) continue;
     if (setting in config)
       refuse(
         below(reading, 'config', setting),
         `"${setting}" is set twice on this test`,
         'Keep the one under "config".',
       );
-    values[setting] = all[setting];
+    values[setting] = value;
   }
   const holderOf = ([key = '']: KeyPath): KeyPath => (key in config ? ['config'] : key in nested ? ['arguments'] : []);
   return {
@@ -94,7 +94,7 @@ function describeTest(fullName: string, body: Data, reading: Reading): TestPrope
     namespace,
     name: typeof body['name'] === 'string' ? body['name'] : undefined,
     description: typeof body['description'] === 'string' ? body['description'] : '',
-    arguments: { ...omit(body, NOT_ARGUMENTS), ...omit(nested, SETTINGS) },
+    arguments: Object.assign(omit(body, NOT_ARGUMENTS), omit(nested, SETTINGS)),
     config: { values, locate: (path) => locatePlace(place, ...holderOf(path), ...path) },
     place,
   };

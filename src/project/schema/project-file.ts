@@ -52,7 +52,10 @@ export const projectFileSchema = once(() => {
   const trees = Object.fromEntries(Object.keys(FOLDER_KEYS).map((key) => [key, mapping]));
   return z.strictObject({
     name: text
-      .regex(/^[\p{L}_][\p{L}\d_]*$/u, "use letters, digits and underscores, and don't start with a digit")
+      .refine(
+        (name) => /^[\p{L}_][\p{L}\d_]*$/u.test(name),
+        "use letters, digits and underscores, and don't start with a digit",
+      )
       .describe('The name of the project.'),
     ...optional({
       version: label.describe('A version of your own, for people to read.'),

@@ -16,7 +16,17 @@ type Group = Readonly<Record<string, readonly [schema: z.ZodType, description: s
 const MODELS = ['model', 'snapshot', 'analysis'] as const;
 const STORED = [...MODELS, 'seed'] as const;
 const ALL = [...STORED, 'source', 'test', 'unit_test', 'exposure'] as const;
-const OURS = new Set(['day_column', 'partition_by', 'order_by', 'deleted_flag', 'format', 'options', 'location']);
+const OURS = new Set([
+  'day_column',
+  'partition_by',
+  'order_by',
+  'deleted_flag',
+  'format',
+  'options',
+  'location',
+  'indexes',
+  'parameters',
+]);
 
 /** Every setting that a node can have, by name. */
 export const settings = once((): ReadonlyMap<string, Setting> => {
@@ -51,6 +61,7 @@ export const settings = once((): ReadonlyMap<string, Setting> => {
     ],
     [STORED, storedSettings()],
     [MODELS, { ...incrementalSettings(), ...snapshotSettings(), ...externalSettings() }],
+    [['model'], { parameters: [oneOrMany, 'The parameters of a table function.'] }],
     [['seed'], seedSettings()],
     [['seed', 'model'], { delimiter: [readingShape.delimiter, 'What separates the fields of a CSV file.'] }],
     [['test'], testSettings()],
@@ -84,6 +95,10 @@ function storedSettings(): Group {
     persist_docs: [
       z.strictObject({ relation: flag.optional(), columns: flag.optional() }),
       'Which descriptions become comments in the database.',
+    ],
+    indexes: [
+      z.array(z.strictObject({ columns: z.array(text), unique: flag.optional() })),
+      'The indexes to create on the table.',
     ],
     full_refresh: [flag, 'Always, or never, rebuild from nothing, whatever --full-refresh says.'],
     contract: [

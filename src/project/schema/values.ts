@@ -44,5 +44,5 @@ export const quotingSchema = once(() => {
     .flag.nullish()
     .transform((quoted) => quoted ?? undefined)
     .optional();
-  return z.object({ database: flag, schema: flag, identifier: flag, column: flag });
+  return z.strictObject({ database: flag, schema: flag, identifier: flag, column: flag });
 });
