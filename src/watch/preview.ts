@@ -4,6 +4,7 @@ import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import type { Column } from '../engine/relation.ts';
 import { cellToText, type QueryResult } from '../engine/result.ts';
+import { isDaySnapshot } from '../graph/cadence.ts';
 import { SOURCE_DAY_COLUMN } from '../materialize/input.ts';
 import { personalColumns } from '../run/analysis.ts';
 import { analysisOptionsOf } from '../run/context.ts';
@@ -49,7 +50,9 @@ export async function previewOf(
   before: Shape | undefined,
 ): Promise<Preview> {
   const rows = rowsOf(session, node, day);
-  const first = await session.query(`select * from ${rows} limit ${ROWS_SHOWN}`);
+  // Of a snapshot, the edit has changed only the newest versions.
+  const order = isDaySnapshot(node) ? ' order by start_date desc' : '';
+  const first = await session.query(`select * from ${rows}${order} limit ${ROWS_SHOWN}`);
   const names = first.columns.map(({ name }) => name);
   return {
     node,

@@ -1,18 +1,15 @@
 import { labelOf } from '../../compile/node.ts';
 import { type Diagnostic, WhError } from '../../diagnostics/diagnostic.ts';
-import { type Column, findColumn } from '../../engine/relation.ts';
-import { cellToText } from '../../engine/result.ts';
-import { isBatched } from '../../graph/cadence.ts';
 import type { RunRequest } from '../../run/request.ts';
 import { recordRun } from '../../run/run-log.ts';
 import type { RunResult } from '../../run/run.ts';
 import type { Workspace } from '../../run/workspace.ts';
 import type { BuildListener, WatchListener } from '../../watch/listener.ts';
 import type { Preview } from '../../watch/preview.ts';
+import { printPreview } from './preview.ts';
 import type { Printer } from './printer.ts';
 import { RunReport } from './run.ts';
-import { formatTable } from './table.ts';
-import { count, duration, printable } from './text.ts';
+import { duration, printable } from './text.ts';
 
 const NAMES_LISTED = 4;
 
@@ -61,40 +58,8 @@ export class WatchReport implements WatchListener {
     })(out, request);
   }
 
-  previewed({ node, day, before, after, sample }: Preview): void {
-    const { out } = this;
-    const { colors } = out;
-    const { added, removed, retyped } = compareColumns(before?.columns ?? after.columns, after.columns);
-    const gain = after.rows - (before?.rows ?? 0);
-    const change = !before ? 'new' : gain === 0 ? 'as before' : `${gain > 0 ? '+' : ''}${gain}`;
-    const lines = [
-      `${colors.bold(printable(labelOf(node)))}: ${count(after.rows, 'row')}${day ? ` for ${day}` : ''} (${change}), ${count(after.columns.length, 'column')}`,
-      ...added.map(({ name, type }) => colors.green(printable(`  + ${name} ${type}`))),
-      ...removed.map(({ name }) => colors.red(printable(`  - ${name}`))),
-      ...retyped.map(({ name, was, type }) => colors.yellow(printable(`  ~ ${name} ${was} → ${type}`))),
-      ...(sample.rows.length > 0 ? [formatTable(sample, colors, out.width)] : []),
-      ...(before && isBatched(node) && node.config.full_refresh !== true
-        ? [
-            colors.dim(
-              `Rows from earlier batches stay as they are. To rebuild them: wh run --select ${labelOf(node)} --full-refresh`,
-            ),
-          ]
-        : []),
-    ];
-    out.info(out.json ? '' : `\n${lines.join('\n')}`, 'preview', {
-      node: node.id,
-      day,
-      rows: after.rows,
-      rows_before: before?.rows,
-      added,
-      removed,
-      retyped,
-      sample: sample.rows.map((row) =>
-        Object.fromEntries(
-          row.map((cell, index) => [sample.columns[index]?.name, cell === null ? null : cellToText(cell)]),
-        ),
-      ),
-    });
+  previewed(preview: Preview): void {
+    printPreview(this.out, preview);
   }
 
   settled({ failing, isBroken }: Parameters<WatchListener['settled']>[0]): void {
@@ -114,21 +79,4 @@ export class WatchReport implements WatchListener {
 function listed(names: readonly string[]): string {
   const more = names.length > NAMES_LISTED ? ` and ${names.length - NAMES_LISTED} more` : '';
   return printable(names.slice(0, NAMES_LISTED).join(', ')) + more;
-}
-
-interface ColumnChanges {
-  readonly added: readonly Column[];
-  readonly removed: readonly Column[];
-  readonly retyped: readonly (Column & { readonly was: string })[];
-}
-
-function compareColumns(before: readonly Column[], after: readonly Column[]): ColumnChanges {
-  return {
-    added: after.filter(({ name }) => !findColumn(before, name)),
-    removed: before.filter(({ name }) => !findColumn(after, name)),
-    retyped: after.flatMap(({ name, type }) => {
-      const was = findColumn(before, name)?.type ?? type;
-      return was === type ? [] : [{ name, was, type }];
-    }),
-  };
 }

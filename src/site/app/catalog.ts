@@ -45,7 +45,7 @@ export function buildCatalog(data: SiteData): Catalog {
 }
 
 /** Neighbours differ clearly. */
-const HUES = [245, 165, 300, 55, 200, 350, 125, 270, 25, 90];
+const HUES = [235, 165, 305, 55, 195, 350, 130, 280, 20, 95];
 
 /** Layers are ordered by how far their nodes are from the inputs, on average. */
 function arrangeLayers(nodes: readonly SiteNode[]): Layer[] {

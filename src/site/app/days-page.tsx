@@ -92,12 +92,15 @@ function Matrix({ nodes, days }: { nodes: readonly SiteNode[]; days: readonly st
               <NodeLink id={node.id} />
             </th>
             <td class="state">{node.state && <StateBadge state={node.state} />}</td>
-            {days.map((day) => (
-              <td key={day} class="date">
-                <DayCell day={day} state={stateOn(node.days, day)} />
-              </td>
-            ))}
-            <td />
+            {node.days.length > 0 &&
+              days.map((day) => (
+                <td key={day} class="date">
+                  <DayCell day={day} state={stateOn(node.days, day)} />
+                </td>
+              ))}
+            <td class="rest muted" colSpan={node.days.length > 0 ? 1 : days.length + 1}>
+              {node.days.length === 0 && days.length > 0 && 'not by day'}
+            </td>
           </tr>
         ))}
       </tbody>

@@ -1,0 +1,53 @@
+import type { SiteData } from '../../src/site/data.ts';
+import type { TestProject } from '../support/project.ts';
+
+export const shop = {
+  'project.yml': 'name: shop\nstart_date: 2024-01-30\nend_date: 2024-02-02\n',
+  ...Object.fromEntries(
+    ['2024-01-30', '2024-01-31', '2024-02-01', '2024-02-02'].map((day, index) => [
+      `feeds/${day}.csv`,
+      `id,phone,amount\n${index + 1},1380000000${index},${index + 5}.50\n`,
+    ]),
+  ),
+  'models/sources.yml': `
+sources:
+  - name: raw
+    tables:
+      - name: orders
+        path: "feeds/{{ run_date }}.csv"
+        columns:
+          - {name: id, data_type: int}
+          - {name: phone, data_type: varchar, meta: {pii: phone}}
+          - {name: amount, data_type: "decimal(8,2)"}
+`,
+  'models/detail/orders.sql': `{{ config(materialized='incremental', day_column='dt') }}
+select id, {{ mask_phone('phone') }} as contact, amount
+from {{ source('raw', 'orders') }}
+where dt = '{{ run_date }}'
+`,
+  'models/report/revenue.sql': `{{ config(materialized='table') }}
+select contact, sum(amount) as 销售额 from {{ ref('orders') }} group by contact
+`,
+  'models/docs.md': '{% docs orders %}\nOne row for each **order**.\n\n- paid\n- unpaid\n{% enddocs %}\n',
+  'models/models.yml': `
+models:
+  - name: orders
+    description: "{{ doc('orders') }}"
+    columns:
+      - {name: id, data_tests: [not_null]}
+  - name: revenue
+    description: 每位顾客的订单总金额
+    columns:
+      - name: contact
+        data_tests:
+          - accepted_values: {values: [nobody], config: {severity: warn}}
+`,
+};
+
+/** Generates the site, and gives the data that is in the page. */
+export async function generate(project: TestProject) {
+  const { stderr } = await project.ok('docs generate');
+  const page = project.read('target/index.html');
+  const data: SiteData = JSON.parse(/<script id="data"[^>]*>(.*?)<\/script>/s.exec(page)![1]!);
+  return { page, data, stderr, node: (label: string) => data.nodes.find((node) => node.label === label)! };
+}
