@@ -19,6 +19,8 @@ export interface Comments {
 
 export interface Description extends Layout {
   readonly comments: Comments;
+  /** The select, if it is a view. */
+  readonly viewText: string | undefined;
 }
 
 /** What the metastore holds, asked once for each database and table. Its names are all in lower case. */
@@ -89,15 +91,17 @@ export class Catalog {
       return rows.slice(start, end === -1 ? undefined : end);
     };
     const after = (heading: string): number => rows.findIndex(([name]) => name === heading) + 1 || rows.length;
+    const details = rows.slice(after('# Detailed Table Information'));
+    const detail = (label: string): string | undefined => details.find(([name]) => name === label)?.[1] ?? undefined;
     const columns = section(0).map(([name, type, comment]) => ({ name: name ?? '', type: type ?? '', comment }));
     return {
       columns: columns.map(({ name, type }) => ({ name, type: printType(parseType(type)) })),
       partitionBy: section(after('# col_name')).map(([name]) => name ?? ''),
       comments: {
-        relation:
-          rows.slice(after('# Detailed Table Information')).find(([name]) => name === 'Comment')?.[1] ?? undefined,
+        relation: detail('Comment'),
         columns: new Map(columns.flatMap(({ name, comment }) => (comment ? [[name, comment]] : []))),
       },
+      viewText: detail('View Text'),
     };
   }
 }

@@ -36,6 +36,11 @@ export function fullName(relation: Relation): string {
   return `${schemaName(relation)}.${quoteName(relation.name)}`;
 }
 
+/** Lets columns be qualified with `name`. Inside the brackets, it leaves room for the reader's own alias. */
+export function aliased(from: string, name: string): string {
+  return `(${from} as ${quoteName(name)})`;
+}
+
 export function sparkDialect(target: SparkTarget): Dialect {
   return {
     quoteName,

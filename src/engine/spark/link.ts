@@ -73,13 +73,18 @@ export class Link {
     return response;
   }
 
+  /** Why it can't be used any more. */
+  get loss(): WhError | undefined {
+    return this.#loss;
+  }
+
   close(): void {
     this.#lose('it was closed');
   }
 
   #lose(cause: string): void {
     this.#loss ??= new WhError({
-      code: 'spark-connection-lost',
+      code: 'connection-lost',
       message: `Lost the connection to Spark at ${this.#address}: ${cause}.`,
       hint: 'Run wh again. It finishes or redoes whatever was under way.',
     });

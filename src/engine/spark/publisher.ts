@@ -34,6 +34,8 @@ export class Publisher {
   readonly #parts: Parts;
   /** Relations whose intent is open. Anything written to them would be undone when it is finished. */
   readonly #unsettled = new Set<string>();
+  /** The scopes of an open intent's records. To record a failure there would outlast the publish, and redo its work. */
+  readonly #unsettledScopes = new Set<string>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -44,13 +46,18 @@ export class Publisher {
     if (!steps.some(({ kind }) => kind === 'swap' || kind === 'overwrite')) {
       // With no rows at stake, a step that isn't recorded is simply built again.
       await this.#perform(steps, signal);
-      return this.#record(records);
+      return this.#record(records.filter(({ scope }) => !this.#unsettledScopes.has(scope)));
     }
     const key = randomUUID();
     for (const { relation } of steps) this.#unsettled.add(keyOf(relation));
     await this.#record([{ scope: INTENT_SCOPE, key, value: JSON.stringify(intent) }]);
-    await this.#perform(steps, signal);
-    await this.#record([...records, ended(key)]);
+    try {
+      await this.#perform(steps, signal);
+      await this.#record([...records, ended(key)]);
+    } catch (error) {
+      for (const { scope } of records) this.#unsettledScopes.add(scope);
+      throw error;
+    }
     for (const { relation } of steps) this.#unsettled.delete(keyOf(relation));
   }
 

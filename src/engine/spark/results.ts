@@ -51,7 +51,8 @@ export async function query(statements: Statements, sql: string): Promise<QueryR
 function plainType({ typeDesc }: ColumnDesc): string | undefined {
   const entry = typeDesc.types[0]?.primitiveEntry;
   if (entry?.type !== DECIMAL) return PLAIN_TYPES[entry?.type ?? -1];
-  const { precision, scale } = entry.typeQualifiers?.qualifiers ?? {};
+  // The driver declares a Map, and gives an object.
+  const { precision, scale } = (entry.typeQualifiers?.qualifiers ?? {}) as Record<string, { i32Value?: number }>;
   return `decimal(${precision?.i32Value},${scale?.i32Value})`;
 }
 

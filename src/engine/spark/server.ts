@@ -105,9 +105,11 @@ export class Server implements Statements {
         await accepted(link.call((driver) => driver.closeOperation({ operationHandle })));
       }
     } catch (error) {
-      throw error instanceof Refusal ? statementError(error.message, statement) : error;
+      throw this.#home.loss ?? (error instanceof Refusal ? statementError(error.message, statement) : error);
     } finally {
       this.#idle.push(link);
+      // The statement may still be running. Ending the session cancels it, and frees the lock for the next run.
+      if (link.loss) this.#home.close();
     }
   }
 
@@ -131,8 +133,10 @@ export class Server implements Statements {
   }
 
   async #borrow(): Promise<Link> {
+    if (this.#home.loss) throw this.#home.loss;
     const idle = this.#idle.pop();
-    if (idle) return idle;
+    // A firewall may have closed one that had nothing to do.
+    if (idle) return idle.loss ? this.#borrow() : idle;
     const link = await Link.open(this.#target);
     this.#links.push(link);
     return link;

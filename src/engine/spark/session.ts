@@ -6,7 +6,7 @@ import type { QueryResult } from '../result.ts';
 import type { StateRecord } from '../state.ts';
 import type { Write } from '../write.ts';
 import type { Catalog } from './catalog.ts';
-import { fullName, placeOf, sparkDialect } from './dialect.ts';
+import { aliased, fullName, placeOf, sparkDialect } from './dialect.ts';
 import { createLoader } from './loader/index.ts';
 import type { Publisher } from './publisher.ts';
 import { describe, query } from './results.ts';
@@ -89,8 +89,8 @@ export class SparkSession implements Session {
     return this.#shared.publisher ? fullName(await this.#scratch.table(sql)) : this.name(sql);
   }
 
-  name(sql: string): Promise<string> {
-    return Promise.resolve(`(\n${sql}\n)`);
+  name(sql: string, knownAs = 'named'): Promise<string> {
+    return Promise.resolve(aliased(`(\n${sql}\n)`, knownAs));
   }
 
   begin(): Promise<void> {

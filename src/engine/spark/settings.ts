@@ -21,12 +21,16 @@ const FIXED: Readonly<Record<string, string>> = {
   'spark.sql.redaction.string.regex': String.raw`\bpassword '(?:[^'\\]++|\\.)*+'`,
 };
 
-/** These make SQL mean what it means on DuckDB. A target may set them otherwise. */
+/** A target may set these otherwise. */
 const DEFAULTS: Readonly<Record<string, string>> = {
+  // So that SQL means what it means on DuckDB.
   'spark.sql.ansi.enabled': 'true',
   'spark.sql.ansi.doubleQuotedIdentifiers': 'true',
   // Or else a time that only the old parser would take is an error, even to try_to_timestamp.
   'spark.sql.legacy.timeParserPolicy': 'CORRECTED',
+  // Some metastores can't filter partitions by a date. Spark then does it, by their names.
+  'spark.sql.hive.metastorePartitionPruningFallbackOnException': 'true',
+  'spark.sql.hive.metastorePartitionPruningFastFallback': 'true',
 };
 
 /** The statements that set up a session. Variables are switched off first. */

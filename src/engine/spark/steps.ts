@@ -98,13 +98,13 @@ export function literal(text: string | null): string {
   return text === null ? 'null' : quoteText(text);
 }
 
-/** Each column takes a statement, so those that have their comment are passed over. */
+/** Each column takes a statement, so those that have their comment are passed over. A partition column can't be given one. */
 export async function commentTable({ server, catalog }: Place, table: Relation, wanted: Comments): Promise<void> {
   if (wanted.relation === undefined && wanted.columns.size === 0) return;
-  const { columns, comments } = await catalog.describe(table);
+  const { columns, partitionBy, comments } = await catalog.describe(table);
   const statements = [...wanted.columns].flatMap(([written, text]) => {
     const name = findColumn(columns, written)?.name;
-    if (name === undefined || (comments.columns.get(name) ?? '') === text) return [];
+    if (name === undefined || partitionBy.includes(name) || (comments.columns.get(name) ?? '') === text) return [];
     return `alter table ${fullName(table)} alter column ${quoteName(name)} comment ${quoteText(text)}`;
   });
   if (wanted.relation !== undefined && wanted.relation !== (comments.relation ?? '')) {

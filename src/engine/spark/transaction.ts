@@ -2,7 +2,7 @@ import { findColumn, type Relation, type RelationKind } from '../relation.ts';
 import type { StateRecord } from '../state.ts';
 import type { Write } from '../write.ts';
 import { type Comments, keyOf } from './catalog.ts';
-import { fullName, quoteName, quoteText } from './dialect.ts';
+import { aliased, fullName, quoteName, quoteText } from './dialect.ts';
 import type { Publisher } from './publisher.ts';
 import { describe } from './results.ts';
 import { cancelled, type Server } from './server.ts';
@@ -39,7 +39,7 @@ export class Transaction {
   read(relation: Relation): string {
     const draft = this.#drafts.get(keyOf(relation));
     if (!draft || draft.kind === 'drop') return fullName(relation);
-    return draft.kind === 'view' ? `(\n${draft.sql}\n)` : readDraft(draft);
+    return aliased(draft.kind === 'view' ? `(\n${draft.sql}\n)` : readDraft(draft), relation.name);
   }
 
   async write(relation: Relation, write: Write): Promise<number | undefined> {
@@ -56,6 +56,7 @@ export class Transaction {
     const steps: Step[] = [];
     for (const draft of drafts) {
       if (draft.kind === 'whole') await commentTable(place, draft.stage, this.#commentsOf(draft.relation));
+      if (draft.kind === 'partial') await commentTable(place, draft.relation, this.#commentsOf(draft.relation));
       steps.push(...(await this.#stepsOf(draft)));
     }
     if (signal.aborted && steps.length > 0) throw cancelled();
@@ -74,8 +75,10 @@ export class Transaction {
       for (const step of steps) if (step.kind === 'swap') scratch.keep({ name: step.retired });
       throw error;
     }
-    for (const { kind, relation } of drafts)
+    // For columns that the publish has added.
+    for (const { kind, relation } of drafts) {
       if (kind === 'partial') await commentTable(place, relation, this.#commentsOf(relation));
+    }
   }
 
   async #draft(
@@ -103,10 +106,11 @@ export class Transaction {
   }
 
   /** A table keeps its comments even if it has to be written anew. */
-  async #open(relation: Relation): Promise<TableDraft> {
+  async #open(relation: Relation): Promise<Draft> {
     const draft = await untouched(this.bench, relation);
-    this.#comments.set(keyOf(relation), draft.stored.comments);
-    return draft;
+    const { comments, viewText } = draft.stored;
+    this.#comments.set(keyOf(relation), comments);
+    return viewText === undefined ? draft : { kind: 'view', relation, sql: viewText };
   }
 
   #commentsOf(relation: Relation): Comments {

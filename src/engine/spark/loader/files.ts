@@ -41,7 +41,7 @@ async function selectText(reader: Reader, scan: TextScan, shape: Shape): Promise
     header: scan.header,
     sep: scan.delimiter.replaceAll('\\', '\\\\'),
     quote: scan.quote,
-    escape: scan.quote,
+    escape: scan.escape,
     multiLine: shape === 'rows span lines',
     mode: 'FAILFAST',
   });

@@ -27,7 +27,11 @@ export async function extractMysql(reader: Reader, { server, setup, select, colu
   });
   const names = columns.map(({ name }) => quoteName(name));
   const masked = columns.map(({ mask }, index) => `cast(${mask ?? names[index]} as string) as ${names[index]}`);
-  return `select * from ${await reader.stage(`select ${masked.join(', ')} from ${table} as extracted (${names.join(', ')})`)}`;
+  const texts = columns.map(
+    ({ isBytes }, index) => `${isBytes ? `hex(${names[index]})` : names[index]} as ${names[index]}`,
+  );
+  const asText = `select ${texts.join(', ')} from ${table} as extracted (${names.join(', ')})`;
+  return `select * from ${await reader.stage(`select ${masked.join(', ')} from (${asText}) as texts`)}`;
 }
 
 /** In the words of MariaDB's driver, which takes a certificate as text, and of MySQL's. */

@@ -50,10 +50,10 @@ async function shapeOfRows(chunks: AsyncIterable<string>, scan: DelimitedScan): 
   return isUntidy || !scan.header ? 'irregular' : 'rows span lines';
 }
 
-/** A row and one character of its line end, in which a quote is either around a whole field or doubled inside one. */
-function strictRow({ delimiter, quote }: DelimitedScan): RegExp {
+/** A row and one character of its line end, in which a quote is either around a whole field or escaped inside one. */
+function strictRow({ delimiter, quote, escape }: DelimitedScan): RegExp {
   if (quote === '') return /[^\r\n]*[\r\n]/gy;
-  const [d, q] = [delimiter, quote].map((text) => text.replace(/[\\^$.*+?()[\]{}|-]/g, '\\$&'));
-  const field = `(?:${q}[^${q}]*(?:${q}${q}[^${q}]*)*${q}|[^${q}${d}\\r\\n]*)`;
+  const [d, q, e] = [delimiter, quote, escape].map((text) => text.replace(/[\\^$.*+?()[\]{}|-]/g, '\\$&'));
+  const field = `(?:${q}[^${q}${e}]*(?:${e}[${q}${e}][^${q}${e}]*)*${q}|[^${q}${d}\\r\\n]*)`;
   return new RegExp(`${field}(?:${d}${field})*[\\r\\n]`, 'gy');
 }
