@@ -110,10 +110,13 @@ export interface MysqlExtract {
   readonly server: MysqlServer;
   /** One statement, which prepares a connection for `select`. */
   readonly setup: string;
-  /** In MySQL's SQL. Every column of it is text. */
+  /** In MySQL's SQL. Every column of it is text or bytes. */
   readonly select: string;
-  /** The columns of `select`. `mask` is an expression over them that takes the column's place before anything is stored. */
-  readonly columns: readonly { readonly name: string; readonly mask?: string | undefined }[];
-  /** The rows of `select`, for an engine that can't reach the server itself. */
+  /**
+   * The columns of `select`. Bytes are to be spelled in hex. `mask` is an expression over the columns as text, which
+   * takes the column's place before anything is stored.
+   */
+  readonly columns: readonly { readonly name: string; readonly isBytes: boolean; readonly mask?: string | undefined }[];
+  /** The rows of `select` as text, for an engine that can't reach the server itself. */
   batches(): AsyncIterable<readonly TextRow[]>;
 }

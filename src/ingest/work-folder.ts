@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { labelOf } from '../compile/node.ts';
+import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Work } from '../engine/loader.ts';
 import type { Reading } from './reading.ts';
 
@@ -14,6 +16,10 @@ export async function withWorkFolder<T>(
   removeAbandoned(parent);
   try {
     return await use({ folder, signal, isInProject: node.kind === 'seed' });
+  } catch (error) {
+    if (signal.aborted) throw new WhError({ code: 'interrupted', message: 'Interrupted.' });
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    throw new WhError({ code: 'load-failed', message: `Can't load ${labelOf(node)}: ${error.message}.` });
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }

@@ -144,3 +144,19 @@ test("a dbt project's seeds get dbt's guesses", async () => {
   expect(await project.rows("from {{ ref('names') }}")).toEqual([{ a: 1, a_2: 2, c: 3, ' b': 'say "x' }]);
   expect(await texts(project, "{{ ref('single') }}")).toEqual([['1'], ['2'], [null]]);
 });
+
+test("a dbt project's seed keeps its columns until a full refresh", async () => {
+  const project = new TestProject({
+    'project.yml': 'name: shop\nflags: {exact_seed_types: false}\n',
+    'seeds/s.csv': 'a,b\n1,x\n',
+  });
+  await project.ok('seed');
+  expect((await project.write({ 'seeds/s.csv': 'a,c\n2,3\n' }).ok('seed')).output).toContain('by position');
+  for (const content of ['a,b\ny,z\n', 'a,b,c\n1,2,3\n']) {
+    const { code, output } = await project.write({ 'seeds/s.csv': content }).wh('seed');
+    expect([code, output]).toEqual([1, expect.stringContaining('--full-refresh')]);
+  }
+  expect(await project.rows(`from ${SEED}`)).toEqual([{ a: 2, b: '3' }]);
+  await project.ok('seed --full-refresh');
+  expect(await project.rows(`from ${SEED}`)).toEqual([{ a: 1, b: 2, c: 3 }]);
+});

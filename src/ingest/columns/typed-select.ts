@@ -132,7 +132,10 @@ function checkedValue(text: string, type: Type, place: { name: string; spot: Spo
     describe: (found) => ({
       code: 'value-does-not-fit',
       message: `${isPersonal(reading.node, place.name) ? 'A value' : `The value ${JSON.stringify(found)}`} in column "${place.name}" doesn't fit its type, ${type.name}.`,
-      hint: hintFor(found, type),
+      hint:
+        guessesTypes(reading) && reading.stored
+          ? 'If the column is to have another type, load the seed with --full-refresh.'
+          : hintFor(found, type),
     }),
   });
   const isPresent = raw.format === 'delimited' ? `trim(${text}) <> ''` : `${text} is not null`;

@@ -4,6 +4,7 @@ import { isBlankRecord, MisplacedQuote, readRecords, type CsvRecord } from '../.
 import { isRefusedValue, type Refusal } from '../columns/checks.ts';
 import { checkNames, ColumnNames, guessesTypes } from '../columns/names.ts';
 import type { RawTable } from '../columns/raw-table.ts';
+import { namesAsInDbt } from './dbt-names.ts';
 import { checkExpectedColumns, knownColumns } from './expected-columns.ts';
 import { locateIn, noRows, textOf, type Input } from './input.ts';
 import { readLayout, type DelimitedFormat, type Layout } from './layout.ts';
@@ -20,7 +21,7 @@ export interface Part {
 export async function readParts(input: Input, format: DelimitedFormat): Promise<Part[]> {
   const names = new ColumnNames(input.reading);
   const nameColumns = (written: readonly string[]): string[] =>
-    guessesTypes(input.reading) ? namesAsInDbt(written) : names.of(written.map(nameOrPlace));
+    guessesTypes(input.reading) ? namesAsInDbt(input.reading, written) : names.of(written.map(nameOrPlace));
   const parts = new Map<string, Part>();
   for (const path of input.paths) {
     const layout = await readLayout(input, path, format);
@@ -38,17 +39,6 @@ export async function readParts(input: Input, format: DelimitedFormat): Promise<
 
 function nameOrPlace(name: string, index: number): string {
   return name.trim() || `column_${index + 1}`;
-}
-
-/** dbt keeps the spaces of a name, calls a column without one by its letter, and numbers those that repeat. */
-function namesAsInDbt(written: readonly string[]): string[] {
-  const names = written.map(
-    (name, index) => name || String.fromCharCode(97 + (index % 26)).repeat(Math.floor(index / 26) + 1),
-  );
-  return names.map((name, index) => {
-    const count = names.slice(0, index + 1).filter((other) => other === name).length;
-    return count === 1 ? name : `${name}_${count}`;
-  });
 }
 
 export async function delimitedTable(input: Input, parts: readonly Part[]): Promise<RawTable> {

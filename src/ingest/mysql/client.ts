@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { createConnection, type Connection, type SslOptions } from 'mysql2';
-import type { MysqlServer, TextRow } from '../../engine/loader.ts';
+import type { MysqlServer } from '../../engine/loader.ts';
 import { unreadableFile } from '../find-files.ts';
 
 const CONNECT_SECONDS = 10;
 const BATCH_CHARACTERS = 4_000_000;
+
+export type RemoteRow = readonly (string | Buffer | null)[];
 
 /** What the server or the network did, as opposed to a fault of wh's. */
 export class MysqlFailure extends Error {
@@ -61,15 +63,15 @@ export class MysqlClient {
     while (this.#isBusy) await this.#wait(Math.min(this.#timeout, CONNECT_SECONDS));
   }
 
-  async rows(sql: string): Promise<TextRow[]> {
-    const rows: TextRow[] = [];
+  async rows(sql: string): Promise<RemoteRow[]> {
+    const rows: RemoteRow[] = [];
     for await (const batch of this.batches(sql)) for (const row of batch) rows.push(row);
     return rows;
   }
 
   /** The server is held back while a full batch waits to be taken. */
-  async *batches(sql: string): AsyncGenerator<TextRow[]> {
-    let batch: TextRow[] = [];
+  async *batches(sql: string): AsyncGenerator<RemoteRow[]> {
+    let batch: RemoteRow[] = [];
     let size = 0;
     this.#throwIfFailed();
     this.#isBusy = true;
@@ -80,7 +82,7 @@ export class MysqlClient {
       if (!Array.isArray(row)) return;
       this.#isAlive = true;
       batch.push(row);
-      for (const value of row as TextRow) size += (value?.length ?? 0) + 4;
+      for (const value of row as RemoteRow) size += (value?.length ?? 0) + 4;
       if (size < BATCH_CHARACTERS) return;
       this.#connection.pause();
       this.#wake();

@@ -10,12 +10,12 @@ export interface RemoteColumn {
 
 /** How a column's values travel without changing. */
 export interface Transfer {
-  /** In MySQL's SQL, the value as text. */
-  readonly text: string;
+  /** In MySQL's SQL, the value as text or bytes. */
+  readonly value: string;
   /** What it is stored as. */
   readonly type: string;
   /** `time` has values, such as the zero date, that no warehouse holds. */
-  readonly spelling: 'plain' | 'hex' | 'time';
+  readonly spelling: 'plain' | 'bytes' | 'time';
 }
 
 export function quoteRemote(name: string): string {
@@ -53,7 +53,8 @@ const INTEGERS: Readonly<Record<string, readonly [string, string]>> = {
   year: ['smallint', 'smallint'],
 };
 const MAX_DECIMAL_DIGITS = 38;
-const BYTES = /blob$|binary$|^geom|point$|linestring$|polygon$|^vector$/;
+const BYTES = /blob$|binary$/;
+const ENCODED = /^geom|point$|linestring$|polygon$|^vector$/;
 const TEXT = /char$|text$|^enum$|^set$/;
 
 export function baseType({ type }: RemoteColumn): string {
@@ -64,12 +65,18 @@ export function transferOf(column: RemoteColumn): Transfer {
   const name = quoteRemote(column.name);
   const base = baseType(column);
   const [digits = 0, scale = 0] = column.type.match(/\d+/g)?.map(Number) ?? [];
-  const plain = (type: string, value = name): Transfer => ({ text: `cast(${value} as char)`, type, spelling: 'plain' });
+  const plain = (type: string, value = name): Transfer => ({
+    value: `cast(${value} as char)`,
+    type,
+    spelling: 'plain',
+  });
 
   const integer = INTEGERS[base];
   if (integer) return plain(integer[column.type.includes('unsigned') ? 1 : 0]);
-  if (TEXT.test(base)) return { text: name, type: 'varchar', spelling: 'plain' };
-  if (BYTES.test(base)) return { text: `hex(${name})`, type: 'blob', spelling: 'hex' };
+  if (TEXT.test(base)) return { value: name, type: 'varchar', spelling: 'plain' };
+  // The server's own hex() gives NULL for a value of more than half its packet limit.
+  if (BYTES.test(base)) return { value: name, type: 'blob', spelling: 'bytes' };
+  if (ENCODED.test(base)) return { value: `cast(${name} as binary)`, type: 'blob', spelling: 'bytes' };
   switch (base) {
     case 'decimal':
       return plain(digits <= MAX_DECIMAL_DIGITS ? `decimal(${digits},${scale})` : 'varchar');

@@ -1,11 +1,11 @@
 import type { SourceNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
-import type { MysqlServer, Work } from '../../engine/loader.ts';
+import type { MysqlExtract, MysqlServer, TextRow, Work } from '../../engine/loader.ts';
 import { findColumn } from '../../engine/relation.ts';
 import { declaredColumns } from '../columns/names.ts';
 import type { Reading } from '../reading.ts';
-import { MysqlClient, MysqlFailure } from './client.ts';
+import { MysqlClient, MysqlFailure, type RemoteRow } from './client.ts';
 import { describeTable, quoteRemote, transferOf, type RemoteColumn, type Transfer } from './columns.ts';
 import { checkTextTimes, dayFilter } from './day-filter.ts';
 import { explainFailure } from './failure.ts';
@@ -74,13 +74,17 @@ async function extractWith(
     ...(times.length > 0 ? [dayFilter(reading, times)] : []),
     ...(where === undefined ? [] : [compiler.renderSetting(node, where, day)]),
   ];
-  const items = wanted.map((column) => `${transferOf(column).text} as ${quoteRemote(column.name)}`);
+  const items = wanted.map((column) => `${transferOf(column).value} as ${quoteRemote(column.name)}`);
   const filter = conditions.map((condition) => `(${condition}\n)`).join(' and ');
   const select = `select ${items.join(', ')} from ${quoteRemote(table)}${filter && ` where ${filter}`}`;
 
-  const masked = wanted.map((column) => ({ name: column.name, mask: maskOf.get(column) }));
+  const masked = wanted.map((column) => ({
+    name: column.name,
+    isBytes: transferOf(column).spelling === 'bytes',
+    mask: maskOf.get(column),
+  }));
   const sql = await session.loader.extractMysql(
-    { server, setup: SETUP, select, columns: masked, batches: () => client.batches(select) },
+    { server, setup: SETUP, select, columns: masked, batches: () => asText(client.batches(select), masked) },
     work,
   );
   const columns = wanted.map((column) => {
@@ -91,6 +95,16 @@ async function extractWith(
     };
   });
   return { sql, columns, comment };
+}
+
+async function* asText(
+  batches: AsyncIterable<RemoteRow[]>,
+  columns: MysqlExtract['columns'],
+): AsyncGenerator<TextRow[]> {
+  const hasBytes = columns.some(({ isBytes }) => isBytes);
+  const text = (value: RemoteRow[number]): string | null =>
+    Buffer.isBuffer(value) ? value.toString('hex').toUpperCase() : value;
+  for await (const rows of batches) yield hasBytes ? rows.map((row) => row.map(text)) : (rows as TextRow[]);
 }
 
 function requireColumn(

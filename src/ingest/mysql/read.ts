@@ -41,7 +41,7 @@ async function inServerTypes(reading: Reading, { sql, columns }: Extracted): Pro
   const values = columns.map(({ name, transfer: { type, spelling } }, index) => {
     const text = reading.session.dialect.quoteName(name);
     const value =
-      spelling === 'hex'
+      spelling === 'bytes'
         ? `unhex(${text})`
         : `${spelling === 'time' ? 'try_cast' : 'cast'}(${text} as ${resolve(type).name})`;
     return `${value} as c${index}`;
