@@ -51,12 +51,10 @@ export async function reparse(
   const timeZone = project.behaviour.pin_time_zone ? project.timezone : undefined;
   const engine = await createEngine(project.target, { root: project.root, timeZone });
   const problems = new Problems();
-  // A whole parse is left to print what an edited template logs.
-  const log = (message: string): void => problems.add({ code: 'logged', message });
   const setup = {
     project,
     engine,
-    invocation: { ...invocation, log },
+    invocation,
     macros: new MacroIndex(project, engine.dispatchNames, problems),
   };
   const manifest = patchManifest(setup, record, problems);

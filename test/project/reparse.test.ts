@@ -41,7 +41,6 @@ test.each<[string, boolean, (project: TestProject) => unknown]>([
   ['another ref', false, edit('models/marts/orders.sql', 'stg_orders', 'stg_customers')],
   ['a cycle', false, edit('models/marts/orders.sql', 'stg_orders', 'revenue')],
   ['a broken template', false, edit('models/marts/orders.sql', ' }}', '')],
-  ['a template that logs', false, edit('models/marts/orders.sql', 'select', "{{ exceptions.warn('Hello') }} select")],
   ['another setting', false, edit('models/marts/orders.sql', 'nightly', 'weekly')],
   ['an edit of a disabled model', false, edit('models/off.sql', '1', '2')],
   ['an edit of a versioned model', false, edit('models/marts/plans_v1.sql', '1', '2')],
