@@ -40,3 +40,7 @@
   {%- endset -%}
   {{ return(run_query(sql)) }}
 {%- endmacro %}
+
+{% macro check_schema_exists(information_schema, schema) -%}
+  {{ return(run_query('select ' ~ adapter.check_schema_exists(none, schema) | int)) }}
+{%- endmacro %}

@@ -83,3 +83,9 @@
     {%- do run_query('alter table ' ~ relation ~ ' drop column ' ~ column.quoted) -%}
   {%- endfor -%}
 {%- endmacro %}
+
+{% macro get_limit_subquery_sql(sql, limit) -%}
+  select * from (
+    {{ sql }}
+  ) as limited limit {{ limit }}
+{%- endmacro %}

@@ -78,3 +78,12 @@
 {% macro default__string_literal(value) -%}
   '{{ value }}'
 {%- endmacro %}
+
+{# The id of a snapshot's version, for strategies of one's own. #}
+{% macro snapshot_hash_arguments(args) -%}
+  {%- set parts = [] -%}
+  {%- for argument in args -%}
+    {%- do parts.append('coalesce(' ~ dbt.cast(argument, dbt.type_string()) ~ ", '')") -%}
+  {%- endfor -%}
+  md5({{ parts | join(" || '|' || ") }})
+{%- endmacro %}

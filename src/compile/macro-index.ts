@@ -168,7 +168,9 @@ export class MacroIndex {
   /** Only the project itself can replace a built-in kind; any package can add one. */
   materialization(name: string, isBuiltIn: boolean): DefinedMacro | undefined {
     const owners = isBuiltIn ? [this.root] : [...this.packages.values()];
-    return firstOf(this.prefixes, (adapter) =>
+    // As in dbt, where the adapter's own definitions of these outrank one for `default`.
+    const adapters = name === 'table' || name === 'incremental' ? this.prefixes.slice(0, -1) : this.prefixes;
+    return firstOf(adapters, (adapter) =>
       firstOf(owners, (owner) => owner?.get(nameOf('materialization', name, adapter))),
     );
   }

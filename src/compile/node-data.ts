@@ -2,18 +2,22 @@ import { hash } from 'node:crypto';
 import type { Dialect } from '../engine/engine.ts';
 import { seedChecksum, sourceChecksum } from '../project/checksum.ts';
 import type { Project } from '../project/project.ts';
-import type { ColumnProperties } from '../project/properties.ts';
+import type { ColumnProperties, Constraint } from '../project/properties.ts';
 import { writtenSettings } from '../project/resolve-config.ts';
+import { fromJs, type Dict } from '../template/index.ts';
+import { configData, withUnsetSettings } from './config-data.ts';
 import { isEphemeral, type Description, type ModelNode, type Node, type SourceNode, type TestNode } from './node.ts';
+import type { Setup } from './setup.ts';
 
 type Data = Record<string, unknown>;
 
 /** Before the project is linked, a node has no parents. */
 type Subject = Description & Partial<Pick<Node, 'parents' | 'references' | 'macros'>>;
 
-/** A node as plain data in dbt's shape: what templates see as `model` and in `graph`, and what manifest.json holds. */
+/** A node as plain data in dbt's shape, as manifest.json holds it. */
 export function nodeData(node: Subject, project: Project, dialect: Dialect): Data {
   const { config, file, references = [] } = node;
+  const settings = configData(node);
   const data: Data = {
     unique_id: node.id,
     resource_type: node.kind,
@@ -22,7 +26,8 @@ export function nodeData(node: Subject, project: Project, dialect: Dialect): Dat
     path: node.kind === 'source' ? file.packagePath : [...file.folders, file.packagePath.split('/').at(-1)].join('/'),
     original_file_path: file.packagePath,
     fqn: node.fqn,
-    config: Object.assign({ 'pre-hook': config.pre_hook, 'post-hook': config.post_hook }, config),
+    config: settings,
+    metrics: [],
     unrendered_config: writtenSettings(config),
     tags: node.tags,
     meta: config.meta,
@@ -50,7 +55,7 @@ export function nodeData(node: Subject, project: Project, dialect: Dialect): Dat
       ('columns' in node ? node.columns : []).map((column) => [column.name, columnData(column)]),
     ),
   });
-  if (node.kind === 'source') return Object.assign(data, sourceData(node));
+  if (node.kind === 'source') return Object.assign(data, sourceData(node), { freshness: settings['freshness'] });
   const code = node.code.trim();
   Object.assign(data, {
     alias: node.relation.name,
@@ -61,15 +66,21 @@ export function nodeData(node: Subject, project: Project, dialect: Dialect): Dat
       name: 'sha256',
       checksum: node.kind === 'seed' ? seedChecksum(file) : hash('sha256', code),
     },
-    docs: { show: true, node_color: null, ...config.docs },
-    contract: { enforced: false, alias_types: true, ...config.contract },
+    docs: settings['docs'],
+    contract: settings['contract'],
   });
   if (node.kind === 'seed') return data;
   return Object.assign(data, node.kind === 'test' ? testData(node) : modelData(node));
 }
 
+/** What templates see as `model`, in `graph`, and as the `node` of a naming macro. */
+export function nodeValue(node: Subject, { project, engine }: Setup): Dict {
+  return fromJs(withUnsetSettings(nodeData(node, project, engine.dialect))) as Dict;
+}
+
 function isStored(node: Description): boolean {
-  if (node.kind === 'test') return node.config.store_failures === true;
+  if (node.kind === 'test')
+    return node.config.store_failures === true || ['table', 'view'].includes(node.config.store_failures_as ?? '');
   return node.kind !== 'analysis' && !isEphemeral(node);
 }
 
@@ -94,10 +105,21 @@ function modelData(node: Description<ModelNode>): Data {
   return {
     access: node.config.access ?? 'protected',
     constraints: node.constraints,
+    primary_key: primaryKeyOf(node),
     version: versionData(node.version),
     latest_version: versionData(node.latestVersion),
     deprecation_date: node.deprecationDate ?? null,
   };
+}
+
+/** By a constraint, or else by a column's tests. */
+function primaryKeyOf({ constraints, columns }: Description<ModelNode>): readonly string[] {
+  const isKey = ({ type }: Constraint): boolean => type === 'primary_key';
+  const tested = (name: string, among: readonly ColumnProperties[]): ColumnProperties[] =>
+    among.filter(({ tests }) => tests.some(({ testName }) => testName === name));
+  const unique = tested('unique', columns);
+  const candidates = [columns.filter((column) => column.constraints.some(isKey)), tested('not_null', unique), unique];
+  return constraints.find(isKey)?.columns ?? candidates.find(({ length }) => length > 0)?.map(({ name }) => name) ?? [];
 }
 
 function sourceData({ table, config, relation, sourceName }: Description<SourceNode>): Data {
@@ -109,7 +131,7 @@ function sourceData({ table, config, relation, sourceName }: Description<SourceN
     loader: table.loader,
     quoting: table.quoting,
     external: table.external ?? null,
-    freshness: config.freshness ?? null,
+    source_meta: config.meta,
     loaded_at_field: config.loaded_at_field ?? null,
     loaded_at_query: config.loaded_at_query ?? null,
   };

@@ -17,6 +17,11 @@ export interface Reference {
   readonly site?: Site | undefined;
 }
 
+/** The same for calls that name a node in the same way. */
+export function referenceKey({ packageName, sourceName, name, version }: Reference): string {
+  return `${packageName} ${sourceName} ${name} ${version}`;
+}
+
 interface NodeBase {
   readonly id: NodeId;
   readonly name: string;

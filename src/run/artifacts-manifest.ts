@@ -29,6 +29,12 @@ export function* manifestText(workspace: Workspace, compiled: ReadonlyMap<NodeId
       yield separator + nodeEntry(workspace, node, compiled.get(node.id));
       separator = ',\n';
     }
+    if (section === 'nodes') {
+      for (const entry of hookEntries(workspace)) {
+        yield separator + entry;
+        separator = ',\n';
+      }
+    }
     yield '\n},\n';
   }
   const rest = {
@@ -64,6 +70,28 @@ export function nodeEntry(
   const data = nodeData(node, project, engine.dialect);
   if (sql !== undefined) Object.assign(data, { compiled: true, compiled_code: sql, compiled_path: compiledPath(node) });
   return `${JSON.stringify(node.id)}:${toSafeJson(data)}`;
+}
+
+/** `run_results.json` names the project's hooks, and its readers look them up. */
+function hookEntries({ compiler }: Workspace): string[] {
+  return [...compiler.projectHooks('start'), ...compiler.projectHooks('end')].map(({ packageName, name, text }) => {
+    const id = `operation.${packageName}.${name}`;
+    const identity = {
+      unique_id: id,
+      resource_type: 'operation',
+      name,
+      package_name: packageName,
+      fqn: [packageName, 'hooks', name],
+    };
+    const rest = {
+      path: `hooks/${name}.sql`,
+      raw_code: text,
+      config: { enabled: true },
+      tags: [],
+      depends_on: { macros: [], nodes: [] },
+    };
+    return `${JSON.stringify(id)}:${toSafeJson({ ...identity, ...rest })}`;
+  });
 }
 
 function mapsOf(nodes: Iterable<Node>): Data {

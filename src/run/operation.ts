@@ -6,7 +6,7 @@ import type { Workspace } from './workspace.ts';
 
 /** The mapping given to `--args`. */
 export function readArguments(text = ''): Data {
-  const data = parseYaml({ path: '--args', text }, { bigints: true, onDuplicateKey: () => undefined }) ?? {};
+  const data = parseYaml({ path: '--args', text }) ?? {};
   // Without the space, YAML reads `{days:1}` as a key with no value.
   if (isData(data) && !Object.keys(data).some((key) => key.includes(':'))) return data;
   throw new WhError({

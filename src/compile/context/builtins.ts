@@ -11,7 +11,7 @@ import {
   type Call,
   type Value,
 } from '../../template/index.ts';
-import { nodeData } from '../node-data.ts';
+import { nodeValue } from '../node-data.ts';
 import type { Reference } from '../node.ts';
 import { adapterObject } from './adapter.ts';
 import { ColumnClass } from './column.ts';
@@ -105,14 +105,12 @@ function modelValue({ phase, setup }: Scope): Value | undefined {
   const node = phase.node();
   if (!node) return undefined;
   const { batch } = phase.options;
-  return fromJs({
-    ...nodeData(node, setup.project, setup.engine.dialect),
-    batch: batch && {
-      id: batch.id,
-      event_time_start: DateTimeValue.fromInstant(batch.start),
-      event_time_end: DateTimeValue.fromInstant(batch.end),
-    },
-  });
+  const times = batch && {
+    id: batch.id,
+    event_time_start: DateTimeValue.fromInstant(batch.start),
+    event_time_end: DateTimeValue.fromInstant(batch.end),
+  };
+  return nodeValue(node, setup).set('batch', fromJs(times));
 }
 
 function invocationArguments({ setup: { project, invocation } }: Scope): Record<string, unknown> {

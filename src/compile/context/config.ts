@@ -1,4 +1,5 @@
 import { fault, fromJs, isDict, Methods, TemplateObject, type Call, type Value } from '../../template/index.ts';
+import { defaultSetting } from '../config-data.ts';
 import type { Scope } from './scope.ts';
 
 /** `config(...)` sets while parsing, and `config.get(...)` reads the merged settings. */
@@ -28,9 +29,14 @@ export class ConfigObject extends TemplateObject {
 
   read(name: string, fromMeta: boolean): Value | undefined {
     this.scope.usage.names.add('model');
-    const config = this.scope.phase.config();
-    const settings = fromMeta ? config?.meta : config;
-    const value = settings && Object.hasOwn(settings, name) ? settings[name] : undefined;
+    const node = this.scope.phase.node();
+    if (!node) return undefined;
+    const settings = fromMeta ? node.config.meta : node.config;
+    const value = Object.hasOwn(settings, name)
+      ? settings[name]
+      : fromMeta
+        ? undefined
+        : defaultSetting(node.kind, name);
     return value === undefined ? undefined : fromJs(value);
   }
 

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
-import { parse, stringify, YAMLError } from 'yaml';
+import { dump } from 'js-yaml';
 import { WhError } from '../../diagnostics/diagnostic.ts';
+import { parseYaml } from '../../project/yaml.ts';
 import {
   fromJs,
   hostFunction,
@@ -23,7 +24,7 @@ function orElse(fallback: Value | undefined, convert: () => Value): Value {
   try {
     return convert();
   } catch (error) {
-    if (error instanceof WhError || error instanceof YAMLError) return fallback ?? null;
+    if (error instanceof WhError) return fallback ?? null;
     throw error;
   }
 }
@@ -43,11 +44,11 @@ export const CONVERSIONS: Readonly<Record<string, () => Value>> = {
     ),
   fromyaml: () =>
     hostFunction('fromyaml', ['value: str', 'default?'], (text, fallback) =>
-      orElse(fallback, () => fromJs(parse(text, { merge: true, uniqueKeys: false, logLevel: 'error' }))),
+      orElse(fallback, () => fromJs(parseYaml({ path: 'fromyaml', text }, { onDuplicateKey: () => undefined }))),
     ),
   toyaml: () =>
-    hostFunction('toyaml', ['value', 'default?', 'sort_keys?: bool'], (value, _fallback, sortMapEntries = false) =>
-      stringify(toJs(value), { sortMapEntries, indentSeq: false, singleQuote: true }),
+    hostFunction('toyaml', ['value', 'default?', 'sort_keys?: bool'], (value, _fallback, sortKeys = false) =>
+      dump(toJs(value), { sortKeys, noArrayIndent: true, noRefs: true, skipInvalid: true }),
     ),
   set: () =>
     hostFunction('set', ['value?', 'default?'], (value = [], fallback) =>

@@ -41,6 +41,19 @@ function exceptions(scope: Scope): Value {
 
 export const MESSAGES = {
   exceptions,
+  try_or_compiler_error: (): Value =>
+    hostFunction(
+      'try_or_compiler_error',
+      ['message_if_exception: str', 'func', '*args', '**kwargs'],
+      (message, callee, args, kwargs, call) => {
+        try {
+          return call.invoke(callee, args, kwargs);
+        } catch (error) {
+          if (error instanceof WhError) raise(message);
+          throw error;
+        }
+      },
+    ),
   log: (scope: Scope): Value =>
     hostFunction('log', ['msg', 'info?: bool'], (message, info) => say(scope, message, info ? 'info' : 'debug')),
   print: (scope: Scope): Value => hostFunction('print', ['msg'], (message) => say(scope, message, 'print')),

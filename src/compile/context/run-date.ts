@@ -1,4 +1,4 @@
-import type { Day } from '../../calendar/day.ts';
+import { parseDay, type Day } from '../../calendar/day.ts';
 import { DateValue, fault, hostFunction, type Operator, type Value } from '../../template/index.ts';
 
 /** Java's date patterns, which Hive and Spark users know, as strftime directives. */
@@ -26,8 +26,20 @@ const DIRECTIVES: Readonly<Record<string, string>> = {
 /** A date that also counts in whole days, as in `run_date - 1`, and has `.format('yyyyMMdd')`. */
 class RunDate extends DateValue {
   override attribute(name: string): Value | undefined {
-    if (name !== 'format') return super.attribute(name);
-    return hostFunction(name, ['pattern: str'], (pattern) => this.formatPattern(pattern));
+    if (name === 'format') return hostFunction(name, ['pattern: str'], (pattern) => this.formatPattern(pattern));
+    const own = super.attribute(name);
+    if (name !== 'replace' || own === undefined) return own;
+    // It prints as text, so people write `.replace('-', '')` as well as `.replace(day=1)`.
+    return hostFunction(name, ['*args', '**kwargs'], ([old, fresh], _, call) =>
+      typeof old === 'string' && typeof fresh === 'string'
+        ? this.str().split(old).join(fresh)
+        : call.invoke(own, call.args, call.kwargs),
+    );
+  }
+
+  override compare(other: Value): number | undefined {
+    const day = typeof other === 'string' ? parseDay(other) : undefined;
+    return super.compare(day === undefined ? other : DateValue.parse(day));
   }
 
   override operate(operator: Operator, other: Value, reflected: boolean): Value | undefined {

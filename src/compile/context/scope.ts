@@ -1,5 +1,4 @@
 import type { Session } from '../../engine/engine.ts';
-import type { NodeConfig } from '../../project/config.ts';
 import type { Globals, Site, Value } from '../../template/index.ts';
 import type { RenderOptions } from '../compiler.ts';
 import type { DefinedMacro } from '../macro-index.ts';
@@ -22,7 +21,6 @@ export interface Phase {
   readonly toleratesMissingVars: boolean;
   /** Undefined for SQL and macros that belong to no node. */
   node(): Description | undefined;
-  config(): NodeConfig | undefined;
   configure(settings: ReadonlyMap<Value, Value>, site: Site | undefined): void;
   /** `ref` and `source`. */
   refer(reference: Reference): Value;

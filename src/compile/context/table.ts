@@ -148,8 +148,14 @@ export class Table extends TemplateObject {
   }
 
   static of({ columns, rows }: QueryResult, print: (text: string) => void): Table {
+    const seen = new Map<string, number>();
+    const distinct = (name: string): string => {
+      const count = (seen.get(name) ?? 0) + 1;
+      seen.set(name, count);
+      return count === 1 ? name : `${name}_${count}`;
+    };
     return new Table(
-      columns.map(({ name, family }) => ({ name, type: KINDS[family]?.[0] ?? 'Text' })),
+      columns.map(({ name, family }) => ({ name: distinct(name), type: KINDS[family]?.[0] ?? 'Text' })),
       rows.map((row) => row.map((cell, index) => cellValue(cell, columns[index]?.family))),
       print,
     );

@@ -1,6 +1,6 @@
 import { WhError, type Diagnostic, type Problems } from '../../diagnostics/diagnostic.ts';
 import { locateSite } from '../../template/index.ts';
-import type { Description, Node, NodeId, Reference } from '../node.ts';
+import { referenceKey, type Description, type Node, type NodeId, type Reference } from '../node.ts';
 import { locateDraft, type Draft } from '../parse/draft.ts';
 import { isStrict, type Setup } from '../setup.ts';
 import { checkDrafts, checkReference } from './checks.ts';
@@ -22,18 +22,19 @@ export function link(setup: Setup, drafts: readonly Draft[], problems: Problems)
   const resolved = new Map<NodeId, Resolved>();
   const disabled: Node[] = [];
   for (const draft of drafts) {
-    const parents = draft.node.config.enabled ? findParents(setup, draft, names, problems) : undefined;
-    if (parents) resolved.set(draft.node.id, { draft, parents });
+    const entry = draft.node.config.enabled ? resolve(setup, draft, names, problems) : undefined;
+    if (entry) resolved.set(draft.node.id, entry);
     else disabled.push(nodeOf(setup, { draft, parents: [] }, []));
   }
   return { nodes: nodesOf(setup, resolved), disabled, names };
 }
 
 /** Undefined for a test of something that isn't there: it goes with its subject. */
-function findParents(setup: Setup, draft: Draft, names: NodeNames, problems: Problems): Description[] | undefined {
+function resolve(setup: Setup, draft: Draft, names: NodeNames, problems: Problems): Resolved | undefined {
   const { node } = draft;
   const isTest = node.kind === 'test' || node.kind === 'unit_test';
   const parents = new Set<Description>();
+  let subject: NodeId | undefined;
   const faults: Diagnostic[] = [];
   const note = (fault: Diagnostic, { site }: Reference): void => {
     faults.push({ ...fault, location: site ? locateSite(site) : locateDraft(draft) });
@@ -44,12 +45,14 @@ function findParents(setup: Setup, draft: Draft, names: NodeNames, problems: Pro
       const fault = checkReference(setup, node, parent);
       if (fault) note(fault, reference);
       parents.add(parent);
+      if (draft.subject && referenceKey(reference) === referenceKey(draft.subject)) subject = parent.id;
     } catch (error) {
       if (!(error instanceof WhError)) throw error;
       for (const fault of error.diagnostics) note(fault, reference);
     }
   }
-  if (faults.length === 0) return [...parents];
+  const entry = { draft, parents: [...parents], subject };
+  if (faults.length === 0) return entry;
   if (isTest && faults.some(({ code }) => code === 'disabled-ref')) return undefined;
   const isLeftOut =
     node.kind === 'test' &&
@@ -60,5 +63,5 @@ function findParents(setup: Setup, draft: Draft, names: NodeNames, problems: Pro
       isLeftOut ? { ...fault, severity: 'warning', notes: [`The test ${node.name} is left out.`] } : fault,
     ),
   );
-  return isLeftOut ? undefined : [...parents];
+  return isLeftOut ? undefined : entry;
 }

@@ -8,6 +8,7 @@ import { fingerprintOf, placeOf, type Surroundings } from './fingerprint.ts';
 export interface Resolved {
   readonly draft: Draft;
   readonly parents: readonly Description[];
+  readonly subject?: NodeId | undefined;
 }
 
 /** What linking adds to a description. Its getters take time, and most commands need them of few nodes. */
@@ -66,7 +67,7 @@ export function nodeOf({ project }: Setup, entry: Resolved, inlined: readonly No
   // The node may outlive many loads of the project, so it mustn't hold on to this one.
   const surroundings = { vars: varsOf(project, draft.node.packageName), env: project.env, timezone: project.timezone };
   const node = Object.assign(new Links(entry, inlined, surroundings), draft.node);
-  if (node.kind === 'unit_test') Object.assign(node, { subject: node.parents[0] });
+  if (entry.subject !== undefined) Object.assign(node, { subject: entry.subject });
   nodesByDraft.set(draft, node);
   return node;
 }

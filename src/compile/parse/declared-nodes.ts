@@ -1,4 +1,5 @@
 import { Problems } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { ConfigLayer, NodeConfig, ResourceKind } from '../../project/config.ts';
 import { locatePlace } from '../../project/place.ts';
 import type { Package } from '../../project/project.ts';
@@ -92,6 +93,7 @@ function loadingNeeds({ table, packageName }: Description<SourceNode>, { setup, 
 export function parseUnitTest(definition: UnitTest, owner: Package, parsing: Parsing): Draft[] {
   const { model, name, place, versions } = definition;
   const base = common('unit_test', definition, owner.name, model, parsing);
+  checkFixtures(definition, owner, parsing.problems);
   const declared = owner.properties.models.get(model)?.versions.map(({ version }) => version) ?? [];
   const covered = declared.filter(
     (version) => (versions?.include?.includes(version) ?? true) && !versions?.exclude?.includes(version),
@@ -99,8 +101,28 @@ export function parseUnitTest(definition: UnitTest, owner: Package, parsing: Par
   return (declared.length === 0 ? [undefined] : covered).map((version) => {
     const id = `unit_test.${owner.name}.${model}.${name}${version === undefined ? '' : `_v${version}`}`;
     const node = { ...base, kind: 'unit_test', id, subject: '', definition } as const;
-    return { ...NO_NEEDS, references: [{ name: model, version }], node, start: place };
+    const subject = { name: model, version };
+    return { ...NO_NEEDS, references: [subject], subject, node, start: place };
   });
+}
+
+function checkFixtures({ given, expect, place }: UnitTest, { files }: Package, problems: Problems): void {
+  for (const [index, { fixture, format }] of [expect, ...given].entries()) {
+    if (
+      fixture === undefined ||
+      files.fixtures.some(({ name, path }) => name === fixture && path.endsWith(`.${format}`))
+    )
+      continue;
+    const others = files.fixtures.map(({ name }) => name).filter((name) => name !== fixture);
+    problems.add({
+      code: 'unknown-fixture',
+      message: `There is no ${format} fixture named "${fixture}".`,
+      hint:
+        didYouMean(fixture, others) ??
+        `Put it in tests/fixtures/${fixture}.csv with format: csv, or ${fixture}.sql with format: sql.`,
+      location: locatePlace(place, ...(index === 0 ? ['expect'] : ['given', index - 1]), 'fixture'),
+    });
+  }
 }
 
 export function parseExposure(definition: Exposure, packageName: string, parsing: Parsing): Draft {

@@ -6,7 +6,7 @@ import { locateSetting } from '../../project/resolve-config.ts';
 import { renderSync, type RenderOptions, type Template } from '../../template/index.ts';
 import { Context } from '../context/context.ts';
 import { Usage, type Phase } from '../context/scope.ts';
-import type { Description, Node, Reference } from '../node.ts';
+import { referenceKey, type Description, type Node, type Reference } from '../node.ts';
 import { isStrict, type Setup } from '../setup.ts';
 import { embeddedTemplate, hasJinja } from '../text.ts';
 import type { Draft } from './draft.ts';
@@ -163,7 +163,7 @@ class Discovery {
     const context = new Context(setup, phase, this.usage);
     code.run(context, { knownNames: context.templateOptions.knownNames, undefined: mode });
     for (const reference of phase.references) {
-      const key = `${reference.packageName} ${reference.sourceName} ${reference.name} ${reference.version}`;
+      const key = referenceKey(reference);
       if (!this.references.has(key)) this.references.set(key, reference);
     }
     return phase;

@@ -32,6 +32,8 @@ export const NO_NEEDS: Needs = {
 /** A node as its own files describe it, before its references are looked up. */
 export interface Draft<N extends Node = Node> extends Needs {
   readonly node: Description<N>;
+  /** For a test, which of its references is to the node that it tests. */
+  readonly subject?: Reference | undefined;
   /** Where in its file it is defined. */
   readonly start: number | Place;
 }

@@ -7,7 +7,7 @@ import { snapshotBlocks, type Definition } from './definitions.ts';
 import { codeOf, discover, type Subject } from './discover.ts';
 import { NO_NEEDS, offsetAt, type Draft, type Parsing } from './draft.ts';
 import { withRelation } from './naming.ts';
-import { whyUnsupported } from './support.ts';
+import { checkSettings, whyUnsupported } from './support.ts';
 
 type FileNode = ModelNode | SeedNode | TestNode;
 type Described = Description<FileNode>;
@@ -41,7 +41,8 @@ export function parseDefinition(definition: Definition, parsing: Parsing): Draft
   const draft = found ?? problems.attempt(() => ({ ...NO_NEEDS, node: describe([], problems, true), start }));
   if (!draft) return undefined;
   const { node, references } = draft;
-  const unsupported = node.kind === 'test' ? undefined : whyUnsupported(setup, node, problems);
+  checkSettings(setup, node, problems);
+  const unsupported = node.kind === 'test' ? undefined : whyUnsupported(setup, node);
   if (unsupported !== undefined) Object.assign(node, { unsupported });
 
   const more = isPython ? pythonReferences(definition) : foreignKeys(node);

@@ -54,15 +54,18 @@ function parseTest(
   const macro = testMacro(generic, setup.macros, packageName);
   const target = referenceTo(subject, packageName);
 
+  // The project may put a model of its own in the place of a package's, and the tests are then of that one.
+  const isGone = !subject.config.enabled && subject.packageName === setup.project.name;
   const others = isOurs ? plainReferences(generic, test) : undefined;
-  if (!macro || !subject.config.enabled || others) {
+  if (!macro || isGone || others) {
     const node = describe([], problems, false);
-    const matters = subject.config.enabled && node.config.enabled && isStrict(setup, packageName);
+    const matters = !isGone && node.config.enabled && isStrict(setup, packageName);
     if (!macro && matters) throw unknownTest(generic, setup.macros, packageName, at());
     const { vars, envVars, reads } = NO_NEEDS;
     return {
       node,
       start: test.place,
+      subject: target,
       references: [...(others ?? []), target],
       macros: macro ? [macro] : [],
       vars,
@@ -76,7 +79,9 @@ function parseTest(
     renderSync(...testCall(context.bind(macro), args, at), options);
   };
   const mention: Subject<TestNode>['mention'] = (usage) => addMentions(macro, setup.macros, packageName, usage);
-  return discover(setup, { packageName, start: test.place, describe, run, mention }, problems);
+  return Object.assign(discover(setup, { packageName, start: test.place, describe, run, mention }, problems), {
+    subject: target,
+  });
 }
 
 const PLAIN_ARGUMENTS = new Map([

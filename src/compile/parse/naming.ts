@@ -1,7 +1,7 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Relation } from '../../engine/relation.ts';
-import { callSync, fromJs, locateSite, str } from '../../template/index.ts';
-import { nodeData } from '../node-data.ts';
+import { callSync, locateSite, str } from '../../template/index.ts';
+import { nodeValue } from '../node-data.ts';
 import type { Description, ModelNode, SeedNode, TestNode } from '../node.ts';
 import type { Setup } from '../setup.ts';
 import { plainContext } from './phase.ts';
@@ -42,7 +42,7 @@ function generate(setup: Setup, node: Stored, part: Part, custom: string | undef
   const macro = setup.macros.isOverridden(name, node.packageName) && setup.macros.find(name, node.packageName);
   if (!macro) return undefined;
   const context = plainContext(setup, node.packageName);
-  const data = fromJs(nodeData(node, setup.project, setup.engine.dialect));
+  const data = nodeValue(node, setup);
   const result = callSync(context.bind(macro), [custom ?? null, data]);
   const given = result === null ? '' : str(result).trim();
   if (part === 'database') return given === 'None' ? '' : given;

@@ -1,6 +1,6 @@
 import { dayInZone, type Day } from '../../calendar/day.ts';
 import type { Location } from '../../diagnostics/location.ts';
-import type { ConfigLayer, NodeConfig } from '../../project/config.ts';
+import type { ConfigLayer } from '../../project/config.ts';
 import { locateSite, str, toJs, type Site, type Value } from '../../template/index.ts';
 import { Context } from '../context/context.ts';
 import { nodeRelation, relationValue } from '../context/relation.ts';
@@ -28,10 +28,6 @@ export class ParsePhase implements Phase {
 
   node(): Description | undefined {
     return (this.described ??= this.describe(this.calls));
-  }
-
-  config(): NodeConfig | undefined {
-    return this.node()?.config;
   }
 
   configure(settings: ReadonlyMap<Value, Value>, site: Site | undefined): void {

@@ -69,8 +69,10 @@ export function parseProject(parsing: Parsing, previous: ParsedProject | undefin
       });
     }
     for (const test of unitTests) {
-      add(`unit_test ${packageName} ${test.model} ${test.name}`, [test, models.get(test.model)], (own) =>
-        parseUnitTest(test, owner, own),
+      add(
+        `unit_test ${packageName} ${test.model} ${test.name}`,
+        [test, models.get(test.model), owner.files.fixtures.map(({ path }) => path).join()],
+        (own) => parseUnitTest(test, owner, own),
       );
     }
     for (const exposure of exposures) {

@@ -16,22 +16,46 @@ export function materializationOf({ macros }: Setup, { kind, config }: Descripti
   return macros.materialization(config.materialized, MODEL_KINDS.includes(config.materialized));
 }
 
+/** The faults that can be seen only with the project's macros, or in a node of one kind. */
+export function checkSettings(setup: Setup, node: Description, problems: Problems): void {
+  const { kind, config } = node;
+  const { materialized, contract, on_schema_change: onChange } = config;
+  if (!config.enabled) return;
+  const refuse = (setting: string, code: string, message: string, hint: string): void =>
+    problems.add({ code, message, hint, location: locateSetting(config, setting) ?? { file: node.file.path } });
+
+  // Without `evolve_columns` the default is to ignore new columns, which would break the contract.
+  const keepsUp =
+    onChange === undefined
+      ? setup.project.behaviour.evolve_columns
+      : onChange === 'append_new_columns' || onChange === 'fail';
+  if (materialized === 'incremental' && contract?.enforced && !keepsUp) {
+    const message = 'An incremental model with an enforced contract has to add new columns, or fail on them.';
+    refuse('on_schema_change', 'invalid-setting', message, "Set on_schema_change to 'append_new_columns' or 'fail'.");
+  }
+  if (!isStrict(setup, node.packageName)) return;
+  if (kind === 'model' && !MODEL_KINDS.includes(materialized) && !materializationOf(setup, node)) {
+    const hint = didYouMean(materialized, MODEL_KINDS) ?? `Choose one of ${MODEL_KINDS.join(', ')}.`;
+    refuse('materialized', 'unknown-materialization', `There is no materialization named "${materialized}".`, hint);
+  }
+  // In a folder's settings it is meant for the generic tests.
+  if (kind === 'test' && config.where !== undefined && locateSetting(config, 'where')?.file === node.file.path) {
+    refuse(
+      'where',
+      'inapplicable-setting',
+      '"where" has no effect on a test that is a select.',
+      'Put the condition in the select.',
+    );
+  }
+}
+
 /** Why the node can't be built, if it can't. */
-export function whyUnsupported(setup: Setup, node: Stored, problems: Problems): string | undefined {
+export function whyUnsupported(setup: Setup, node: Stored): string | undefined {
   if (node.kind === 'analysis' || !node.config.enabled) return undefined;
   if (node.file.path.endsWith('.py')) return 'It is a Python model, and wh runs only SQL. Rewrite it as a .sql model.';
-  const { materialized } = node.config;
-  const isCustom = materializationOf(setup, node) !== undefined;
-  if (node.kind !== 'seed' && !isCustom && !MODEL_KINDS.includes(materialized)) {
-    const message = `There is no materialization named "${materialized}".`;
-    const hint = didYouMean(materialized, MODEL_KINDS) ?? `Choose one of ${MODEL_KINDS.join(', ')}.`;
-    const location = locateSetting(node.config, 'materialized');
-    if (isStrict(setup, node.packageName)) problems.add({ code: 'unknown-materialization', message, hint, location });
-    return `${message} ${hint}`;
-  }
   const { engine, project } = setup;
   if (Object.keys(engine.lacks).length === 0) return undefined;
-  const lacked = featuresOf(setup, node, isCustom).find((feature) => engine.lacks[feature] !== undefined);
+  const lacked = featuresOf(setup, node).find((feature) => engine.lacks[feature] !== undefined);
   return (
     lacked &&
     `It needs ${lacked === 'external' ? 'external models' : lacked}, which a ${project.target.type} target lacks. ${engine.lacks[lacked]}`
@@ -53,14 +77,14 @@ function hasOwnStrategy({ macros }: Setup, { config, packageName }: Stored): boo
   return strategy === 'merge' && MERGE_WORDING.some((name) => config[name] !== undefined);
 }
 
-function featuresOf(setup: Setup, node: Stored, isCustom: boolean): Feature[] {
+function featuresOf(setup: Setup, node: Stored): Feature[] {
   const { materialized, contract, grants, indexes } = node.config;
   const features: Feature[] = [];
   if (materialized === 'external') features.push('external');
   if (materialized === 'table_function') features.push('table functions');
   if (Array.isArray(indexes) && indexes.length > 0) features.push('indexes');
   if (materialized === 'incremental' && hasOwnStrategy(setup, node)) features.push('custom strategies');
-  if (isCustom) features.push('custom materializations');
+  if (materializationOf(setup, node)) features.push('custom materializations');
   if (grants && Object.keys(grants).length > 0) features.push('grants');
   if (
     contract?.enforced &&

@@ -1,11 +1,10 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
-import type { NodeConfig } from '../../project/config.ts';
 import { fromJs, type Value } from '../../template/index.ts';
 import type { RenderOptions } from '../compiler.ts';
 import { nodeRelation, relationValue, type RelationValue } from '../context/relation.ts';
 import type { Database, Phase } from '../context/scope.ts';
 import type { Linked } from '../link/link.ts';
-import { nodeData } from '../node-data.ts';
+import { nodeValue } from '../node-data.ts';
 import {
   hasRelation,
   isEphemeral,
@@ -53,10 +52,6 @@ export class RenderPhase implements Phase {
 
   node(): Node | undefined {
     return this.request.node;
-  }
-
-  config(): NodeConfig | undefined {
-    return this.request.node?.config;
   }
 
   /** The settings were taken when the node was parsed. */
@@ -111,14 +106,14 @@ function hiddenParent(node: Node, target: RelationNode): WhError {
 
 const graphs = new WeakMap<Rendering, Value>();
 
-function graphOf({ setup: { project, engine }, linked }: Rendering): Value {
+function graphOf({ setup, linked }: Rendering): Value {
   const section = (...kinds: Node['kind'][]): Map<string, unknown> =>
     new Map(
       [...linked.nodes]
         .filter(([, { kind }]) => kinds.includes(kind))
-        .map(([id, node]) => [id, nodeData(node, project, engine.dialect)]),
+        .map(([id, node]) => [id, nodeValue(node, setup)]),
     );
-  const groups = project.packages.flatMap(({ name: owner, properties }) =>
+  const groups = setup.project.packages.flatMap(({ name: owner, properties }) =>
     properties.groups.map(
       ({ name, owner: person }) => [`group.${owner}.${name}`, { name, package_name: owner, owner: person }] as const,
     ),
@@ -127,7 +122,7 @@ function graphOf({ setup: { project, engine }, linked }: Rendering): Value {
     nodes: section('model', 'seed', 'snapshot', 'analysis', 'test'),
     sources: section('source'),
     exposures: section('exposure'),
-    unit_tests: section('unit_test'),
+    functions: {},
     groups: new Map(groups),
     metrics: {},
     semantic_models: {},
