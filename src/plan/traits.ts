@@ -19,6 +19,9 @@ export interface Traits {
 
 export type TraitsOf = (node: Node) => Traits;
 
+/** A reload keeps the objects of unchanged nodes, so after a save only what it reaches is worked out again. */
+const remembered = new WeakMap<Node, { readonly traits: Traits; readonly ofParents: readonly Traits[] }>();
+
 export function traitsOf(graph: Graph): TraitsOf {
   const cadences = cadencesOf(graph);
   const all = new Map<NodeId, Traits>();
@@ -29,6 +32,11 @@ export function traitsOf(graph: Graph): TraitsOf {
   };
   for (const node of graph.order) {
     const parents = graph.parents(node.id);
+    const known = remembered.get(node);
+    if (known && parents.every((parent, index) => of(parent) === known.ofParents[index])) {
+      all.set(node.id, known.traits);
+      continue;
+    }
     const undated = parents.filter((parent) => of(parent).cadence !== 'daily');
     all.set(node.id, {
       cadence: cadences.get(node.id) ?? 'undated',
@@ -39,6 +47,7 @@ export function traitsOf(graph: Graph): TraitsOf {
       volatile: readsOutside(node) || undated.some((parent) => holdsNothing(parent) && of(parent).volatile),
       code: hashOf([node.fingerprint, ...undated.map((parent) => of(parent).code).sort()]),
     });
+    remembered.set(node, { traits: of(node), ofParents: parents.map(of) });
   }
   return of;
 }
