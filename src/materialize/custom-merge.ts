@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ModelNode } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { locate } from '../diagnostics/location.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Values from `env_var` arrive as text. */
 const flag = z.union([z.boolean(), z.stringbool()]);

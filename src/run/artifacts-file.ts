@@ -47,12 +47,12 @@ export function writeArtifact(project: Project, name: string, text: string): voi
 }
 
 /** Writes below the target folder, hiding nothing. A reader finds the old file or the new one, never a part. */
-export function writeTargetFile(project: Project, name: string, text: string | Buffer | Iterable<string>): void {
+export function writeTargetFile(project: Project, name: string, text: string | Iterable<string | Buffer>): void {
   const path = join(project.targetPath, name);
   const draft = `${path}.${process.pid}.part`;
   try {
     mkdirSync(dirname(path), { recursive: true });
-    if (typeof text === 'string' || Buffer.isBuffer(text)) writeFileSync(draft, text);
+    if (typeof text === 'string') writeFileSync(draft, text);
     else writePieces(draft, text);
     renameSync(draft, path);
   } catch (error) {
@@ -68,14 +68,15 @@ export function writeTargetFile(project: Project, name: string, text: string | B
 
 const CHUNK_LENGTH = 1 << 16;
 
-function writePieces(path: string, pieces: Iterable<string>): void {
+function writePieces(path: string, pieces: Iterable<string | Buffer>): void {
   const file = openSync(path, 'w');
   try {
     let chunk = '';
     for (const piece of pieces) {
-      chunk += piece;
-      if (chunk.length < CHUNK_LENGTH) continue;
+      if (typeof piece === 'string') chunk += piece;
+      if (typeof piece === 'string' && chunk.length < CHUNK_LENGTH) continue;
       writeFileSync(file, chunk);
+      if (typeof piece !== 'string') writeFileSync(file, piece);
       chunk = '';
     }
     writeFileSync(file, chunk);

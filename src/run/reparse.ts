@@ -13,7 +13,7 @@ import type { Setup } from '../compile/setup.ts';
 import { Problems } from '../diagnostics/diagnostic.ts';
 import { createEngine } from '../engine/create.ts';
 import { loadProject, type ProjectCache } from '../project/load.ts';
-import type { PackageFiles, Project, ProjectOptions } from '../project/project.ts';
+import type { Package, PackageFiles, Project, ProjectOptions } from '../project/project.ts';
 import { omit, type Data } from '../project/yaml.ts';
 import { writeTargetFile } from './artifacts-file.ts';
 import { metadataLine, nodeEntry } from './artifacts-manifest.ts';
@@ -47,7 +47,8 @@ export async function reparse(
 ): Promise<ParseSummary | undefined> {
   const edits = loadEdits(options, cache);
   if (!edits) return undefined;
-  const { project, record, files } = edits;
+  const { record, files } = edits;
+  const project = { ...edits.project, packages: edits.project.packages.map(withoutOtherEntries) as [Package] };
   const timeZone = project.behaviour.pin_time_zone ? project.timezone : undefined;
   const engine = await createEngine(project.target, { root: project.root, timeZone });
   const problems = new Problems();
@@ -91,7 +92,13 @@ function loadEdits(options: ProjectOptions, cache: ProjectCache): Edits | undefi
   return record.surroundings === surroundingsOf(project, record.envVars) ? { project, record, files } : undefined;
 }
 
-function patchManifest(setup: Setup, { warnings }: ParseRecord, problems: Problems): Buffer | undefined {
+/** Each would be reported as describing nothing, and finding its line takes time. */
+function withoutOtherEntries(owner: Package): Package {
+  const models = [...owner.properties.models].filter(([name]) => owner.files.models.some((file) => file.name === name));
+  return { ...owner, properties: { ...owner.properties, models: new Map(models) } };
+}
+
+function patchManifest(setup: Setup, { warnings }: ParseRecord, problems: Problems): (string | Buffer)[] | undefined {
   const { project } = setup;
   const edited = project.packages.flatMap(({ files }) => files.models);
   const warned = JSON.stringify(warnings);
@@ -116,9 +123,7 @@ function patchManifest(setup: Setup, { warnings }: ParseRecord, problems: Proble
     patches.push({ start, end: start + Buffer.byteLength(oldText), text });
   }
   patches.sort((a, b) => a.start - b.start);
-  return Buffer.concat(
-    patches.flatMap(({ end, text }, index) => [Buffer.from(text), old.subarray(end, patches[index + 1]?.start)]),
-  );
+  return patches.flatMap(({ end, text }, index) => [text, old.subarray(end, patches[index + 1]?.start)]);
 }
 
 type Entry = Data & { readonly depends_on: { readonly nodes: readonly string[] } };
