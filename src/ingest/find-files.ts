@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, readdirSync, statSync, type BigIntStats } from 'node:fs';
-import { isAbsolute, join, parse, resolve } from 'node:path';
+import { createReadStream, readdirSync, statSync, type Stats } from 'node:fs';
+import { resolve, sep } from 'node:path';
 import type { Day } from '../calendar/day.ts';
 import type { Compiler } from '../compile/compiler.ts';
 import type { SeedNode, SourceNode } from '../compile/node.ts';
@@ -20,7 +20,7 @@ export interface DayFiles {
 
 interface Found {
   readonly path: string;
-  readonly stats: BigIntStats;
+  readonly stats: Stats;
 }
 
 /** Asks only the file system, and for no more than the pattern needs, since it runs for every day of every source. */
@@ -33,28 +33,30 @@ export function findFiles(
     node.kind === 'seed' ? node.file.path : compiler.renderSetting(node, node.table.settings.path ?? '', day);
   const found = node.kind === 'seed' ? filesAt(resolve(project.root, pattern)) : search(project.root, pattern);
   const paths = found.map(({ path }) => path);
-  const stamps = found.map(({ stats }) => [stats.size, stats.mtimeNs, stats.ctimeNs, stats.ino].join(':'));
+  const stamps = found.map(({ stats }) => [stats.size, stats.mtimeMs, stats.ctimeMs, stats.ino].join(':'));
   return { pattern, paths, signature: shortHash(stamps), digest: () => digestOf(paths) };
 }
 
 function search(root: string, pattern: string): Found[] {
-  const start = isAbsolute(pattern) ? parse(pattern).root : '';
-  const segments = pattern.slice(start.length).split('/');
-  const unique = new Map(expand(start || root, segments).map((found) => [found.path, found]));
+  const [, fixed = '', wild] = /^((?:[^*?]*\/)?)([^/]*[*?].*)$/s.exec(pattern) ?? [];
+  if (wild === undefined) return filesAt(resolve(root, pattern));
+  const found = expand(resolve(root, fixed), wild.split('/').filter(Boolean));
+  const unique = new Map(found.map((file) => [file.path, file]));
   return [...unique.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
 /** Only `*`, `**` and `?` are special. Brackets and braces are text, as they often are in the names of real files. */
-function expand(folder: string, segments: readonly string[]): Found[] {
-  const wild = segments.findIndex((segment) => /[*?]/.test(segment));
-  if (wild === -1) return filesAt(join(folder, ...segments));
-  const parent = join(folder, ...segments.slice(0, wild));
-  const [segment = '', ...rest] = segments.slice(wild);
+function expand(folder: string, [segment, ...rest]: readonly string[]): Found[] {
+  if (segment === undefined) return filesAt(folder);
+  const below = (name: string): string => folder + sep + name;
   if (segment === '**') {
-    const folders = namesIn(parent, '*').filter((name) => statOf(join(parent, name))?.isDirectory());
-    return [...expand(parent, rest), ...folders.flatMap((name) => expand(join(parent, name), ['**', ...rest]))];
+    const folders = namesIn(folder, '*')
+      .map(below)
+      .filter((path) => statOf(path)?.isDirectory());
+    return [...expand(folder, rest), ...folders.flatMap((path) => expand(path, ['**', ...rest]))];
   }
-  return namesIn(parent, segment).flatMap((name) => expand(join(parent, name), rest));
+  const names = /[*?]/.test(segment) ? namesIn(folder, segment) : [segment];
+  return names.flatMap((name) => expand(below(name), rest));
 }
 
 /** A folder stands for the files in it. */
@@ -66,14 +68,35 @@ function filesAt(path: string): Found[] {
 
 /** Markers and unfinished files, such as `_SUCCESS`, `.part-0.crc` and Excel's `~$a.csv`, match only when spelled out. */
 function namesIn(folder: string, wildcard: string): string[] {
-  const escaped = wildcard.replace(/[.+^${}()|[\]\\]/g, '\\$&');
-  const wanted = new RegExp(`^${escaped.replaceAll('?', '.').replace(/\*+/g, '.*')}$`, 'su');
-  const names = unlessAbsent(folder, () => readdirSync(folder)) ?? [];
-  return names.filter((name) => wanted.test(name) && (!/^(?:[._]|~\$)/.test(name) || name[0] === wildcard[0]));
+  const start = wildcard.slice(0, wildcard.search(/[*?]/));
+  const names = listing(folder).filter(
+    (name) => name.startsWith(start) && (start !== '' || !/^(?:[._]|~\$)/.test(name)),
+  );
+  if (names.length === 0) return names;
+  const escaped = wildcard.slice(start.length).replace(/[.+^${}()|[\]\\]/g, '\\$&');
+  const rest = new RegExp(`^${escaped.replaceAll('?', '.').replace(/\*+/g, '.*')}$`, 'su');
+  return names.filter((name) => rest.test(name.slice(start.length)));
 }
 
-function statOf(path: string): BigIntStats | undefined {
-  return unlessAbsent(path, () => statSync(path, { bigint: true, throwIfNoEntry: false }));
+/** A folder that holds the files of all days would otherwise be listed once for each day. */
+const listings = new Map<string, { readonly changed: number; readonly names: readonly string[] }>();
+const MANY_NAMES = 50;
+/** A change within the same tick of the file system's clock would go unseen. */
+const SETTLED_MS = 3000;
+
+function listing(folder: string): readonly string[] {
+  const stats = statOf(folder);
+  if (!stats?.isDirectory()) return [];
+  const known = listings.get(folder);
+  if (known?.changed === stats.ctimeMs) return known.names;
+  const names = unlessAbsent(folder, () => readdirSync(folder)) ?? [];
+  if (names.length >= MANY_NAMES && Date.now() - stats.ctimeMs > SETTLED_MS)
+    listings.set(folder, { changed: stats.ctimeMs, names });
+  return names;
+}
+
+function statOf(path: string): Stats | undefined {
+  return unlessAbsent(path, () => statSync(path, { throwIfNoEntry: false }));
 }
 
 /** A file that can't be read must not pass for one that was archived. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { SeedNode, SourceNode } from '../compile/node.ts';
 import { type Ingested, readSeed, readSource, type Reading } from '../ingest/index.ts';
 import type { Build, Built } from './build.ts';
@@ -14,9 +15,12 @@ export async function buildSeed(build: Build<SeedNode>): Promise<Built> {
 }
 
 export async function buildSource(build: Build<SourceNode>): Promise<Built> {
-  return readSource(await readingOf(build, build.daily && build.existing === 'table'), (rows) =>
-    (build.daily ? storeDay : storeWhole)(build, rows),
-  );
+  const reading = await readingOf(build, build.daily && build.existing === 'table');
+  return readSource(reading, async (rows) => {
+    if (!build.daily) return storeWhole(build, rows);
+    const count = await storeDay(build, rows, reading.stored);
+    return { rows: count, batch: dayBatch(build, SOURCE_DAY_COLUMN), comments: rows.comments };
+  });
 }
 
 async function readingOf<N extends SeedNode | SourceNode>(build: Build<N>, keepsTable: boolean): Promise<Reading<N>> {
@@ -46,17 +50,20 @@ async function refill({ node, session }: Build, { sql, columns }: Ingested): Pro
   return { rows: await session.write(node.relation, { kind: 'replaceWhere', rows, condition: 'true' }) };
 }
 
-async function storeDay(build: Build, ingested: Ingested): Promise<Built> {
+async function storeDay(build: Build, ingested: Ingested, stored: Reading['stored']): Promise<number | undefined> {
+  const { node, session, renderOptions } = build;
+  const { sql, columns } = withDay(build, ingested, SOURCE_DAY_COLUMN);
+  if (!stored) return session.write(node.relation, { kind: 'table', sql, partitionBy: [SOURCE_DAY_COLUMN] });
+  if (isDeepStrictEqual(columns, stored)) {
+    const rows = { sql, columns: namesOf(columns) };
+    return session.write(node.relation, {
+      kind: 'replaceDay',
+      rows,
+      column: SOURCE_DAY_COLUMN,
+      day: renderOptions.day,
+    });
+  }
   const { decided: retype } = ingested;
-  if (retype.length > 0) await build.session.write(build.node.relation, { kind: 'alter', add: [], retype, drop: [] });
-  const dated = withDay(build, ingested, SOURCE_DAY_COLUMN);
-  const rows =
-    build.existing === 'table'
-      ? await replaceDay(build, dated, SOURCE_DAY_COLUMN)
-      : await build.session.write(build.node.relation, {
-          kind: 'table',
-          sql: dated.sql,
-          partitionBy: [SOURCE_DAY_COLUMN],
-        });
-  return { rows, batch: dayBatch(build, SOURCE_DAY_COLUMN), comments: ingested.comments };
+  if (retype.length > 0) await session.write(node.relation, { kind: 'alter', add: [], retype, drop: [] });
+  return replaceDay(build, { sql, columns }, SOURCE_DAY_COLUMN);
 }

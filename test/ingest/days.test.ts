@@ -27,6 +27,24 @@ test('part files may differ in order, delimiter and packing, in folders named yy
   ]);
 });
 
+test('wildcards reach into folders, and pass over hidden and unfinished files', async () => {
+  const file = (id: number) => `id\n${id}\n`;
+  const project = sources(
+    { deep: { path: 'in/**/p?.csv' }, flat: { path: 'in/*/a/*.csv' }, hidden: { path: 'in/x/a/_*.csv' } },
+    {
+      'in/p1.csv': file(1),
+      'in/x/a/p2.csv': file(2),
+      'in/x/a/p33.csv': file(3),
+      'in/x/a/_p.csv': file(4),
+      'in/x/a/~$p.csv': file(5),
+      'in/.y/a/p6.csv': file(6),
+    },
+  );
+  await project.ok('run');
+  const ids = async (name: string) => (await texts(project, table(name))).join();
+  expect([await ids('deep'), await ids('flat'), await ids('hidden')]).toEqual(['1,2', '2,3', '4']);
+});
+
 test('a missing file is an error, and a header alone is an empty day', async () => {
   const project = sources({ t: { path } }, { 'in/2022-06-08/a.csv': 'id\n1\n' });
   const { code, output } = await project.wh('run');
