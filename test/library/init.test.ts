@@ -5,7 +5,7 @@ import { TestProject, wh } from '../support/project.ts';
 const emptyFolder = () => new TestProject({ 'project.yml': null });
 
 test('a new project runs, tests, checks and documents itself without a warning', async () => {
-  const project = emptyFolder();
+  const project = emptyFolder().write({ 'package.json': '{}' });
   await project.ok('init');
   for (const call of ['check', 'run', 'test', 'check', 'docs generate']) {
     expect((await project.ok(call)).output).not.toMatch(/warn/i);

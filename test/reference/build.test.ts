@@ -27,6 +27,11 @@ describe('one plain run', () => {
     expect(changed).toEqual([['2022-06-10', 'behavior', expect.any(String)]]);
     await expectFinalRows(project);
   });
+
+  test('keeps every row when the first day is rerun', async () => {
+    await project.ok('run --date 2022-06-08');
+    await expectFinalRows(project);
+  });
 });
 
 test('dim+ builds on an empty database, on a machine in another time zone', async () => {

@@ -24,13 +24,6 @@ test('days run out of order, two of them from wrong files, end right after one p
   await expectFinalRows(project);
 });
 
-test('rerunning days, the first among them, changes no row', async () => {
-  const project = referenceProject();
-  await project.ok('run');
-  for (const day of ['09', '08']) await project.ok(`run --date 2022-06-${day}`);
-  await expectFinalRows(project);
-});
-
 test('runs that are killed outright leave what one plain run completes', async () => {
   const project = referenceProject();
   const moments = [

@@ -38,7 +38,8 @@ function writeStarter(folder: string): void {
   }
 }
 
-const HARMLESS = ['.git', '.DS_Store'];
+/** What a folder may hold once it is a repository, or has wh installed in it. */
+const HARMLESS = ['.git', '.DS_Store', 'node_modules', 'package.json', 'package-lock.json'];
 
 function projectName(folder: string): string {
   const name = basename(folder).replace(/[^\p{L}\d_]+/gu, '_');
