@@ -1,5 +1,6 @@
+import { expect } from 'vitest';
 import type { SiteData } from '../../src/site/data.ts';
-import type { TestProject } from '../support/project.ts';
+import { type TestProject, wh } from '../support/project.ts';
 
 export const shop = {
   'project.yml': 'name: shop\nstart_date: 2024-01-30\nend_date: 2024-02-02\n',
@@ -50,4 +51,18 @@ export async function generate(project: TestProject) {
   const page = project.read('target/index.html');
   const data: SiteData = JSON.parse(/<script id="data"[^>]*>(.*?)<\/script>/s.exec(page)![1]!);
   return { page, data, stderr, node: (label: string) => data.nodes.find((node) => node.label === label)! };
+}
+
+export async function serve(project: TestProject) {
+  const interruption = new AbortController();
+  let ended!: ReturnType<typeof wh>;
+  const url = await new Promise<string>((resolve) => {
+    const onOutput = (text: string) => resolve(text.trim());
+    ended = wh(project.argv('docs serve --port 0 --quiet'), { signal: interruption.signal, onOutput });
+  });
+  const stop = async () => {
+    interruption.abort();
+    expect((await ended).code).toBe(0);
+  };
+  return { url, stop };
 }
