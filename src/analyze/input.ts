@@ -9,6 +9,7 @@ import { marksOf } from './marks.ts';
 import { tracedColumns } from './select.ts';
 import { CONSTANT } from './sql/value.ts';
 import { tableOf } from './trace.ts';
+import { uncheckedBecause } from './verdict.ts';
 
 const DAY_COLUMN = { name: 'dt', type: 'DATE' };
 
@@ -38,7 +39,14 @@ export async function analyzeInput(context: Context, node: SeedNode | SourceNode
     value: CONSTANT,
   }));
   const found: Columns = { columns, rest: actual ? undefined : CONSTANT, complete };
-  return { node, ...found, errors: checkDocumented(node, found), exposed };
+  const isUnread = node.kind === 'seed' && !actual;
+  const unchecked = isUnread
+    ? uncheckedBecause(node, "its file can't be loaded.", {
+        hint: 'wh seed tells why.',
+        location: { file: node.file.path },
+      })
+    : undefined;
+  return { node, ...found, errors: checkDocumented(node, found), unchecked, exposed };
 }
 
 /** Gives the types as DuckDB spells them. */

@@ -133,6 +133,11 @@ describe('what it cannot know', () => {
     expect([of('fine'), of('wrong')]).toEqual([['unchecked'], ['unknown-column']]);
   });
 
+  test('a seed that cannot be loaded is unchecked', async () => {
+    const { found } = await check(shop({}, { 'seeds/orders.csv': 'a,b\n1,2,3\n' }));
+    expect(found).toMatchObject([{ code: 'unchecked', file: 'seeds/orders.csv' }]);
+  });
+
   test('a source has the columns of its files, or without files those that are declared', async () => {
     const project = shop(
       { reader: 'select id, undeclared from USERS' },

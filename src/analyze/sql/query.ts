@@ -3,7 +3,7 @@ import { resolveFrom } from './from.ts';
 import { innerScope, NO_SOURCES, type Catalog, type Scope } from './scope.ts';
 import { selectList } from './select-list.ts';
 import { gap, renamed, unionByName, unionByPosition, withDistinctNames, type Table } from './table.ts';
-import { blend } from './value.ts';
+import { blend, distinct } from './value.ts';
 
 /** The columns of a select, and what each is made of. WHERE, ON, GROUP BY and ORDER BY make no column. */
 export function resolveSelect(select: Query, catalog: Catalog): Table {
@@ -45,7 +45,7 @@ function combined(operation: string | undefined, left: Table, right: Table): Tab
 
 /** A value can move one column along with each round, so the step is repeated until nothing new arrives. */
 function recursive(name: string, start: Table, step: Query, scope: Scope): Table {
-  const size = (table: Table): number => table.reduce((sum, { value }) => sum + value.inputs.length, 0);
+  const size = (table: Table): number => table.reduce((sum, { value }) => sum + distinct(value.inputs).length, 0);
   let table = start;
   for (;;) {
     const next = unionByPosition(table, resolveQuery(step, withCte(scope, name, table)));

@@ -43,15 +43,20 @@ export const LONGEST_PATH = 8;
 
 /** A value that is any one of `values`, as in `coalesce` or a union. */
 export function anyOf(values: readonly Value[]): Value {
+  const filled = values.filter(({ inputs }) => inputs.length > 0);
+  if (filled.length <= 1) return { inputs: filled[0]?.inputs ?? [], shape: commonShape(values) };
+  return { inputs: distinct(filled.flatMap(({ inputs }) => inputs)), shape: commonShape(values) };
+}
+
+export function distinct(all: readonly Input[]): readonly Input[] {
+  if (all.length <= 1) return all;
   const inputs = new Map<string, Input>();
-  for (const value of values) {
-    for (const input of value.inputs) {
-      const { table, from, to, intact, flow, besides } = input;
-      const key = JSON.stringify([table, from, to, intact, flow, besides?.length]);
-      if (!inputs.has(key) || inputs.get(key)?.assumed) inputs.set(key, input);
-    }
+  for (const input of all) {
+    const { table, from, to, intact, flow, besides } = input;
+    const key = JSON.stringify([table, from, to, intact, flow, besides?.length]);
+    if (!inputs.has(key) || inputs.get(key)?.assumed) inputs.set(key, input);
   }
-  return { inputs: [...inputs.values()], shape: commonShape(values) };
+  return [...inputs.values()];
 }
 
 /** DuckDB gives structs that differ all the fields of each, so a shape holds only if every value with content has it. */
@@ -59,15 +64,17 @@ function commonShape(values: readonly Value[]): Shape | undefined {
   const [first, ...rest] = values.filter(
     ({ shape, inputs }) => shape ?? inputs.some(({ flow }) => flow !== 'indirect'),
   );
-  return rest.every(({ shape }) => isDeepStrictEqual(shape, first?.shape)) ? first?.shape : undefined;
+  return rest.every(({ shape }) => shape === first?.shape || isDeepStrictEqual(shape, first?.shape))
+    ? first?.shape
+    : undefined;
 }
 
 /** A value computed from all of `values`, every part of which may hold any of them. */
 export function blend(values: readonly Value[], flow: Flow = 'value'): Value {
   const inputs = values.flatMap((value) => value.inputs);
-  return anyOf([
-    { inputs: inputs.map((input) => ({ ...input, to: [], intact: false, flow: weaker(input.flow, flow) })) },
-  ]);
+  return {
+    inputs: distinct(inputs.map((input) => ({ ...input, to: [], intact: false, flow: weaker(input.flow, flow) }))),
+  };
 }
 
 function weaker(a: Flow, b: Flow): Flow {

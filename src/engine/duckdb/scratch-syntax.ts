@@ -119,11 +119,14 @@ export interface PivotEntry {
 }
 
 /** The expressions directly inside a part of the tree, whatever its fields are called. Subqueries aren't entered. */
-export function expressionsIn(part: object): Expression[] {
-  return Object.entries(part).flatMap(([field, inner]: [string, unknown]) => {
-    if (typeof inner !== 'object' || inner === null || field === 'subquery') return [];
-    return 'class' in inner ? [inner as Expression] : expressionsIn(inner);
-  });
+export function expressionsIn(part: object, found: Expression[] = []): Expression[] {
+  for (const field of Object.keys(part)) {
+    const inner = (part as Record<string, unknown>)[field];
+    if (typeof inner !== 'object' || inner === null || field === 'subquery') continue;
+    if ('class' in inner) found.push(inner as Expression);
+    else expressionsIn(inner, found);
+  }
+  return found;
 }
 
 /** The text of a string literal. */

@@ -144,7 +144,13 @@ function inMemory(database: string): DuckDbTarget {
     database,
     schema: 'main',
     settings: {},
-    config_options: { autoinstall_known_extensions: false, autoload_known_extensions: false, temp_directory: '' },
+    // Handing a tiny statement to other threads costs as much as running it, and sessions work side by side anyway.
+    config_options: {
+      threads: 1,
+      autoinstall_known_extensions: false,
+      autoload_known_extensions: false,
+      temp_directory: '',
+    },
     extensions: [],
     attach: [],
     secrets: [],
