@@ -33,11 +33,18 @@ export function defaultSetting(kind: Description['kind'], name: string): unknown
 }
 
 export function configData({ kind, config }: Description): Data {
-  const data: Data = Object.assign(
-    { 'pre-hook': config.pre_hook, 'post-hook': config.post_hook },
-    DEFAULTS[kind],
-    config,
-  );
+  const { enabled, materialized, tags, meta, pre_hook: before, post_hook: after } = config;
+  const data: Data = {
+    enabled,
+    materialized,
+    tags,
+    meta,
+    pre_hook: before,
+    post_hook: after,
+    'pre-hook': before,
+    'post-hook': after,
+  };
+  Object.assign(data, DEFAULTS[kind], config);
   if (config.docs) data['docs'] = { ...STORED.docs, ...config.docs };
   if (config.contract) data['contract'] = { ...STORED.contract, ...config.contract };
   if (kind === 'source') data['freshness'] = freshnessData(config);

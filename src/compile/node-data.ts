@@ -6,7 +6,15 @@ import type { ColumnProperties, Constraint } from '../project/properties.ts';
 import { writtenSettings } from '../project/resolve-config.ts';
 import { fromJs, type Dict } from '../template/index.ts';
 import { configData, withUnsetSettings } from './config-data.ts';
-import { isEphemeral, type Description, type ModelNode, type Node, type SourceNode, type TestNode } from './node.ts';
+import {
+  hasRelation,
+  isEphemeral,
+  type Description,
+  type ModelNode,
+  type Node,
+  type Reference,
+  type SourceNode,
+} from './node.ts';
 import type { Setup } from './setup.ts';
 
 type Data = Record<string, unknown>;
@@ -14,68 +22,98 @@ type Data = Record<string, unknown>;
 /** Before the project is linked, a node has no parents. */
 type Subject = Description & Partial<Pick<Node, 'parents' | 'references' | 'macros'>>;
 
-/** A node as plain data in dbt's shape, as manifest.json holds it. */
+/** A node as plain data in dbt's shape, as manifest.json holds it. What its kind lacks is undefined. */
 export function nodeData(node: Subject, project: Project, dialect: Dialect): Data {
-  const { config, file, references = [] } = node;
+  const { kind, config, file, references = [] } = node;
   const settings = configData(node);
+  const stored = hasRelation(node) ? node : undefined;
+  const coded = stored?.kind === 'source' ? undefined : stored;
+  const model = coded?.kind === 'seed' || coded?.kind === 'test' ? undefined : coded;
+  const test = coded?.kind === 'test' ? coded : undefined;
+  const generic = test?.generic;
+  const code = node.code.trim();
+  // One literal, because an object that grows this large in steps is several times as slow to make and to print.
   const data: Data = {
     unique_id: node.id,
-    resource_type: node.kind,
+    resource_type: kind,
     name: node.name,
     package_name: node.packageName,
-    path: node.kind === 'source' ? file.packagePath : [...file.folders, file.packagePath.split('/').at(-1)].join('/'),
+    path: generic ? `${test.relation.name}.sql` : pathOf(node),
     original_file_path: file.packagePath,
+    patch_path: node.describedAt ?? null,
     fqn: node.fqn,
     config: settings,
-    metrics: [],
     unrendered_config: writtenSettings(config),
     tags: node.tags,
     meta: config.meta,
     group: config.group ?? null,
     description: node.description,
     depends_on: { macros: node.macros ?? [], nodes: node.parents ?? [] },
-    refs: references
-      .filter(({ sourceName }) => sourceName === undefined)
-      .map(({ name, packageName, version }) => ({ name, package: packageName ?? null, version: versionData(version) })),
-    sources: references.flatMap(({ name, sourceName }) => (sourceName === undefined ? [] : [[sourceName, name]])),
-  };
-  if (node.kind === 'unit_test') {
-    const { model, given, expect, overrides } = node.definition;
-    return Object.assign(data, { model, given, expect, overrides });
-  }
-  if (node.kind === 'exposure') {
-    const { type, owner, label = null, url = null, maturity = null } = node.definition;
-    return Object.assign(data, { type, owner, label, url, maturity });
-  }
-  Object.assign(data, {
-    database: node.relation.database ?? project.targetContext['database'] ?? null,
-    schema: node.relation.schema,
-    relation_name: isStored(node) ? dialect.relationName(node.relation) : null,
-    columns: Object.fromEntries(
-      ('columns' in node ? node.columns : []).map((column) => [column.name, columnData(column)]),
-    ),
-  });
-  if (node.kind === 'source') return Object.assign(data, sourceData(node), { freshness: settings['freshness'] });
-  const code = node.code.trim();
-  Object.assign(data, {
-    alias: node.relation.name,
-    language: file.path.endsWith('.py') ? 'python' : 'sql',
-    raw_code: code,
-    patch_path: node.describedAt ?? null,
-    checksum: {
-      name: 'sha256',
-      checksum: node.kind === 'seed' ? seedChecksum(file) : hash('sha256', code),
-    },
+    refs: references.filter(({ sourceName }) => sourceName === undefined).map(refData),
+    sources: references
+      .filter(({ sourceName }) => sourceName !== undefined)
+      .map(({ name, sourceName }) => [sourceName, name]),
+    metrics: [],
+
+    database: stored && (stored.relation.database ?? project.targetContext['database'] ?? null),
+    schema: stored?.relation.schema,
+    relation_name: stored && (isStored(stored) ? dialect.relationName(stored.relation) : null),
+    columns:
+      stored &&
+      (stored.kind === 'test'
+        ? {}
+        : Object.fromEntries(stored.columns.map((column) => [column.name, columnData(column)]))),
+
+    alias: coded?.relation.name,
+    language: coded && (file.path.endsWith('.py') ? 'python' : 'sql'),
+    raw_code: coded && code,
+    checksum:
+      coded &&
+      (generic
+        ? { name: 'none', checksum: '' }
+        : { name: 'sha256', checksum: kind === 'seed' ? seedChecksum(file) : hash('sha256', code) }),
     docs: settings['docs'],
     contract: settings['contract'],
-  });
-  if (node.kind === 'seed') return data;
-  return Object.assign(data, node.kind === 'test' ? testData(node) : modelData(node));
+
+    access: model && (config.access ?? 'protected'),
+    constraints: model?.constraints,
+    primary_key: model && primaryKeyOf(model),
+    version: model && versionData(model.version),
+    latest_version: model && versionData(model.latestVersion),
+    deprecation_date: model && (model.deprecationDate ?? null),
+
+    test_metadata: generic && {
+      name: generic.name,
+      namespace: generic.namespace ?? null,
+      kwargs: Object.assign({ model: generic.model }, generic.arguments),
+    },
+    column_name: generic && (generic.column ?? null),
+    attached_node: generic && (test.subject?.startsWith('source.') ? null : test.subject),
+  };
+  if (node.kind === 'source') return Object.assign(data, sourceData(node), { freshness: settings['freshness'] });
+  if (node.kind === 'unit_test') {
+    const { model: tested, given, expect, overrides } = node.definition;
+    return Object.assign(data, { model: tested, given, expect, overrides });
+  }
+  if (node.kind !== 'exposure') return data;
+  const { type, owner, label = null, url = null, maturity = null } = node.definition;
+  return Object.assign(data, { type, owner: { name: null, email: null, ...owner }, label, url, maturity });
+}
+
+function pathOf({ kind, file }: Description): string {
+  if (kind === 'source') return file.packagePath;
+  const path = [...file.folders, file.packagePath.slice(file.packagePath.lastIndexOf('/') + 1)].join('/');
+  return kind === 'analysis' ? `analysis/${path}` : path;
+}
+
+function refData({ name, packageName, version }: Reference): Data {
+  return { name, package: packageName ?? null, version: versionData(version) };
 }
 
 /** What templates see as `model`, in `graph`, and as the `node` of a naming macro. */
 export function nodeValue(node: Subject, { project, engine }: Setup): Dict {
-  return fromJs(withUnsetSettings(nodeData(node, project, engine.dialect))) as Dict;
+  const data = withUnsetSettings(nodeData(node, project, engine.dialect));
+  return fromJs(new Map(Object.entries(data).filter(([, value]) => value !== undefined))) as Dict;
 }
 
 function isStored(node: Description): boolean {
@@ -101,17 +139,6 @@ function columnData({ name, description, dataType, quote, meta, tags, constraint
   };
 }
 
-function modelData(node: Description<ModelNode>): Data {
-  return {
-    access: node.config.access ?? 'protected',
-    constraints: node.constraints,
-    primary_key: primaryKeyOf(node),
-    version: versionData(node.version),
-    latest_version: versionData(node.latestVersion),
-    deprecation_date: node.deprecationDate ?? null,
-  };
-}
-
 /** By a constraint, or else by a column's tests. */
 function primaryKeyOf({ constraints, columns }: Description<ModelNode>): readonly string[] {
   const isKey = ({ type }: Constraint): boolean => type === 'primary_key';
@@ -134,19 +161,5 @@ function sourceData({ table, config, relation, sourceName }: Description<SourceN
     source_meta: config.meta,
     loaded_at_field: config.loaded_at_field ?? null,
     loaded_at_query: config.loaded_at_query ?? null,
-  };
-}
-
-function testData({ generic, subject, relation }: Description<TestNode>): Data {
-  if (!generic) return {};
-  return {
-    test_metadata: {
-      name: generic.name,
-      namespace: generic.namespace ?? null,
-      kwargs: Object.assign({ model: generic.model }, generic.arguments),
-    },
-    path: `${relation.name}.sql`,
-    column_name: generic.column ?? null,
-    attached_node: subject?.startsWith('source.') ? null : subject,
   };
 }

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
 import type { RenderOptions } from '../compile/compiler.ts';
 import type { Node, NodeId } from '../compile/node.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
@@ -24,7 +26,8 @@ export async function findIncremental(workspace: Workspace, nodes: readonly Node
     return reads.incremental && config.materialized === 'incremental' && !isRebuilt;
   });
   const found = new Set<NodeId>();
-  if (asking.length === 0) return found;
+  const { target } = workspace.project;
+  if (asking.length === 0 || ('path' in target && isAbsolute(target.path) && !existsSync(target.path))) return found;
   const impatience = new AbortController();
   const options: OpenOptions = { access: 'read', signal: impatience.signal, onWait: () => impatience.abort() };
   try {

@@ -31,6 +31,8 @@ class Links {
     this.#entry = entry;
     this.#inlined = inlined;
     this.#surroundings = surroundings;
+    // A child's covers it, and left until then a long chain would overflow the stack.
+    if (isEphemeral(entry.draft.node)) this.#fingerprint = this.fingerprint;
   }
 
   get offset(): number {
@@ -92,10 +94,7 @@ export function nodesOf(setup: Setup, resolved: ReadonlyMap<NodeId, Resolved>): 
     }
     pending.pop();
     if (ephemerals.has(id)) continue;
-    const node = nodeOf(setup, entry, inlinedIn(entry));
-    // Taken now, while those of its parents are at hand.
-    void node.fingerprint;
-    ephemerals.set(id, node);
+    ephemerals.set(id, nodeOf(setup, entry, inlinedIn(entry)));
   }
   const nodes = new Map<NodeId, Node>();
   for (const [id, entry] of resolved) nodes.set(id, ephemerals.get(id) ?? nodeOf(setup, entry, inlinedIn(entry)));

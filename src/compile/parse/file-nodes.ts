@@ -1,7 +1,9 @@
 import { locate } from '../../diagnostics/location.ts';
+import type { ProjectFile } from '../../project/project.ts';
 import { resolveConfig } from '../../project/resolve-config.ts';
 import { parseTemplate, type Template } from '../../template/index.ts';
 import type { Description, ModelNode, Reference, SeedNode, TestNode } from '../node.ts';
+import type { Setup } from '../setup.ts';
 import { embeddedTemplate } from '../text.ts';
 import { snapshotBlocks, type Definition } from './definitions.ts';
 import { codeOf, discover, type Subject } from './discover.ts';
@@ -12,12 +14,21 @@ import { checkSettings, whyUnsupported } from './support.ts';
 type FileNode = ModelNode | SeedNode | TestNode;
 type Described = Description<FileNode>;
 
+const templates = new WeakMap<ProjectFile, Template>();
+
+/** Past this, keeping each template for its render takes more memory than the time saved is worth. */
+const MOST_KEPT = 2000;
+
+function keepsTemplates({ project, invocation }: Setup): boolean {
+  return invocation.command !== 'parse' && project.packages[0].files.models.length <= MOST_KEPT;
+}
+
 /** The template of a node that has a file or a block of its own. */
 export function templateOf(
   { kind, name, file, code }: Pick<Description, 'kind' | 'name' | 'file' | 'code'>,
   offset: () => number,
 ): Template {
-  if (kind !== 'snapshot') return parseTemplate(file);
+  if (kind !== 'snapshot') return templates.get(file) ?? parseTemplate(file);
   const block = /\.sql$/i.test(file.path)
     ? snapshotBlocks(file).find((found) => found.name === name && found.body === code)
     : undefined;
@@ -35,6 +46,7 @@ export function parseDefinition(definition: Definition, parsing: Parsing): Draft
     const template = isPython
       ? parseTemplate({ path: file.path, text: '' })
       : templateOf(definition, () => offsetAt(start));
+    if (keepsTemplates(setup) && definition.kind !== 'snapshot') templates.set(file, template);
     const { run, mention } = codeOf(setup, template, packageName);
     return discover<FileNode>(setup, { packageName, start, describe, run, mention }, problems);
   });
