@@ -7,13 +7,19 @@ import { isDaySnapshot } from '../graph/cadence.ts';
 import { listOf } from '../project/config.ts';
 import { locatePlace } from '../project/place.ts';
 import { locateSetting } from '../project/resolve-config.ts';
-import { bareName, type Columns } from './finding.ts';
+import { bareName, type Columns, type Finding } from './finding.ts';
+import { marksOf } from './marks.ts';
+import { hasRelation } from './relations.ts';
 import { shapeOfType, type Shape } from './sql/shape.ts';
 
 /** Documented columns, and fields of structs, that the table lacks. */
-export function checkDocumented(node: RelationNode, { columns, complete }: Columns): Diagnostic[] {
+export function checkDocumented(
+  node: RelationNode,
+  { columns, complete }: Columns,
+  documented = node.columns,
+): Diagnostic[] {
   if (!complete) return [];
-  return node.columns.flatMap(({ name, place }) => {
+  return documented.flatMap(({ name, place }) => {
     const [head = '', ...fields] = bareName(name).split('.');
     const column = findColumn(columns, head);
     if (findColumn(columns, bareName(name)) || (column && (!column.type || mayHave(shapeOfType(column.type), fields))))
@@ -25,6 +31,18 @@ export function checkDocumented(node: RelationNode, { columns, complete }: Colum
       location: locatePlace(place, 'name'),
     };
   });
+}
+
+/** A mark on a column that doesn't exist guards nothing, and is most likely meant for one that does. */
+export function strayMarks(finding: Finding): Diagnostic[] {
+  const { node } = finding;
+  return hasRelation(node)
+    ? checkDocumented(
+        node,
+        finding,
+        marksOf(node).map(({ column }) => column),
+      )
+    : [];
 }
 
 /** Anything but a struct may be JSON or a map, whose keys aren't in its type. */

@@ -1,3 +1,4 @@
+import { strayMarks } from '../analyze/expected.ts';
 import { possiblyExposed } from '../analyze/exposure.ts';
 import { leaksOf, mustNotLeak } from '../analyze/leaks.ts';
 import type { Days } from '../analyze/occasions.ts';
@@ -23,6 +24,13 @@ export async function refusals(
     // Where a mistake in the model itself is what hides its columns, that mistake is the thing to tell.
     const diagnostics = leaks.flatMap(({ diagnostic, cause }) => (cause === finding ? finding.errors : [diagnostic]));
     if (diagnostics.length > 0) refused.set(finding.node.id, [...new Set(diagnostics)]);
+  }
+  for (const [id, finding] of findings) {
+    const stray = strayMarks(finding);
+    const affected = stray.length > 0 ? workspace.graph.descendants([id]).add(id) : undefined;
+    for (const suspect of suspects.filter((node) => affected?.has(node.id))) {
+      refused.set(suspect.id, [...(refused.get(suspect.id) ?? []), ...stray]);
+    }
   }
   return refused;
 }

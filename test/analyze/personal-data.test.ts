@@ -126,6 +126,14 @@ models: [{name: parsed, columns: [{name: card, meta: {pii: true}}]}, {name: own,
     expect(await refused(project)).toEqual(['own', 'report']);
   });
 
+  test('a misspelt mark stops what reads its table', async () => {
+    const project = shop(
+      { reader: 'select amount from ORDERS', other: 'select id from USERS' },
+      { 'seeds/marks.yml': 'seeds: [{name: orders, columns: [{name: amuont, meta: {pii: income}}]}]' },
+    );
+    expect(await refused(project)).toEqual(['reader']);
+  });
+
   test('a macro is a mask if it is declared one, calls one, or takes the place of one', async () => {
     const names = ['blur', 'wrapped', 'mask_name', 'mask_nothing'];
     const project = shop(
