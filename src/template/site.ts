@@ -5,6 +5,8 @@ export interface TemplateSource extends SourceFile {
   readonly embeddedAt?: (() => Location | undefined) | undefined;
   /** For a file that the user didn't write: its errors are shown at the user's call into it. */
   readonly builtIn?: boolean | undefined;
+  /** Written for Jinja's own rule, so even a strict render lets it print an undefined value. */
+  readonly lenient?: boolean | undefined;
 }
 
 /** A place in a template. Cheap to keep; `locateSite` works out its line. */

@@ -40,7 +40,12 @@ export class Scope {
 
   /** The value itself, unless the render is strict and it is undefined. */
   defined(value: Value): Value {
-    if (value instanceof Undefined && this.frame.run.options.undefined === 'strict' && !value.deliberate) {
+    if (
+      value instanceof Undefined &&
+      this.frame.run.options.undefined === 'strict' &&
+      !value.deliberate &&
+      !this.frame.source.lenient
+    ) {
       throw value.misuse();
     }
     return value;
