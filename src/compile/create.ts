@@ -9,6 +9,7 @@ import { Docs } from './parse/docs.ts';
 import { parseProject, type ParsedProject } from './parse/project.ts';
 import { ProjectCompiler } from './render/compiler.ts';
 import type { Setup } from './setup.ts';
+import { findUnusedOverrides } from './unused-overrides.ts';
 
 const parsedBy = new WeakMap<Compiler, ParsedProject>();
 
@@ -36,7 +37,7 @@ export function createCompiler(
   const manifest: Manifest = {
     nodes: linked.nodes,
     disabled: linked.disabled,
-    warnings: distinct(found.warnings),
+    warnings: distinct([...found.warnings, ...findUnusedOverrides(setup)]),
     docs: docs.blocks,
     macros: () => setup.macros.all().map((macro) => described(macro, project, docs)),
   };

@@ -42,11 +42,13 @@ class PackageMacros {
 
   private load(file: ProjectFile): void {
     const inLibrary = this.owner.role === 'library';
-    const blocks =
-      parsedFiles.get(file) ??
-      parseBlocks({ path: file.path, text: file.text, builtIn: this.owner.role !== 'root' }).filter(
-        (block) => 'parameters' in block,
-      );
+    const source = {
+      path: file.path,
+      text: file.text,
+      builtIn: this.owner.role !== 'root',
+      lenient: this.owner.role === 'installed',
+    };
+    const blocks = parsedFiles.get(file) ?? parseBlocks(source).filter((block) => 'parameters' in block);
     parsedFiles.set(file, blocks);
     for (const block of blocks) {
       const name = nameOf(block.kind, block.name, block.adapter);

@@ -1,3 +1,4 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Location } from '../diagnostics/location.ts';
 import {
   parseTemplate,
@@ -12,6 +13,11 @@ import {
 
 export function hasJinja(text: string): boolean {
   return /\{[{%#]/.test(text);
+}
+
+/** A template that passed a limit took seconds to do so, and so may every other user of its macro. So work stops there. */
+export function isRunaway({ code }: Diagnostic): boolean {
+  return code === 'template-limit';
 }
 
 /** A template that is the value of a setting. Its errors are shown at the setting, if it has a place. */

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { RenderOptions } from '../compile/compiler.ts';
 import type { Node, NodeId } from '../compile/node.ts';
+import { isRunaway } from '../compile/text.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { OpenOptions } from '../engine/engine.ts';
 import { withWarehouse } from './connect.ts';
@@ -61,6 +62,7 @@ export async function compileNodes(
       faults.push(
         ...error.diagnostics.map((fault) => ({ ...fault, location: fault.location ?? { file: node.file.path } })),
       );
+      if (error.diagnostics.some(isRunaway)) break;
     }
   }
   return { compiled, faults };

@@ -138,6 +138,29 @@ test('a ref that only a query leads to has to be declared', async () => {
   expect(await shop.sql('c')).toContain('"b"');
 });
 
+test('a runaway macro is met once, however many models call it', async () => {
+  const models = Object.fromEntries(
+    ['a', 'b', 'c'].map((name) => [`models/${name}.sql`, '{% macro r() %}{{ r() }}{% endmacro %}{{ r() }}']),
+  );
+  expect(await faultsOf(compile(models))).toEqual(['template-limit at models/a.sql:1:19']);
+});
+
+test('an empty model is named as one, and passed over in a dbt project', async () => {
+  const shop = await compile({ 'models/a.sql': '-- to do\n' });
+  expect(await faultsOf(shop.render('a'))).toEqual(['empty-select at models/a.sql:1:1']);
+  expect((await compile({ ...asDbt(), 'models/a.sql': '\n', 'models/b.sql': 'select 1' })).ids).toEqual([
+    'model.shop.b',
+  ]);
+});
+
+test('replacing a macro that wh never calls is a warning, unless the project calls it', async () => {
+  const override =
+    '{% macro duckdb__get_merge_sql() %}{% endmacro %}{% materialization seed, default %}{% endmaterialization %}';
+  expect((await compile({ 'macros/m.sql': override })).warnings).toEqual(['unused-override', 'unused-override']);
+  const called = await compile({ 'macros/m.sql': `${override}{% macro mine() %}{{ get_merge_sql() }}{% endmacro %}` });
+  expect(called.warnings).toEqual(['unused-override']);
+});
+
 test('reading a model that is being retired is a warning', async () => {
   const shop = await compile({
     'models/a.sql': '',

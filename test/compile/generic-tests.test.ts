@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { TestProject } from '../support/project.ts';
 import { asDbt, compile } from './compiled.ts';
@@ -27,6 +28,19 @@ models:
   });
   expect(shop.ids.filter((id) => id.startsWith('test.'))).toEqual(IDS);
   expect(shop.table(IDS[0]!)).toBe('main_dbt_test__audit.accepted_values_orders_004c6782e40da9266ed433bd63d23708');
+});
+
+test("a wh project keeps every letter in a test's name, and a long name still gets a file", async () => {
+  const values = Array.from({ length: 100 }, (_, index) => `value${index}`).join(', ');
+  const project = new TestProject({
+    'models/a.sql': 'select 1',
+    'models/a.yml': `models: [{name: a, columns: [{name: 年龄, data_tests: [unique, {accepted_values: {values: [${values}]}}]}]}]`,
+  });
+  await project.ok('compile');
+  expect(readdirSync(project.path('target/compiled/shop/models/a.yml'))).toEqual([
+    expect.stringMatching(/^accepted_values_a_\w{32}\.sql$/),
+    'unique_a_年龄.sql',
+  ]);
 });
 
 test.each([

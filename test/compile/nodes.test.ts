@@ -107,6 +107,7 @@ const PACKAGE = {
   'dbt_packages/tools/models/rates.sql': "select '{{ var('unit') }}', {{ label() }}",
   'dbt_packages/tools/macros/label.sql': `{% macro label() %}{{ return(adapter.dispatch('label', 'tools')()) }}{% endmacro %}
     {% macro default__label() %}'theirs'{% endmacro %}
+    {% macro loose() %}a{{ unset }}{% endmacro %}
     {% macro broken() %}{{ exceptions.raise_compiler_error('No.') }}{% endmacro %}`,
 };
 
@@ -131,6 +132,10 @@ test("a package's tests follow a model that the project has replaced", async () 
     'models/rates.sql': "{{ config(alias='ours') }}",
   });
   expect(await shop.sql('not_null_rates_id')).toContain('"ours"');
+});
+
+test("a package's macro may print an undefined name", async () => {
+  expect(await (await compile({ ...PACKAGE, 'models/a.sql': '{{ tools.loose() }}' })).sql('a')).toBe('a');
 });
 
 test("an error inside a package is shown at the user's call", async () => {

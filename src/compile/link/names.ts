@@ -88,7 +88,13 @@ function keyOf({ name, sourceName }: { readonly name: string; readonly sourceNam
   return sourceName === undefined ? name : `${sourceName}\0${name}`;
 }
 
-function disabled({ name }: Reference, { kind, file }: Target): Diagnostic {
+function disabled({ name }: Reference, { kind, file, code }: Target): Diagnostic {
+  if (kind === 'model' && code.trim() === '')
+    return {
+      code: 'disabled-ref',
+      message: `The model "${name}" is empty.`,
+      hint: `Write its select in ${file.path}.`,
+    };
   return {
     code: 'disabled-ref',
     message: `The ${kind} "${name}" is disabled.`,

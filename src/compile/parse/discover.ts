@@ -8,7 +8,7 @@ import { Context } from '../context/context.ts';
 import { Usage, type Phase } from '../context/scope.ts';
 import { referenceKey, type Description, type Node, type Reference } from '../node.ts';
 import { isStrict, type Setup } from '../setup.ts';
-import { embeddedTemplate, hasJinja } from '../text.ts';
+import { embeddedTemplate, hasJinja, isRunaway } from '../text.ts';
 import type { Draft } from './draft.ts';
 import { addMentions } from './mentions.ts';
 import { parseDay, ParsePhase } from './phase.ts';
@@ -99,7 +99,7 @@ class Discovery {
   otherBranches(code: Code, node: Description, calls?: readonly ConfigLayer[]): void {
     const { names } = this.usage;
     const attempt = (options: Phase['options']): ParsePhase | undefined =>
-      new Problems().attempt(() => this.pass(code, options, calls ? undefined : node));
+      unlessFaulty(() => this.pass(code, options, calls ? undefined : node));
     if (names.has('is_incremental') && !['view', 'table', 'ephemeral'].includes(node.config.materialized)) {
       attempt({ day: this.usual.day, isFirstDay: false, isIncremental: true });
     }
@@ -141,10 +141,10 @@ class Discovery {
     try {
       return this.render(code, options, node, 'strict');
     } catch (error) {
-      if (!(error instanceof WhError)) throw error;
+      if (!isSlip(error)) throw error;
       const isSure = !this.isPartial() && error.diagnostics[0]?.code !== 'raised-error';
       if (isSure) this.fault ??= error;
-      const phase = new Problems().attempt(() => this.render(code, options, node, 'chainable'));
+      const phase = unlessFaulty(() => this.render(code, options, node, 'chainable'));
       if (!phase) throw error;
       return phase;
     }
@@ -167,6 +167,19 @@ class Discovery {
       if (!this.references.has(key)) this.references.set(key, reference);
     }
     return phase;
+  }
+}
+
+function isSlip(error: unknown): error is WhError {
+  return error instanceof WhError && !error.diagnostics.some(isRunaway);
+}
+
+function unlessFaulty<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (isSlip(error)) return undefined;
+    throw error;
   }
 }
 

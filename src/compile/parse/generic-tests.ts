@@ -146,7 +146,7 @@ function describer(
   { subject, packageName, file }: Declaration,
   { setup, docs, problems: found }: Parsing,
 ): Subject<TestNode>['describe'] {
-  const { id, name, alias } = testIdentity(generic, subject, packageName, test.name);
+  const { id, name, alias } = testIdentity(generic, subject, packageName, test.name, isStrict(setup, packageName));
   const fqn = [packageName, ...file.folders, name];
   const locate = (): Location => locatePlace(test.place);
   const { group } = subject.config;

@@ -3,6 +3,7 @@ import type { FolderConfig } from '../../project/config.ts';
 import { fromJs, repr } from '../../template/index.ts';
 import type { DefinedMacro } from '../macro-index.ts';
 import { perSetup, type Setup } from '../setup.ts';
+import { isRunaway } from '../text.ts';
 import { parseExposure, parseSource, parseUnitTest } from './declared-nodes.ts';
 import { findDefinitions, type Definition } from './definitions.ts';
 import type { Draft, Parsing } from './draft.ts';
@@ -46,6 +47,7 @@ export function parseProject(parsing: Parsing, previous: ParsedProject | undefin
       const own = new Problems();
       unit = { inputs, drafts: own.attempt(() => parse({ setup, docs, problems: own })) ?? [], warnings: own.warnings };
       problems.add(...own.errors);
+      if (own.errors.some(isRunaway)) problems.throwIfAny();
     }
     units.set(key, unit);
     drafts.push(...unit.drafts);

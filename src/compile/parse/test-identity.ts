@@ -5,19 +5,25 @@ import type { Description, RelationNode } from '../node.ts';
 
 const LONGEST_ALIAS = 63;
 
-/** A generic test is named and identified as dbt does it, so that selectors and stored results carry over. */
+/**
+ * A generic test is named and identified as dbt does it, so that selectors and stored results carry over. dbt drops
+ * all letters but ASCII, which gives the tests of 姓名 and 年龄 one name; with `keepsLetters` they stay.
+ */
 export function testIdentity(
   generic: Generic,
   subject: Description<RelationNode>,
   packageName: string,
   givenName: string | undefined,
+  keepsLetters: boolean,
 ): { id: string; name: string; alias: string | undefined } {
   const args = Object.keys(generic.arguments)
     .sort()
     .map((key) => [key, fromJs(generic.arguments[key])] as const);
   const kind = `${generic.namespace === undefined ? '' : `${generic.namespace}_`}${subject.kind === 'source' ? 'source_' : ''}`;
   const stem = `${kind}${generic.name}_${subjectName(subject)}`;
-  const words = args.flatMap(([, value]) => partsOf(value)).map((part) => str(part).replaceAll(/\W+/g, '_'));
+  const words = args
+    .flatMap(([, value]) => partsOf(value))
+    .map((part) => str(part).replaceAll(keepsLetters ? /[^\p{L}\p{N}_]+/gu : /\W+/g, '_'));
   const name = givenName ?? `${stem}_${words.join('__')}`;
 
   const kwargs = spell(new Map([...args, ['model', generic.model]]));

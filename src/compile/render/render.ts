@@ -9,9 +9,11 @@ import type { Database } from '../context/scope.ts';
 import { testCall, testMacro, unknownTest, type Generic } from '../generic-test.ts';
 import { labelOf, type Node, type NodeId, type RelationNode, type TestNode } from '../node.ts';
 import { templateOf } from '../parse/file-nodes.ts';
+import { materializationOf } from '../parse/support.ts';
+import { isStrict } from '../setup.ts';
 import { embeddedTemplate, hasJinja, renderArguments } from '../text.ts';
 import { RenderPhase, type Rendering, type Request } from './phase.ts';
-import { embeddable, withCtes, type Cte } from './sql.ts';
+import { embeddable, isBlank, withCtes, type Cte } from './sql.ts';
 
 const templates = new WeakMap<Node, Template>();
 
@@ -37,7 +39,22 @@ export class Render {
   }
 
   async node(node: Node): Promise<RenderedSql> {
-    return this.complete(await this.select(node));
+    const { setup } = this.rendering;
+    const rendered = await this.select(node);
+    if (
+      isBlank(rendered.sql) &&
+      isStrict(setup, node.packageName) &&
+      node.kind !== 'analysis' &&
+      !materializationOf(setup, node)
+    ) {
+      throw new WhError({
+        code: 'empty-select',
+        message: `${labelOf(node)} has no select.`,
+        hint: 'Write one, or set enabled=false.',
+        location: locate(node.file, node.offset),
+      });
+    }
+    return this.complete(rendered);
   }
 
   async template(template: Template): Promise<RenderedSql> {

@@ -17,6 +17,12 @@ export function embeddable(text: string): string {
   return sql.includes('--', sql.lastIndexOf('\n')) ? `${sql}\n` : sql;
 }
 
+/** Whether there is nothing but comments. */
+export function isBlank(sql: string): boolean {
+  for (const [, blank] of sql.matchAll(TOKEN)) if (blank === undefined) return false;
+  return true;
+}
+
 /** Where the first entry of the statement's `with` begins, if it has one. */
 function withListStart(sql: string): number | undefined {
   let start: number | undefined;
