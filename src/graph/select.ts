@@ -33,6 +33,8 @@ export interface Selection {
   /** Of every kind, each after its parents. */
   readonly nodes: readonly Node[];
   readonly ids: ReadonlySet<NodeId>;
+  /** Selected, but left out of the above: without strict settings an empty file is listed and never built, as in dbt. */
+  readonly blank: readonly Node[];
   readonly warnings: readonly Diagnostic[];
 }
 
@@ -52,10 +54,14 @@ export function select(project: Project, graph: Graph, options: SelectOptions = 
   const spec = specOf(project, options);
   const found = spec && evaluation.evaluate(spec).ids;
   if (evaluation.misses.length > 0 && project.behaviour.strict_selectors) throw new WhError(evaluation.misses);
-  const nodes = graph.order.filter((node) => isWanted(node) && (found?.has(node.id) ?? true));
+  const chosen = graph.order.filter((node) => isWanted(node) && (found?.has(node.id) ?? true));
+  const isBlank = ({ file }: Node): boolean =>
+    !project.behaviour.strict_settings && file.path.endsWith('.sql') && !/\S/.test(file.text);
+  const nodes = chosen.filter((node) => !isBlank(node));
   return {
     nodes,
     ids: new Set(nodes.map(({ id }) => id)),
+    blank: chosen.filter(isBlank),
     warnings: evaluation.misses.map((miss) => ({ ...miss, severity: 'warning' })),
   };
 }

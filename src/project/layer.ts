@@ -3,6 +3,7 @@ import { Problems } from '../diagnostics/diagnostic.ts';
 import type { ConfigLayer, ResourceKind } from './config.ts';
 import type { KeyPath } from './place.ts';
 import { settings, SYNONYMS, type Setting } from './schema/settings.ts';
+import { loadingShape } from './source-settings.ts';
 import { reportUnknown, validate, type Checking } from './validate.ts';
 
 const checked = new WeakSet<ConfigLayer>();
@@ -42,6 +43,16 @@ function checkSetting(
   at: ConfigLayer['locate'],
   checking: Checking,
 ): unknown {
+  if (kind === 'source' && checking.unknown === 'error' && Object.hasOwn(loadingShape, name)) {
+    const hint = 'Write it on the source or its table, outside "config:".';
+    checking.problems.add({
+      code: 'inapplicable-setting',
+      message: `"${name}" has no effect here`,
+      hint,
+      location: at([name]),
+    });
+    return undefined;
+  }
   const setting = settings().get(name);
   if (!setting) {
     const known = [...settings()].filter(([, { kinds }]) => kinds.includes(kind)).map(([other]) => other);
@@ -61,6 +72,13 @@ function checkSetting(
   }
   const parsed = setting.schema.safeParse(value);
   if (parsed.success) return parsed.data;
+  if (name === 'on_schema_change' && checking.unknown !== 'error') {
+    // dbt only mentions this one, and goes on as if it were unset.
+    const found = new Problems();
+    explainFault(name, setting, value, at, { ...checking, problems: found });
+    checking.problems.add(...found.errors.map((fault) => ({ ...fault, severity: 'warning' as const })));
+    return undefined;
+  }
   const isForAnotherAdapter = checking.unknown !== 'error' && (setting.isOurs || !applies);
   return explainFault(
     name,

@@ -1,6 +1,7 @@
+import { resolve } from 'node:path';
 import type { Problems } from '../diagnostics/diagnostic.ts';
 import type { FolderConfig, ResourceKind } from './config.ts';
-import type { ProjectCache } from './files.ts';
+import { isFolder, type ProjectCache } from './files.ts';
 import { readFolderConfig } from './folder-config.ts';
 import { installedPath } from './installation.ts';
 import { findPackageFiles, type SearchPaths } from './package-files.ts';
@@ -59,6 +60,7 @@ function readPackage(
   const { root, cache, problems } = loading;
   const { name } = settings;
   const search = { projectRoot: root.root, packageRoot: written.root, paths: searchPaths(settings), cache, problems };
+  if (written.checking.unknown === 'error') noteMissingFolders({ written, settings });
   const files = loading.narrow(findPackageFiles(search));
   const vars = varsInScope(name, written === root ? [root.vars] : [written.vars, root.vars], loading.context.vars);
   const { unknown } = written.checking;
@@ -79,6 +81,21 @@ function readPackage(
     restrictAccess: settings['restrict-access'] ?? false,
   };
   return { rest, yaml };
+}
+
+function noteMissingFolders({ written, settings }: Declaration): void {
+  const lists = Object.entries(settings).filter(([key, value]) => key.endsWith('-paths') && Array.isArray(value));
+  for (const [key, folders] of lists as [string, string[]][]) {
+    for (const folder of folders.filter((one) => !isFolder(resolve(written.root, one)))) {
+      const location = locatePlace(written.place, key, folders.indexOf(folder));
+      written.checking.problems.add({
+        code: 'missing-folder',
+        severity: 'warning',
+        message: `There is no folder "${folder}"`,
+        location,
+      });
+    }
+  }
 }
 
 function searchPaths(settings: ProjectSettings): SearchPaths {

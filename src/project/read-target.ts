@@ -14,7 +14,8 @@ import { isData, omit, stated } from './yaml.ts';
 const TYPES = ['duckdb', 'spark'];
 /** What dbt's adapters do through Python. */
 const PYTHON_ONLY = ['plugins', 'filesystems', 'remote', 'module_paths', 'use_credential_provider'];
-const SECRET_NAME = /pass(word|phrase)|secret|token|key(?!_id)|connection_string/i;
+const SECRET_NAME = /(?:password|passphrase|secret|token|_key|connection_string)$/i;
+const SECRET_IN_ADDRESS = /(?<=(?:password|token)=)[^\s&;]+|(?<=:\/\/[^/:@]*:)[^/@]+(?=@)/gi;
 
 export type ResolvedTarget = Pick<Project, 'target' | 'targetContext' | 'threads'>;
 
@@ -25,7 +26,7 @@ export function readTarget(
   options: ProjectOptions,
   checking: Checking,
 ): ResolvedTarget | undefined {
-  registerSecrets(omit(written.data, ['attach']));
+  registerSecrets(written.data);
   const target = checkTarget(written, root, options, checking);
   if (!target) return undefined;
   const threads = options.threads ?? target.threads ?? (written.profile === undefined ? 4 : 1);
@@ -154,7 +155,13 @@ function catalogOf(path: string): string {
 }
 
 function registerSecrets(value: unknown, key = ''): void {
-  if (Array.isArray(value)) for (const item of value) registerSecrets(item);
-  else if (isData(value)) for (const [inner, item] of Object.entries(value)) registerSecrets(item, inner);
-  else if (typeof value === 'string' && SECRET_NAME.test(key)) registerSecret(value);
+  if (Array.isArray(value)) {
+    // The `secret` of an attachment is only the name of one.
+    for (const item of value) registerSecrets(key === 'attach' && isData(item) ? omit(item, ['secret']) : item);
+  } else if (isData(value)) {
+    for (const [inner, item] of Object.entries(value)) registerSecrets(item, inner);
+  } else if (typeof value === 'string') {
+    for (const secret of SECRET_NAME.test(key) ? [value] : (value.match(SECRET_IN_ADDRESS) ?? []))
+      registerSecret(secret);
+  }
 }

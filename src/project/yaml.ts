@@ -58,6 +58,11 @@ function describe(file: SourceFile, error: YAMLException): Diagnostic {
   let hint = 'Check the indentation, and put quotes around text that holds ": " or " #".';
   if (/[:-]\s+\{[{%]/.test(line)) hint = 'Put quotes around a value that starts with Jinja.';
   if (/^\s*\t/.test(line)) hint = 'Indent with spaces, not tabs.';
+  if (/^\s*[\w-]+(?:：|:[\u00A0\u3000])|^ *[\u00A0\u3000]/m.test(location.excerpt?.join('\n') ?? '')) {
+    hint = 'A space or colon here only looks like a plain one, as in text copied from a page. Type it again.';
+  }
+  if (error.reason.includes('single document')) hint = 'Remove the "---" between its parts, or make a file of each.';
+  if (file.text.startsWith('```')) hint = 'Remove the lines of backticks around the YAML.';
   return { code: 'invalid-yaml', message: `Invalid YAML: ${error.reason}`, hint, location };
 }
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { redact } from '../../src/diagnostics/secrets.ts';
 import { loadProject, ProjectCache } from '../../src/project/load.ts';
 import { TestProject } from '../support/project.ts';
 import { DBT, faultsOf, load } from './load.ts';
@@ -88,6 +89,20 @@ targets:
     ]);
   });
 
+  test("a target's passwords are hidden from then on, and nothing else of it", () => {
+    const attach = '[{path: "dbname=a password=in-the-path", type: postgres, secret: only-a-name}]';
+    load({
+      'project.yml': `name: shop\ntargets: {dev: {attach: ${attach}, secrets: [{type: s3, secret: in-a-field}], settings: {secret_directory: a-folder}}}`,
+    });
+    expect(redact('in-the-path in-a-field only-a-name a-folder')).toBe('***** ***** only-a-name a-folder');
+  });
+
+  test("a stated folder that doesn't exist is mentioned", () => {
+    expect(load({ 'project.yml': 'name: shop\nmodel-paths: [modles]' }).warnings).toMatchObject([
+      { code: 'missing-folder' },
+    ]);
+  });
+
   test('a folder that holds no model is mentioned', () => {
     const { warnings } = load({
       'project.yml': 'name: shop\nmodels: {shop: {mart: {+tags: a}}}',
@@ -159,6 +174,19 @@ describe('dbt_project.yml', () => {
     expect(code).toBe(2);
     expect(output).toContain('password');
     expect(output).not.toContain('hunter-two');
+  });
+
+  test('an empty file is listed but not built, and a wrong on_schema_change only warns', async () => {
+    const project = new TestProject({
+      ...DBT,
+      'models/a.sql': "{{ config(on_schema_change='append') }} select 1 as id",
+      'models/blank.sql': ' \n',
+      'tests/blank_test.sql': '',
+    });
+    expect((await project.ok('ls --output name')).stdout).toBe('a\nblank\nblank_test\n');
+    const { stdout, stderr } = await project.ok('build');
+    expect(stdout).not.toContain('blank');
+    expect(stderr).toContain('"on_schema_change" must be');
   });
 
   test('a day in vars is a date, and numbers stay keys, in their order', async () => {

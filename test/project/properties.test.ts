@@ -125,6 +125,10 @@ test.each([
   ['anchors:\n  - &base\n    colums: []\nmodels:\n  - {<<: *base, name: a}', /:3 Unknown setting "colums"/],
   ['sources:\n  - name: a\n    tables:\n      - {name: b, connection: x, load: new}', /:4 .*created_at/],
   ['sources:\n  - name: a\n    tables:\n      - {name: b, path: a.csv, format: cvs}', /:4 .*Did you mean "csv"/],
+  ['version: 2\nmodels:\u00A0[]\nseeds: []', /only looks like a plain one/],
+  ['```yaml\nmodels: []\n```', /backticks/],
+  ['sources:\n  - name: a\n    config: {path: a.csv}', /:3 .*outside "config:"/],
+  ['models: []\n---\nseeds: []', /Remove the "---"/],
   ['- a\n- b', /:1 .*not a list/],
 ])('refuses %j', (yaml, message) => {
   expect(faultsOf({ 'models/a.yml': yaml })).toEqual([expect.stringMatching(message)]);

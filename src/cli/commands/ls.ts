@@ -35,10 +35,10 @@ export const ls: CommandSpec<Options> = {
   async run(call) {
     const workspace = await call.workspace();
     const { models, resourceType } = call.options;
-    const { nodes } = await call.select(workspace);
+    const { nodes, blank } = await call.select(workspace);
     const isListed = ({ kind }: Node): boolean =>
       resourceType !== undefined || (models ? kind === 'model' : kind !== 'analysis');
-    const listed = nodes.filter(isListed).sort((a, b) => (a.id < b.id ? -1 : 1));
+    const listed = [...nodes, ...blank].filter(isListed).sort((a, b) => (a.id < b.id ? -1 : 1));
     if (listed.length === 0) call.out.aside('No nodes are selected.');
     else call.out.result(listed.map(await lineMaker(call.options, workspace)).join('\n'));
     return EXIT.done;

@@ -3,7 +3,6 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
-import { redact } from '../../diagnostics/secrets.ts';
 import { fromJs, jsonDumps } from '../../template/index.ts';
 import { readIfPresent } from '../files.ts';
 import { isData, parseYaml, stated, type Data } from '../yaml.ts';
@@ -30,7 +29,7 @@ export function readLock(root: string): Lock | undefined {
 export function writeLock(root: string, lock: Lock, before: Lock | undefined): void {
   const packages = lock.packages.map(stated);
   if (isDeepStrictEqual([new Set(packages), lock.sha1_hash], [new Set(before?.packages), before?.sha1_hash])) return;
-  writeFileSync(join(root, LOCK_FILE), redact(stringify({ ...lock, packages }, { version: '1.1', lineWidth: 0 })));
+  writeFileSync(join(root, LOCK_FILE), stringify({ ...lock, packages }, { version: '1.1', lineWidth: 0 }));
 }
 
 const DEFAULTS = {

@@ -1,4 +1,5 @@
-import { mkdtempSync, realpathSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { messageOf, Problems, WhError, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { isInside, shownPath } from '../files.ts';
@@ -92,7 +93,8 @@ async function fetchFiles(request: Request, alike: readonly Request[], resolving
     const local = request.folder === root ? request.written['local'] : shownPath(root, folder);
     return { folder, pin: { local }, origin: shownPath(root, folder) };
   }
-  const folder = mkdtempSync(join(resolving.scratch, 'package-'));
+  const folder = join(resolving.scratch, randomUUID());
+  mkdirSync(folder);
   if (request.kind === 'git') return fetchFromGit(request, folder, resolving);
   if (request.kind === 'tarball') {
     await downloadArchive(request.settings.tarball, folder, signal);

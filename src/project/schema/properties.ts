@@ -9,6 +9,7 @@ export const READ_PAST = ['version', 'anchors', 'metrics', 'semantic_models', 's
 const CONSTRAINTS = ['not_null', 'unique', 'primary_key', 'foreign_key', 'check', 'custom'] as const;
 
 /** Loading checks what is under `config:` setting by setting, and editors get a schema for it. */
+// oxlint-disable-next-line typescript/explicit-function-return-type -- the types of entries are inferred from this
 export function makePropertiesSchema(configOf: (kind: ResourceKind) => z.ZodType<Record<string, unknown>>) {
   const { text, texts, label, flag, oneOrMany, mapping, anything } = values();
   const named = { name: label, description: label.nullish() };
@@ -35,6 +36,7 @@ export function makePropertiesSchema(configOf: (kind: ResourceKind) => z.ZodType
     ...optional({ granularity: anything, dimension: anything, entity: anything }),
   });
   const columns = z.array(column);
+  // oxlint-disable-next-line typescript/explicit-function-return-type -- as above
   const described = (kind: ResourceKind) => ({
     ...named,
     ...optional({ config: configOf(kind), ...labels, docs: mapping, group: text, columns, ...tests }),
