@@ -18,6 +18,14 @@ test('values keep their digits, and strings stay strings', async () => {
   expect(await types(project, table('t'))).toMatchObject({ code: 'VARCHAR', price: 'DECIMAL(21,2)', ok: 'BOOLEAN' });
 });
 
+test('numbers with an exponent are doubles, unless another value would lose digits', async () => {
+  const project = projectOf({
+    t: jsonl('{"a": 1e-7, "b": 1e-7}\n{"a": 0.30000000000000004, "b": 1234567.1234567890123}\n'),
+  });
+  await project.ok('run');
+  expect(await types(project, table('t'))).toEqual({ a: 'DOUBLE', b: 'VARCHAR' });
+});
+
 const nested = typed({
   data: 'struct(id varchar, price decimal(20,2), parts struct(n int)[], extra map(varchar, int))',
 });

@@ -48,6 +48,13 @@ test('a type is inferred only if every value survives it', async () => {
   expect(output).toMatch(/"local_date" is kept as text[^]*date_format/);
 });
 
+test('among semicolons, 1.200 is a fraction only if another value shows it', async () => {
+  const project = new TestProject({ 'seeds/s.csv': 'count;weight;price\n1.200;1.200;2,50\n3;0.500;3\n' });
+  const { output } = await project.ok('seed');
+  expect(await types(project, SEED)).toEqual({ count: 'VARCHAR', weight: 'DECIMAL(22,3)', price: 'VARCHAR' });
+  expect(output.match(/"\w+" is kept as text/g)).toEqual(['"count" is kept as text', '"price" is kept as text']);
+});
+
 test('a fraction after 40,000 integers is kept', async () => {
   const project = new TestProject({ 'seeds/s.csv': `n\n${'1\n'.repeat(40_000)}1.7\n` });
   await project.ok('seed');

@@ -4,7 +4,7 @@ import { locateSetting, settingsOf, type Reading } from '../reading.ts';
 import { exactInference, guessingInference, hasOnly, profileColumns, type Profile } from './infer.ts';
 import { declaredColumns, guessesTypes } from './names.ts';
 import type { Notation } from './notation.ts';
-import type { Field } from './raw-table.ts';
+import type { Field, RawTable } from './raw-table.ts';
 import { resolveTypes, type Type } from './types.ts';
 
 export interface Candidate extends Field {
@@ -25,11 +25,11 @@ interface Input {
   readonly from: string;
   readonly fields: readonly Candidate[];
   readonly notation: Notation;
-  readonly isJson: boolean;
+  readonly raw: RawTable;
 }
 
 /** The declared type of each field, or else the format's own, or else what its values allow. */
-export async function chooseTypes(reading: Reading, { from, fields, notation, isJson }: Input): Promise<Chosen[]> {
+export async function chooseTypes(reading: Reading, { from, fields, notation, raw }: Input): Promise<Chosen[]> {
   const { session } = reading;
   const declared = declaredColumns(reading);
   const storedType = (field: Field): string | undefined => findColumn(reading.stored ?? [], field.name)?.type;
@@ -37,7 +37,7 @@ export async function chooseTypes(reading: Reading, { from, fields, notation, is
     (guessesTypes(reading) ? storedType(field) : undefined) ?? findColumn(declared, field.name)?.type ?? field.type;
 
   const open = fields.filter((field) => statedType(field) === undefined);
-  const inference = guessesTypes(reading) ? guessingInference(session) : exactInference(session, notation, isJson);
+  const inference = guessesTypes(reading) ? guessingInference(session) : exactInference(session, notation, raw);
   const texts = open.map(({ text }) => (guessesTypes(reading) ? withoutNullWord(text) : text));
   const profiles = await profileColumns(session, from, texts, { inference, notation });
 
@@ -45,7 +45,7 @@ export async function chooseTypes(reading: Reading, { from, fields, notation, is
     const profile = profiles[open.indexOf(field)];
     if (!profile) return [{ field, profile, written: statedType(field) ?? 'varchar' }];
     if (profile.kinds.length === 0 && field.isDispensable) return [];
-    if (!storedType(field)) warnOfLocalSpelling(reading, field, profile);
+    if (!storedType(field) && inference.typeOf(profile) === 'varchar') warnOfLocalSpelling(reading, field, profile);
     return [
       { field, profile, written: (profile.kinds.length === 0 && storedType(field)) || inference.typeOf(profile) },
     ];
@@ -99,7 +99,9 @@ async function holdsOnlyNull({ session, node }: Reading, column: Column): Promis
 }
 
 function warnOfLocalSpelling(reading: Reading, { name }: Field, profile: Profile): void {
-  const isNumbers = profile.kinds.includes('local number') && hasOnly(profile, 'local number', 'whole', 'fraction');
+  const isNumbers =
+    !hasOnly(profile, 'whole', 'fraction') &&
+    hasOnly(profile, 'whole', 'fraction', 'fraction or thousands', 'local number');
   const isDates = profile.kinds.includes('local date') && hasOnly(profile, 'local date');
   if (!isNumbers && !isDates) return;
   const settings = isNumbers ? 'decimal_separator and thousands_separator' : 'date_format or timestamp_format';

@@ -1,10 +1,13 @@
 import type { Session } from '../../engine/engine.ts';
 import { ISO_DATE, LOCAL_DATE, LOCAL_NUMBER, type Notation } from './notation.ts';
+import type { RawTable } from './raw-table.ts';
 
 const KINDS = [
   'whole',
   'long',
   'fraction',
+  'fraction or thousands',
+  'beyond a double',
   'scientific',
   'boolean',
   'date',
@@ -66,9 +69,11 @@ export function hasOnly({ kinds }: Profile, ...allowed: Kind[]): boolean {
 const WHOLE_DIGITS = 19;
 const MAX_SCALE = 19;
 const CANONICAL_WHOLE = String.raw`0|-?[1-9]\d*`;
+const FRACTION = String.raw`-?(?:0|[1-9]\d*)\.\d+`;
 
 /** A type only where every value survives it. In JSON, `1e5` is a number; in a text file it may be a code. */
-export function exactInference({ loader, dialect }: Session, notation: Notation, isJson: boolean): Inference {
+export function exactInference({ loader, dialect }: Session, notation: Notation, raw: RawTable): Inference {
+  const isJson = raw.format === 'json';
   const { matches } = loader.sql;
   const fits = (text: string, type: string): string => `try_cast(${text} as ${dialect.typeName(type)}) is not null`;
   const time = (kind: 'date' | 'timestamp', text: string, pattern: string): string => {
@@ -81,7 +86,14 @@ export function exactInference({ loader, dialect }: Session, notation: Notation,
       return [
         ['date', time('date', text, ISO_DATE)],
         ['whole', `${matches(number, CANONICAL_WHOLE)} and ${fits(number, 'bigint')}`],
-        ['fraction', matches(number, String.raw`-?(?:0|[1-9]\d*)\.\d+`)],
+        ['fraction or thousands', raw.mayGroupWithPoints ? matches(text, String.raw`-?[1-9]\d{0,2}\.\d{3}`) : 'false'],
+        [
+          'beyond a double',
+          isJson
+            ? `${matches(text, FRACTION)} and ${matches(`replace(${text}, '.', '')`, String.raw`-?0*[1-9]\d{17,}`)}`
+            : 'false',
+        ],
+        ['fraction', matches(number, FRACTION)],
         ['scientific', isJson ? matches(text, String.raw`-?[\d.]{1,18}[eE][+-]?\d\d?`) : 'false'],
         ['boolean', `lower(${text}) in ('true', 'false')`],
         ['timestamp', time('timestamp', text, String.raw`${ISO_DATE}[ T](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6})?`)],
@@ -93,7 +105,10 @@ export function exactInference({ loader, dialect }: Session, notation: Notation,
       const [only] = profile.kinds;
       if (only === undefined) return 'varchar';
       if (hasOnly(profile, 'whole')) return 'bigint';
-      if (hasOnly(profile, 'whole', 'fraction') && profile.whole <= WHOLE_DIGITS && profile.scale <= MAX_SCALE) {
+      const isDecimal =
+        !hasOnly(profile, 'whole', 'fraction or thousands') &&
+        hasOnly(profile, 'whole', 'fraction', 'fraction or thousands', 'beyond a double');
+      if (isDecimal && profile.whole <= WHOLE_DIGITS && profile.scale <= MAX_SCALE) {
         return `decimal(${WHOLE_DIGITS + profile.scale},${profile.scale})`;
       }
       const isShort = profile.whole <= 15 && profile.scale <= 21;

@@ -8,6 +8,8 @@ export interface RawTable {
   /** A select with a column `c0`, `c1`… for each field. */
   readonly sql: string;
   readonly fields: readonly Field[];
+  /** Whether `1.200` may be twelve hundred, as it is where spreadsheets separate fields with semicolons. */
+  readonly mayGroupWithPoints?: boolean | undefined;
   /** The first place that has the refused value. It reads the files again. */
   locate(refusal: Refusal): Promise<Location | undefined>;
 }

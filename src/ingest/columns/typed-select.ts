@@ -35,7 +35,7 @@ export async function typedSelect(reading: Reading, raw: RawTable, checks: Check
       location: locateSetting(reading.node),
     });
   }
-  const chosen = await chooseTypes(reading, { from, fields, notation: typing.notation, isJson: raw.format === 'json' });
+  const chosen = await chooseTypes(reading, { from, fields, notation: typing.notation, raw });
   const values = chosen.map((column) => `${typedValue(column, typing)} as ${dialect.quoteName(column.field.name)}`);
   const columns = chosen.map(({ field, type }) => ({ name: field.name, type: type.name }));
   return {

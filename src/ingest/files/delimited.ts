@@ -4,6 +4,7 @@ import { isBlankRecord, MisplacedQuote, readRecords, type CsvRecord } from '../.
 import { isRefusedValue, type Refusal } from '../columns/checks.ts';
 import { checkNames, ColumnNames, guessesTypes } from '../columns/names.ts';
 import type { RawTable } from '../columns/raw-table.ts';
+import { settingsOf } from '../reading.ts';
 import { namesAsInDbt } from './dbt-names.ts';
 import { checkExpectedColumns, knownColumns } from './expected-columns.ts';
 import { locateIn, noRows, textOf, type Input } from './input.ts';
@@ -61,6 +62,8 @@ export async function delimitedTable(input: Input, parts: readonly Part[]): Prom
     format: 'delimited',
     sql: selects.join(' union all ') || noRows(names.map((_, index) => `c${index}`)),
     fields: names.map((name) => ({ name, isDispensable: !guessesTypes(reading) && isUnnamed(name) })),
+    mayGroupWithPoints:
+      !settingsOf(reading.node).decimal_separator && parts.some(({ layout }) => layout.delimiter === ';'),
     locate: (refusal) =>
       locateValue(input, parts, refusal, typeof refusal.spot === 'number' ? names[refusal.spot] : undefined),
   };
