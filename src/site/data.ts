@@ -35,7 +35,7 @@ export interface SiteNode {
   readonly code?: string | undefined;
   readonly compiled?: string | undefined;
   /** Why its compiled SQL or its columns are unknown. */
-  readonly problems: readonly string[];
+  readonly problem?: string | undefined;
   /** The worst of its days. Absent for what wh doesn't build. */
   readonly state?: BuildState | undefined;
   /** Oldest first. Empty for a node that doesn't depend on the day. */

@@ -5,9 +5,9 @@ import { listOf } from '../project/config.ts';
 import type { SiteColumn, SiteNode } from './data.ts';
 
 /** The nodes that have a page. Tests are shown on the page of what they test. */
-export type PageNode = RelationNode | ExposureNode;
+type PageNode = RelationNode | ExposureNode;
 
-type Declared = Omit<SiteNode, 'tests' | 'compiled' | 'problems' | 'state' | 'days'>;
+type Declared = Omit<SiteNode, 'tests' | 'compiled' | 'problem' | 'state' | 'days'>;
 
 /** What the project's files say of a node. */
 export function describeNode(node: PageNode, projectName: string, found: NodeColumns | undefined): Declared {

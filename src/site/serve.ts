@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';
 import { ProjectCache } from '../project/files.ts';
 import { loadProject } from '../project/load.ts';
@@ -21,6 +22,9 @@ export interface ServeOptions {
 
 const RETRY_LOCKED_MS = 2000;
 
+/** A seed or a feed can change its columns while its node stays the same. */
+const DATA_FILE = /\.(csv|tsv|jsonl|ndjson|parquet|gz)$/i;
+
 /** Describes the warehouse again after every save and every run. In between, the database is closed. */
 export async function serveSite(first: Workspace, options: ServeOptions): Promise<void> {
   const { projectOptions, signal } = options;
@@ -30,23 +34,32 @@ export async function serveSite(first: Workspace, options: ServeOptions): Promis
   let workspace = first;
   let server: SiteServer | undefined;
   try {
-    let { data, wasLocked } = await describeWarehouse(workspace);
-    server = new SiteServer(data);
+    let shown = await describeWarehouse(workspace);
+    let problem: string | undefined;
+    let dataChanged = false;
+    server = new SiteServer(shown.data);
     options.onListening(await server.listen(options.port));
     for (;;) {
-      cache.forget(await changes.next(signal, wasLocked ? RETRY_LOCKED_MS : undefined));
+      const paths = await changes.next(signal, shown.wasLocked && !problem ? RETRY_LOCKED_MS : undefined);
       if (signal.aborted) return;
+      cache.forget(paths);
+      dataChanged ||= paths.some((path) => DATA_FILE.test(path));
+      // Only news is told. If this command's output goes to a file in the project, telling is itself a change.
       try {
         const invocation = { ...workspace.invocation, startedAt: new Date() };
         workspace = await openWorkspace(loadProject(projectOptions, cache), invocation, workspace);
         changes.follow(workspace.project, [runLogPath(workspace.project)]);
-        ({ data, wasLocked } = await describeWarehouse(workspace));
-        server.show(data);
-        if (!wasLocked) options.onUpdate();
+        const next = await describeWarehouse(workspace, dataChanged ? undefined : shown);
+        if (problem || !isDeepStrictEqual({ ...next.data, generatedAt: shown.data.generatedAt }, shown.data)) {
+          server.show(next.data);
+          options.onUpdate();
+        }
+        [shown, problem, dataChanged] = [next, undefined, false];
       } catch (error) {
         if (!(error instanceof WhError)) throw error;
-        wasLocked = false;
-        server.showProblem(options.onProblem(error.diagnostics));
+        const found = JSON.stringify(error.diagnostics);
+        if (found !== problem) server.showProblem(options.onProblem(error.diagnostics));
+        problem = found;
       }
     }
   } finally {

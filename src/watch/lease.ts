@@ -1,13 +1,16 @@
 import type { OpenOptions, Warehouse } from '../engine/engine.ts';
 import type { Workspace } from '../run/workspace.ts';
 
+const IDLE_MS = 2000;
+
 /** Keeps the warehouse open from one save to the next, since opening a large one costs more than building a model. */
 export class Lease {
   private held: { readonly warehouse: Warehouse; readonly inMemory: boolean } | undefined;
+  private lastUsed = 0;
 
-  /** Whether others are kept out. A database in memory excludes nobody, and would be lost by a release. */
-  get isExclusive(): boolean {
-    return this.held?.inMemory === false;
+  /** Until it is to be released. A database in memory never is: it keeps nobody out, and would be lost. */
+  get msLeft(): number | undefined {
+    return this.held?.inMemory === false ? Math.max(0, this.lastUsed + IDLE_MS - performance.now()) : undefined;
   }
 
   /** `options.signal` interrupts the statements of `work`. */
@@ -24,6 +27,7 @@ export class Lease {
       return await work(warehouse);
     } finally {
       options.signal?.removeEventListener('abort', interrupt);
+      this.lastUsed = performance.now();
     }
   }
 

@@ -26,8 +26,7 @@ export interface WatchOptions {
   readonly signal: AbortSignal;
 }
 
-/** After this long without a save, the warehouse is let go. One that was in use is tried again as often. */
-const IDLE_MS = 2000;
+const RETRY_LOCKED_MS = 1000;
 
 /** A save of one of these cuts a build off. Data files don't, since the build may itself be writing them. */
 const CODE_FILE = /\.(sql|ya?ml|md|py)$/i;
@@ -57,6 +56,8 @@ class Watch {
   private workspace: Workspace | undefined;
   /** What the first build was made under. When any of it changes, there is a first build again. */
   private circumstances: string | undefined;
+  /** What kept the last round from building. */
+  private fault: WhError | undefined;
   private dataChanged = true;
   private warned = new Set<string>();
 
@@ -67,55 +68,61 @@ class Watch {
     this.lease = lease;
   }
 
+  private get isLockedOut(): boolean {
+    return this.fault?.diagnostics[0]?.code === 'locked';
+  }
+
   async loop(root: string): Promise<void> {
     const { options, listener, changes, lease } = this;
-    let fault = await this.round(() => undefined, true);
+    await this.round(undefined, true);
     while (!options.signal.aborted) {
-      const isLockedOut = fault?.code === 'locked';
-      const paths = await changes.next(options.signal, lease.isExclusive || isLockedOut ? IDLE_MS : undefined);
+      const { isLockedOut } = this;
+      const paths = await changes.next(options.signal, isLockedOut ? RETRY_LOCKED_MS : lease.msLeft);
       if (options.signal.aborted) return;
-      if (paths.length === 0 && !isLockedOut) {
-        await lease.release();
-        continue;
+      if (paths.length > 0 || isLockedOut) {
+        this.cache.forget(paths);
+        this.dataChanged ||= paths.some((path) => !path.endsWith('.sql'));
+        const announce = (): void => listener.changed(paths.map((path) => shownPath(root, path)));
+        await this.round(
+          announce,
+          paths.some((path) => CODE_FILE.test(path)),
+        );
       }
-      this.cache.forget(paths);
-      this.dataChanged ||= paths.some((path) => !path.endsWith('.sql'));
-      const announce = (): void => listener.changed(paths.map((path) => shownPath(root, path)));
-      fault = await this.round(announce, fault !== undefined || paths.some((path) => CODE_FILE.test(path)));
+      if (lease.msLeft === 0) await lease.release();
     }
   }
 
-  /** Gives what kept it from building. Unless `isExpected`, it says nothing when there is nothing to do. */
-  private async round(announce: () => void, isExpected: boolean): Promise<Diagnostic | undefined> {
-    const { options, listener, changes } = this;
-    const isStart = this.workspace === undefined;
+  /**
+   * A round that no author waits for is silent unless it has news: this command's own output may go to a file in the
+   * project. The first round has no `announce`.
+   */
+  private async round(announce: (() => void) | undefined, isAwaited: boolean): Promise<void> {
+    const { options, listener, changes, fault: earlier } = this;
     const cutOff = new AbortController();
     const abort = (): void => cutOff.abort();
     changes.onChange = (path) => void (CODE_FILE.test(path) && abort());
     options.signal.addEventListener('abort', abort);
-    let isAnnounced = false;
+    let hasBegun = false;
     const begin = (): void => {
-      if (!isAnnounced) announce();
-      isAnnounced = true;
+      if (!hasBegun) announce?.();
+      hasBegun = true;
     };
-    let fault: Diagnostic | undefined;
     try {
-      if (isExpected) begin();
+      if (isAwaited) begin();
       await this.update(begin, cutOff.signal);
+      if (earlier) begin();
+      this.fault = undefined;
     } catch (error) {
-      if (cutOff.signal.aborted) return undefined;
-      if (!(error instanceof WhError)) throw error;
-      [fault] = error.diagnostics;
-      // No save can mend the command line.
-      if (isStart && fault?.code !== 'locked' && error.diagnostics.every(({ location }) => !location)) throw error;
-      begin();
-      listener.diagnostics(error.diagnostics);
+      if (cutOff.signal.aborted) return;
+      if (!(error instanceof WhError) || (!announce && isFaultOfCall(error))) throw error;
+      this.fault = error;
+      if (error.message !== earlier?.message) begin();
+      if (hasBegun) listener.diagnostics(error.diagnostics);
     } finally {
       options.signal.removeEventListener('abort', abort);
     }
     const failing = [...this.backlog.failed].flatMap((id) => this.workspace?.graph.nodes.get(id) ?? []);
-    if (isAnnounced && !cutOff.signal.aborted) listener.settled({ failing, isBroken: fault !== undefined });
-    return fault;
+    if (hasBegun && !cutOff.signal.aborted) listener.settled({ failing, isBroken: this.fault !== undefined });
   }
 
   private async update(begin: () => void, signal: AbortSignal): Promise<void> {
@@ -140,8 +147,13 @@ class Watch {
     const work = backlog.work(graph, selection.ids);
     if (!isFirst && work.size === 0) return;
 
-    begin();
-    await lease.use(workspace, { access: 'write', signal, onWait: options.onWait }, (warehouse) => {
+    const onWait = (holder: string): void => {
+      if (this.isLockedOut) return;
+      begin();
+      options.onWait?.(holder);
+    };
+    await lease.use(workspace, { access: 'write', signal, onWait }, (warehouse) => {
+      begin();
       const round = { workspace, warehouse, backlog, listener, day, signal, warnError: options.warnError };
       return isFirst ? buildFirst(round, selection.nodes, options.date !== undefined) : buildEdits(round, work);
     });
@@ -163,4 +175,9 @@ class Watch {
     this.listener.diagnostics(warnings.filter(({ message }) => !this.warned.has(message)));
     this.warned = new Set(warnings.map(({ message }) => message));
   }
+}
+
+/** It is in no file, so no save can mend it. */
+function isFaultOfCall({ diagnostics }: WhError): boolean {
+  return diagnostics.every(({ code, location }) => !location && code !== 'locked');
 }

@@ -44,7 +44,7 @@ export function fileUrl(path: string, hash = '') {
 }
 
 export function madeUpNode(id: string, details: Partial<SiteNode> = {}): SiteNode {
-  const lists = { tags: [], facts: [], parents: [], columns: [], tests: [], problems: [], days: [] };
+  const lists = { tags: [], facts: [], parents: [], columns: [], tests: [], days: [] };
   return { id, label: id, kind: 'model', form: 'table', layer: 'models', description: '', ...lists, ...details };
 }
 

@@ -144,5 +144,5 @@ exposures: [{name: board, type: dashboard, owner: {name: Finance}, depends_on: [
   expect(node('users').columns).toMatchObject([{ name: 'id', type: 'BIGINT' }]);
   expect(node('internal').hidden).toBe(true);
   expect(page).not.toContain("'private'");
-  expect(node('asks').problems).toEqual([expect.stringContaining('nowhere')]);
+  expect(node('asks').problem).toContain('nowhere');
 });

@@ -74,7 +74,9 @@ test('it starts on a broken project, and edits made while it is broken are built
 
   const broken = await watching.save({ 'models/top.sql': "select * from {{ ref('bsae') }}" });
   expect(broken).toMatchObject({ ok: false, diagnostics: [{ file: 'models/top.sql', line: 1 }] });
-  expect((await watching.save({ 'seeds/people.csv': 'id,name\n3,Cy\n' })).ok).toBe(false);
+  expect(
+    (await watching.save({ 'seeds/people.csv': 'id,name\n3,Cy\n', 'models/apart.sql': chain['models/apart.sql'] })).ok,
+  ).toBe(false);
   const mended = await watching.save({ 'models/top.sql': chain['models/top.sql'] });
   expect(mended).toMatchObject({ ok: true, built: ['base', 'people', 'top'] });
 });

@@ -48,11 +48,7 @@ export function NodePage({ node, column }: { node: SiteNode; column: string | un
           ))}
         </dl>
       )}
-      {node.problems.map((problem) => (
-        <p key={problem} class="notice">
-          {problem}
-        </p>
-      ))}
+      {node.problem && <p class="notice">{node.problem}</p>}
       {near.size > 1 && (
         <Section title="Lineage" tools={expand}>
           <NodeGraph ids={near} centre={node.id} inPage />

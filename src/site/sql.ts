@@ -1,0 +1,85 @@
+import type { NodeColumns } from '../analyze/columns.ts';
+import type { RenderOptions } from '../compile/compiler.ts';
+import type { Node } from '../compile/node.ts';
+import { WhError } from '../diagnostics/diagnostic.ts';
+import { describeColumns } from '../run/analysis.ts';
+import { hasSql } from '../run/compile.ts';
+import { withLazySession } from '../run/connect.ts';
+import { analysisOptionsOf } from '../run/context.ts';
+import type { Workspace } from '../run/workspace.ts';
+import { withoutWaiting } from './builds.ts';
+import { isTest } from './results.ts';
+
+/** What compiling and analysing a node tell. This is nearly all the work of making the site. */
+export interface SqlFacts {
+  readonly columns: NodeColumns | undefined;
+  readonly compiled?: string;
+  readonly problem?: string;
+}
+
+/** Those of `known` are kept for the nodes that haven't changed and read nothing that has. */
+export async function readSqlFacts(
+  workspace: Workspace,
+  when: Pick<RenderOptions, 'day' | 'isFirstDay'>,
+  known: ReadonlyMap<Node, SqlFacts> = new Map(),
+): Promise<Map<Node, SqlFacts>> {
+  const { graph } = workspace;
+  const facts = new Map<Node, SqlFacts>();
+  const changed: Node[] = [];
+  for (const node of graph.order.filter((each) => !isTest(each))) {
+    const kept = graph.parents(node.id).every((parent) => facts.has(parent)) && known.get(node);
+    if (kept) facts.set(node, kept);
+    else changed.push(node);
+  }
+  if (changed.length === 0) return facts;
+  await withLazySession(workspace, withoutWaiting(), async (session) => {
+    const options = { ...when, session };
+    const columns = await analyse(workspace, changed, options);
+    for (const node of changed)
+      facts.set(node, { columns: columns.get(node.id), ...(await compile(workspace, node, options)) });
+  });
+  return facts;
+}
+
+/** The warehouse is asked only about tables that something else fills, and the analysis can do without the answer. */
+function analyse(
+  workspace: Workspace,
+  nodes: readonly Node[],
+  { day, session }: RenderOptions,
+): ReturnType<typeof describeColumns> {
+  return describeColumns(
+    workspace,
+    {
+      day,
+      describeTable: async (relation) => {
+        try {
+          return await analysisOptionsOf(await session(), day).describeTable?.(relation);
+        } catch (error) {
+          if (error instanceof WhError) return undefined;
+          throw error;
+        }
+      },
+    },
+    nodes,
+  );
+}
+
+async function compile(
+  { compiler }: Workspace,
+  node: Node,
+  options: RenderOptions,
+): Promise<Omit<SqlFacts, 'columns'>> {
+  if (node.unsupported !== undefined) return { problem: node.unsupported };
+  if (!hasSql(node)) return {};
+  try {
+    return { compiled: withoutBlankRuns((await compiler.render(node, options)).sql) };
+  } catch (error) {
+    if (!(error instanceof WhError)) throw error;
+    return { problem: `Its SQL couldn't be compiled: ${error.message}` };
+  }
+}
+
+/** Jinja's tags leave empty lines behind. Those inside a quoted text are part of the query, and stay. */
+function withoutBlankRuns(sql: string): string {
+  return sql.replace(/(--.*|'[^']*'|"[^"]*")|\n(?:[ \t]*\n){2,}/g, (_, kept?: string) => kept ?? '\n\n').trim();
+}
