@@ -42,8 +42,9 @@
   {{ return(base_relation.incorporate(path={'identifier': base_relation.identifier ~ suffix}, type=backup_relation_type)) }}
 {%- endmacro %}
 
-{% macro create_table_as(temporary, relation, sql) -%}
-  {{ return(adapter.dispatch('create_table_as', 'dbt')(temporary, relation, sql)) }}
+{# Callers written for dbt also pass the language, which is always SQL here, and options for other kinds of storage. #}
+{% macro create_table_as(temporary, relation, compiled_code, language='sql', partitioned_by=none, sorted_by=none) -%}
+  {{ return(adapter.dispatch('create_table_as', 'dbt')(temporary, relation, compiled_code)) }}
 {%- endmacro %}
 
 {% macro default__create_table_as(temporary, relation, sql) -%}
