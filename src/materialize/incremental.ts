@@ -13,7 +13,9 @@ export async function buildIncremental(build: Build<ModelNode>): Promise<Built> 
   const isIncremental = build.existing === 'table';
   const select = await typed(session, await build.render({ isIncremental }));
   if (!isIncremental) {
-    if (!needsOneRowPerKey(build, builtInStrategy(build, select.columns)))
+    // As in dbt, a strategy that can't work is found out only when it is needed, unless keys are looked at now.
+    const looksAtKeys = project.behaviour.refuse_duplicate_keys || build.node.config.order_by !== undefined;
+    if (!looksAtKeys || !needsOneRowPerKey(build, builtInStrategy(build, select.columns)))
       return { rows: await createTable(build, select.sql) };
     return {
       rows: await createTable(build, `select * from ${await stageBatch(build, select, select.columns)} as batch`),

@@ -1,4 +1,5 @@
 import type { ModelNode } from '../compile/node.ts';
+import type { Write } from '../engine/write.ts';
 import { listOf } from '../project/config.ts';
 import type { Build, Built } from './build.ts';
 import { contractDefinitions } from './contract.ts';
@@ -7,7 +8,7 @@ import { createIndexes } from './indexes.ts';
 export async function buildView(build: Build<ModelNode>): Promise<Built> {
   const sql = await build.render();
   await contractDefinitions(build, sql);
-  await build.session.write(build.node.relation, { kind: 'view', sql });
+  await create(build, { kind: 'view', sql });
   return {};
 }
 
@@ -22,7 +23,19 @@ export async function createTable(
   partitionBy = listOf(build.node.config.partition_by),
 ): Promise<number | undefined> {
   const definitions = await contractDefinitions(build, sql);
-  const rows = await build.session.write(build.node.relation, { kind: 'table', sql, partitionBy, definitions });
+  const rows = await create(build, { kind: 'table', sql, partitionBy, definitions });
   await createIndexes(build);
   return rows;
+}
+
+/** A project can word the statement itself, by overriding `create_table_as` or `create_view_as`. */
+async function create(
+  { node, compiler, session, renderOptions }: Build<ModelNode>,
+  write: Write & { readonly kind: 'table' | 'view' },
+): Promise<number | undefined> {
+  const { kind, sql } = write;
+  const isOwn = [`create_${kind}_as`, `get_create_${kind}_as_sql`].some((macro) => compiler.hasMacro(macro, node));
+  if (!isOwn) return session.write(node.relation, write);
+  await compiler.callMacro('wh._create_by_macro', { kind, sql }, node, renderOptions);
+  return undefined;
 }
