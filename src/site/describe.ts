@@ -4,6 +4,7 @@ import { renderDay } from '../plan/days.ts';
 import { readRunLog } from '../run/run-log.ts';
 import type { Workspace } from '../run/workspace.ts';
 import { readBuilds } from './builds.ts';
+import { describeColumnsOf } from './columns.ts';
 import type { SiteData, SiteNode } from './data.ts';
 import { describeNode } from './node.ts';
 import { describeRun, isTest, testsOf } from './results.ts';
@@ -28,7 +29,8 @@ export async function describeWarehouse(workspace: Workspace, earlier?: Descript
   const nodes = graph.order.flatMap((node): SiteNode[] => {
     if (isTest(node)) return [];
     const facts = sql.get(node);
-    const declared = describeNode(node, project.name, facts?.columns);
+    const columns = node.kind === 'exposure' ? [] : describeColumnsOf(node, facts?.columns, graph);
+    const declared = describeNode(node, project.name, columns);
     const shown = declared.code === undefined ? undefined : facts;
     const unchecked = shown?.columns?.unchecked;
     const problem = shown?.problem ?? (unchecked && `Its columns aren't fully known: ${unchecked}`);

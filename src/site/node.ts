@@ -1,8 +1,6 @@
-import type { NodeColumns } from '../analyze/columns.ts';
 import { type ExposureNode, labelOf, type RelationNode } from '../compile/node.ts';
-import { findColumn } from '../engine/relation.ts';
 import { listOf } from '../project/config.ts';
-import type { SiteColumn, SiteNode } from './data.ts';
+import type { SiteNode } from './data.ts';
 
 /** The nodes that have a page. Tests are shown on the page of what they test. */
 type PageNode = RelationNode | ExposureNode;
@@ -10,7 +8,7 @@ type PageNode = RelationNode | ExposureNode;
 type Declared = Omit<SiteNode, 'tests' | 'compiled' | 'problem' | 'state' | 'days'>;
 
 /** What the project's files say of a node. */
-export function describeNode(node: PageNode, projectName: string, found: NodeColumns | undefined): Declared {
+export function describeNode(node: PageNode, projectName: string, columns: SiteNode['columns']): Declared {
   const { id, kind, parents, config } = node;
   const outline = {
     id,
@@ -28,7 +26,7 @@ export function describeNode(node: PageNode, projectName: string, found: NodeCol
     description: node.description,
     tags: node.tags,
     facts: factsOf(node),
-    columns: kind === 'exposure' ? [] : columnsOf(node, found),
+    columns,
     code: node.code.trim() === '' ? undefined : node.code.trimEnd(),
   };
 }
@@ -90,29 +88,4 @@ export function textOf(value: unknown): string {
   if (Array.isArray(value)) return value.map(textOf).join(', ');
   if (typeof value === 'string' || typeof value === 'bigint') return String(value);
   return value === undefined || value === null ? '' : JSON.stringify(value);
-}
-
-/** Those that the analysis found, in their order, and then any that are only documented. */
-function columnsOf({ columns: documented }: RelationNode, found: NodeColumns | undefined): SiteColumn[] {
-  const known = (found?.columns ?? []).filter(({ name }) => name !== '*');
-  const analysed = known.map(({ name, type, parents, personal, masked }): SiteColumn => {
-    const written = findColumn(documented, name);
-    return {
-      name,
-      type: type ?? written?.dataType,
-      description: written?.description || undefined,
-      privacy: personal.length > 0 ? 'personal' : masked ? 'masked' : undefined,
-      from: parents.map(({ node, column, flow }) => ({ node, column, indirect: flow === 'indirect' || undefined })),
-    };
-  });
-  const rest = documented
-    .filter(({ name }) => !findColumn(known, name))
-    .map(({ name, dataType, description, meta }): SiteColumn => ({
-      name,
-      type: dataType,
-      description: description || undefined,
-      privacy: meta['pii'] ? 'personal' : undefined,
-      from: [],
-    }));
-  return [...analysed, ...rest];
 }

@@ -100,7 +100,9 @@ class Watch {
     const { options, listener, changes, fault: earlier } = this;
     const cutOff = new AbortController();
     const abort = (): void => cutOff.abort();
-    changes.onChange = (path) => void (CODE_FILE.test(path) && abort());
+    changes.onChange = (path) => {
+      if (CODE_FILE.test(path)) abort();
+    };
     options.signal.addEventListener('abort', abort);
     let hasBegun = false;
     const begin = (): void => {

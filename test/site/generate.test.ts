@@ -146,3 +146,20 @@ exposures: [{name: board, type: dashboard, owner: {name: Finance}, depends_on: [
   expect(page).not.toContain("'private'");
   expect(node('asks').problem).toContain('nowhere');
 });
+
+test('a documented field of a struct has its own lineage', async () => {
+  const { node } = await generate(
+    new TestProject({
+      'models/people.sql': "select {'city': 'Rome', 'zip': '00100'} as address, 1 as id",
+      'models/people.yml': 'models: [{name: people, columns: [{name: address.city, description: Where.}]}]',
+      'models/places.sql': "select address.city, address.zip from {{ ref('people') }}",
+    }),
+  );
+  const lineage = (label: string) =>
+    node(label).columns.map(({ name, from }) => [name, ...from.map(({ column }) => column)]);
+  expect(lineage('people')).toEqual([['address'], ['address.city', 'address'], ['id']]);
+  expect(lineage('places')).toEqual([
+    ['city', 'address.city'],
+    ['zip', 'address'],
+  ]);
+});

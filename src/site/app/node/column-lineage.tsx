@@ -38,9 +38,8 @@ function columnGraph(data: SiteData): ColumnGraph {
   for (const node of data.nodes) {
     for (const column of node.columns) {
       const key = keyOf({ node: node.id, column: column.name });
-      const from = [...new Set(column.from.filter((ref) => ref.node !== node.id).map(keyOf))].filter((parent) =>
-        subjects.has(parent),
-      );
+      // Only what came before counts, so a model that reads its own table makes no cycle.
+      const from = [...new Set(column.from.map(keyOf))].filter((parent) => subjects.has(parent));
       subjects.set(key, { node, column });
       parents.set(key, from);
       children.set(key, []);

@@ -34,8 +34,6 @@ function ColumnRows({ node, column, open }: { node: SiteNode; column: SiteColumn
     rows.current?.querySelector('a')?.focus({ preventScroll: true });
     rows.current?.scrollIntoView({ block: 'nearest' });
   }, [open]);
-  // A documented field, such as `address.city`, has the lineage of its struct.
-  const struct = node.columns.find(({ name }) => column.name.startsWith(`${name}.`));
   const tests = node.tests.filter((test) => test.column?.toLowerCase() === column.name.toLowerCase());
   return (
     <tbody ref={rows} class={open ? 'open' : undefined}>
@@ -47,7 +45,9 @@ function ColumnRows({ node, column, open }: { node: SiteNode; column: SiteColumn
             <PrivacyBadge privacy={column.privacy} />
           </a>
         </th>
-        <td class="type">{column.type}</td>
+        <td class="type" title={column.type}>
+          <span>{column.type}</span>
+        </td>
         <td>{column.description && <Markdown text={column.description} />}</td>
         <td>
           {tests.map(({ name, result }, index) => (
@@ -60,7 +60,7 @@ function ColumnRows({ node, column, open }: { node: SiteNode; column: SiteColumn
       {open && (
         <tr>
           <td class="lineage" colSpan={HEADINGS.length}>
-            <ColumnLineage node={node} column={struct ?? column} />
+            <ColumnLineage node={node} column={column} />
           </td>
         </tr>
       )}
