@@ -145,12 +145,9 @@ test('a runaway macro is met once, however many models call it', async () => {
   expect(await faultsOf(compile(models))).toEqual(['template-limit at models/a.sql:1:19']);
 });
 
-test('an empty model is named as one, and passed over in a dbt project', async () => {
+test('an empty model is named as one', async () => {
   const shop = await compile({ 'models/a.sql': '-- to do\n' });
   expect(await faultsOf(shop.render('a'))).toEqual(['empty-select at models/a.sql:1:1']);
-  expect((await compile({ ...asDbt(), 'models/a.sql': '\n', 'models/b.sql': 'select 1' })).ids).toEqual([
-    'model.shop.b',
-  ]);
 });
 
 test('replacing a macro that wh never calls is a warning, unless the project calls it', async () => {

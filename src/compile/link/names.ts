@@ -88,13 +88,7 @@ function keyOf({ name, sourceName }: { readonly name: string; readonly sourceNam
   return sourceName === undefined ? name : `${sourceName}\0${name}`;
 }
 
-function disabled({ name }: Reference, { kind, file, code }: Target): Diagnostic {
-  if (kind === 'model' && code.trim() === '')
-    return {
-      code: 'disabled-ref',
-      message: `The model "${name}" is empty.`,
-      hint: `Write its select in ${file.path}.`,
-    };
+function disabled({ name }: Reference, { kind, file }: Target): Diagnostic {
   return {
     code: 'disabled-ref',
     message: `The ${kind} "${name}" is disabled.`,

@@ -3,7 +3,7 @@ import type { ProjectFile } from '../../project/project.ts';
 import { resolveConfig } from '../../project/resolve-config.ts';
 import { parseTemplate, type Template } from '../../template/index.ts';
 import type { Description, ModelNode, Reference, SeedNode, TestNode } from '../node.ts';
-import { isStrict, type Setup } from '../setup.ts';
+import type { Setup } from '../setup.ts';
 import { embeddedTemplate } from '../text.ts';
 import { snapshotBlocks, type Definition } from './definitions.ts';
 import { codeOf, discover, type Subject } from './discover.ts';
@@ -76,12 +76,9 @@ function describer(definition: Definition, { setup, docs, problems: found }: Par
       : kind === 'seed'
         ? { columns }
         : { columns, constraints, version, latestVersion, deprecationDate };
-  // dbt passes over an empty file.
-  const isPlaceholder = kind !== 'seed' && !/\S/.test(code) && !isStrict(setup, packageName);
 
   return (calls, problems, partial) => {
     const layers = [...(properties?.layers ?? []), ...calls];
-    if (isPlaceholder) layers.push({ values: { enabled: false }, locate: () => ({ file: file.path }) });
     const config = resolveConfig(
       setup.project,
       { kind, fqn, layers, partial, locate: () => locate(file, offsetAt(start)) },
