@@ -41,5 +41,10 @@ export function renderArguments(
     const text = BARE_CALL.test(value) ? `{{ ${value} }}` : value;
     return hasJinja(text) ? renderNative(embeddedTemplate(text, at), globals, options) : value;
   };
-  return new Map(Object.entries(written).map(([name, value]) => [name, render(fromJs(value))]));
+  return new Map(
+    Object.entries(written).map(([name, value]) => [
+      name,
+      name === 'column_name' && !hasJinja(String(value)) ? fromJs(value) : render(fromJs(value)),
+    ]),
+  );
 }

@@ -7,7 +7,7 @@ const project = new TestProject({
   'models/items.sql': `{{ config(materialized='table', tags=['stock'], meta={'owner': 'sales'}) }}
     from (values (1, 'pen', 1.50::decimal(5,2), date '2024-01-31'), (2, null, 20, null)) as t(id, name, price, sold)`,
   'models/own.sql': `{{ config(schema='s', meta={'k': 1}) }}
-    select '{{ this.schema }} {{ this.name }} {{ model.unique_id }} {{ config.get('materialized') }} {{ config.meta_get('k') }}' as text`,
+    select '{{ this.schema }} {{ this.name }} {{ model.unique_id }} {{ config.get('materialized') }} {{ config.meta_get('k') }} {{ model.config.alias is defined }}' as text`,
 });
 project.env = { GREETING: 'hello', WH_ENV_SECRET_KEY: 'hunter2' };
 
@@ -100,7 +100,7 @@ test.each([
 });
 
 test('a model sees itself and its settings', async () => {
-  expect(await project.values("from {{ ref('own') }}")).toEqual([['main_s own model.shop.own view 1']]);
+  expect(await project.values("from {{ ref('own') }}")).toEqual([['main_s own model.shop.own view 1 False']]);
 });
 
 test.each([

@@ -9,6 +9,7 @@ import {
   str,
   TemplateObject,
   type Call,
+  type Dict,
   type Value,
 } from '../../template/index.ts';
 import { nodeValue } from '../node-data.ts';
@@ -110,7 +111,13 @@ function modelValue({ phase, setup }: Scope): Value | undefined {
     event_time_start: DateTimeValue.fromInstant(batch.start),
     event_time_end: DateTimeValue.fromInstant(batch.end),
   };
-  return nodeValue(node, setup).set('batch', fromJs(times));
+  // Here, unlike in `graph`, dbt leaves out what has no value.
+  const model = withoutNones(nodeValue(node, setup).set('batch', fromJs(times)));
+  return model.set('config', withoutNones(model.get('config') as Dict));
+}
+
+function withoutNones(dict: Dict): Dict {
+  return new Map([...dict].filter(([, value]) => value !== null));
 }
 
 function invocationArguments({ setup: { project, invocation } }: Scope): Record<string, unknown> {
