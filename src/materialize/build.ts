@@ -25,6 +25,8 @@ export interface Build<N extends RelationNode = RelationNode> {
   readonly signal: AbortSignal;
   /** The node's select. Errors in a statement that contains this text are traced back to the user's line. */
   render(options?: Partial<RenderOptions>): Promise<string>;
+  /** Does that tracing at once, for work whose error is caught before it reaches the runner. */
+  traced<T>(work: () => Promise<T>): Promise<T>;
   warn(diagnostic: Diagnostic): void;
   /** Those of the node's columns whose values a message must not show. */
   personalColumns(names: readonly string[]): Promise<ReadonlySet<string>>;

@@ -13,10 +13,8 @@ import { createTable } from './whole.ts';
 
 export { checkEventTime } from './microbatch-windows.ts';
 
+/** The code of the error that says that some batches are committed, and the others are as they were. */
 export const PARTLY_BUILT = 'partly-built';
-
-/** Some batches are committed, and the others are as they were. */
-export class PartialBuildError extends WhError {}
 
 interface Failure {
   readonly window: Window;
@@ -38,7 +36,7 @@ export async function buildMicrobatch(build: Build<ModelNode>): Promise<Built> {
   for (const [index, window] of windows.entries()) {
     signal.throwIfAborted();
     try {
-      rows += (await buildBatch(build, window, index > 0 || build.existing === 'table')) ?? 0;
+      rows += (await build.traced(() => buildBatch(build, window, index > 0 || build.existing === 'table'))) ?? 0;
       // The last batch shares its transaction with the post-hooks and the ledger.
       if (!oneByOne || (index === windows.length - 1 && failures.length === 0)) continue;
       await session.commit([]);
@@ -49,7 +47,7 @@ export async function buildMicrobatch(build: Build<ModelNode>): Promise<Built> {
     }
     await session.begin();
   }
-  if (failures.length > 0) throw new PartialBuildError(describeFailures(build, failures, windows.length));
+  if (failures.length > 0) throw new WhError(describeFailures(build, failures, windows.length));
   return { rows };
 }
 
@@ -115,7 +113,6 @@ function describeFailures(build: Build<ModelNode>, failures: readonly Failure[],
     error.diagnostics.map((cause) => ({
       ...cause,
       message: `In batch ${window.id}: ${cause.message}`,
-      location: cause.location ?? placeOf(build),
     })),
   );
   const ids = failures.map(({ window }) => window.id).join(', ');

@@ -3,6 +3,7 @@ import type { RelationNode } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Build } from '../materialize/build.ts';
 import { columnsToHide, renderOptionsOf, type StepContext } from './context.ts';
+import { traced } from './trace.ts';
 
 interface Particulars {
   readonly existing: Build['existing'];
@@ -47,6 +48,7 @@ export function newBuild(
       rendered?.push(select);
       return select.sql;
     },
+    traced: (work) => traced(rendered ?? [], work),
     warn: (diagnostic) => warnings?.push({ ...diagnostic, severity: 'warning' }),
     personalColumns: (names) => columnsToHide(context, node, names),
   };

@@ -19,7 +19,7 @@ export function readFixture(
   project: Project,
   at: () => Location,
 ): FixtureContent {
-  const content = fixture.fixture === undefined ? fixture.rows : fixtureFile(fixture, node, project, at);
+  const content = fixture.fixture === undefined ? fixture.rows : fixtureFile(fixture, node, project);
   if (fixture.format === 'sql' || typeof content !== 'string') return content;
   try {
     return parse<Row>(content, {
@@ -34,25 +34,10 @@ export function readFixture(
   }
 }
 
-function fixtureFile(
-  { fixture = '', format }: Fixture,
-  node: UnitTestNode,
-  project: Project,
-  at: () => Location,
-): string {
-  const files = project.packages.find(({ name }) => name === node.packageName)?.files.fixtures ?? [];
-  const file = files.find(({ name, path }) => name === fixture && path.endsWith(`.${format}`));
-  if (file) return file.text;
-  const similar = didYouMean(
-    fixture,
-    files.map(({ name }) => name).filter((name) => name !== fixture),
-  );
-  throw new WhError({
-    code: 'unknown-fixture',
-    message: `There is no ${format} fixture named "${fixture}".`,
-    hint: similar ?? `Put it in tests/fixtures/${fixture}.csv with format: csv, or ${fixture}.sql with format: sql.`,
-    location: at(),
-  });
+/** The compiler has checked that there is one. */
+function fixtureFile({ fixture, format }: Fixture, node: UnitTestNode, project: Project): string | undefined {
+  const files = project.packages.find(({ name }) => name === node.packageName)?.files.fixtures;
+  return files?.find(({ name, path }) => name === fixture && path.endsWith(`.${format}`))?.text;
 }
 
 /** Those of `columns` that some row gives a value for. Any other name in a row is an error. */

@@ -1,0 +1,102 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { dbtProject } from './project.ts';
+
+const SHOP = {
+  'seeds/raw.csv': 'id\n1\n1\n',
+  'models/marts/orders.sql': "{{ config(materialized='table') }} select * from {{ ref('raw') }}",
+  'models/report.sql': "select * from {{ ref('orders') }}",
+  'models/schema.yml': 'models: [{name: orders, columns: [{name: id, data_tests: [unique]}]}]',
+};
+
+test('a build leaves results, a manifest and compiled SQL that agree', async () => {
+  const project = dbtProject(SHOP, 'on-run-end: select 1');
+  expect((await project.wh('build')).code).toBe(1);
+  const { metadata, results, args } = JSON.parse(project.read('target/run_results.json'));
+  const manifest = JSON.parse(project.read('target/manifest.json'));
+
+  expect(metadata.dbt_schema_version).toBe('https://schemas.getdbt.com/dbt/run-results/v6.json');
+  expect(metadata.invocation_id).toBe(manifest.metadata.invocation_id);
+  expect(args.which).toBe('build');
+  expect(results).toMatchObject([
+    { unique_id: 'seed.shop.raw', status: 'success', adapter_response: { rows_affected: 2 } },
+    { unique_id: 'model.shop.orders', status: 'success', relation_name: '"warehouse"."main"."orders"' },
+    { unique_id: 'test.shop.unique_orders_id.1360ecc70e', status: 'fail', failures: 1 },
+    { unique_id: 'model.shop.report', status: 'skipped' },
+    { unique_id: 'operation.shop.shop-on-run-end-0', status: 'success' },
+  ]);
+  for (const { unique_id } of results) expect(manifest.nodes).toHaveProperty([unique_id]);
+
+  const orders = manifest.nodes['model.shop.orders'];
+  expect(orders.depends_on.nodes).toEqual(['seed.shop.raw']);
+  expect(manifest.child_map['model.shop.orders']).toContain('model.shop.report');
+  expect(orders.compiled_code).toContain('from "warehouse"."main"."raw"');
+  expect(project.read(orders.compiled_path)).toBe(orders.compiled_code);
+  expect(orders.compiled_path).toBe('target/compiled/shop/models/marts/orders.sql');
+});
+
+test('a secret reaches no artifact, even where JSON would escape it', async () => {
+  const project = dbtProject({
+    'models/works.sql': "select '{{ env_var('DBT_ENV_SECRET_KEY') }}' as secret",
+    'models/fails.sql': "{{ config(materialized='table') }} select '{{ env_var('DBT_ENV_SECRET_KEY') }}'::int as n",
+  });
+  project.env['DBT_ENV_SECRET_KEY'] = 'hun"ter\\2xyzzy';
+  const { code, output } = await project.wh('run');
+  expect(code).toBe(1);
+  const files = readdirSync(project.path('target'), { recursive: true, withFileTypes: true });
+  const texts = files
+    .filter((file) => file.isFile())
+    .map((file) => readFileSync(join(file.parentPath, file.name), 'utf8'));
+  expect([output, ...texts].join('\n')).not.toContain('xyzzy');
+  expect(JSON.parse(project.read('target/run_results.json')).results).toHaveLength(2);
+});
+
+test("retry takes what the last run left, with that run's vars", async () => {
+  const project = dbtProject({
+    'models/fine.sql': "{{ config(materialized='incremental') }} select 1 as id",
+    'models/broken.sql': 'select oops',
+    'models/below.sql': "select {{ var('n') }} as n from {{ ref('broken') }}",
+  });
+  expect((await project.wh('run --vars', '{n: 7}')).code).toBe(1);
+  await project.write({ 'models/broken.sql': 'select 1 as id' }).ok('retry');
+  expect(await project.values('select n from below, fine')).toEqual([[7]]);
+});
+
+test.each([undefined, '{"results": ', '[]'])('retry explains run results of %s', async (text) => {
+  const project = dbtProject(text === undefined ? SHOP : { ...SHOP, 'target/run_results.json': text });
+  const { code, output } = await project.wh('retry');
+  expect(code).toBe(2);
+  expect(output).toMatch(/run_results\.json[^]*Run one of those first/);
+});
+
+test("source freshness reads a time without a zone on the project's clock", async () => {
+  const limits = 'freshness: {warn_after: {count: 2, period: hour}, error_after: {count: 4, period: hour}}';
+  const loaded = (hours: number) => `loaded_at_query: "select (now() - interval ${hours} hour)::timestamp"`;
+  const project = dbtProject(
+    {
+      'models/sources.yml': `
+sources:
+  - name: raw
+    config: {${limits}}
+    tables:
+      - {name: fresh, config: {${loaded(1)}}}
+      - {name: late, config: {${loaded(3)}}}
+      - {name: stale, config: {${loaded(5)}}}
+      - {name: unsaid}`,
+    },
+    'timezone: Asia/Shanghai',
+  );
+  const { code, output } = await project.wh('source freshness');
+  expect(code).toBe(1);
+  expect(output).toMatch(/late +raw\.late +loaded 3 h 0 min ago/);
+  expect(output).toContain('Add loaded_at_field or loaded_at_query.');
+  expect(JSON.parse(project.read('target/sources.json')).results).toMatchObject([
+    { unique_id: 'source.shop.raw.fresh', status: 'pass', max_loaded_at_time_ago_in_s: expect.closeTo(3600, -2) },
+    { status: 'warn' },
+    { status: 'error' },
+    { status: 'runtime error' },
+  ]);
+  await project.ok('source freshness --select source:raw.late');
+  expect((await project.wh('source freshness --select source:raw.late --warn-error')).code).toBe(1);
+});

@@ -1,0 +1,126 @@
+import { expect, test } from 'vitest';
+import { TestProject } from '../support/project.ts';
+import { dbtProject } from './project.ts';
+
+const BATCHED = `{{ config(materialized='incremental', incremental_strategy='microbatch', event_time='day', batch_size='day', begin='2024-03-01') }}
+select day, amount::int as amount from {{ ref('events') }}`;
+
+const RUN_DAYS = 'build --event-time-start 2024-03-01 --event-time-end 2024-03-04';
+
+function events(...amounts: string[]) {
+  return {
+    'seeds/events.csv': `day,amount\n${amounts.map((amount, index) => `2024-03-0${index + 1},${amount}\n`).join('')}`,
+  };
+}
+
+test.each([
+  ['a batch that fails', 'oops'],
+  ['a test that fails', ''],
+])('with test_before_publish, %s keeps every batch of a microbatch model back', async (_, amount) => {
+  const project = dbtProject(
+    {
+      ...events('1', '2', '3'),
+      'models/batched.sql': BATCHED,
+      'models/schema.yml': 'models: [{name: batched, columns: [{name: amount, data_tests: [not_null]}]}]',
+    },
+    'flags: {test_before_publish: true}\nseeds: {+event_time: day, +column_types: {amount: varchar}}',
+  );
+  await project.ok(RUN_DAYS);
+  expect((await project.write(events('10', amount, '30')).wh(RUN_DAYS)).code).toBe(1);
+  expect(await project.values('select amount from batched order by day')).toEqual([[1], [2], [3]]);
+});
+
+test('a partial success names the batch that failed, and its line', async () => {
+  const project = dbtProject(
+    { ...events('1', 'oops', '3'), 'models/batched.sql': BATCHED },
+    'seeds: {+event_time: day}',
+  );
+  const { output } = await project.wh(RUN_DAYS);
+  expect(output).toMatch(/models\/batched\.sql:2.*In batch 20240302: .*oops/);
+  expect(output).toContain('1 of the 3 batches of batched failed');
+});
+
+function snapshotOf(rows: string) {
+  return {
+    'snapshots/history.sql': `{% snapshot history %}
+      {{ config(unique_key='id', strategy='check', check_cols='all') }} select * from (values ${rows}) as given(id, n)
+    {% endsnapshot %}`,
+  };
+}
+
+test.each([
+  ['{}', 2],
+  ['{match_null_keys: true}', 1],
+])('with the flags %s, a NULL key that is seen twice has %i versions', async (flags, versions) => {
+  const project = dbtProject(snapshotOf('(null, 1)'), `flags: ${flags}`);
+  await project.ok('snapshot');
+  await project.ok('snapshot');
+  expect(await project.values('select count(*) from history')).toEqual([[versions]]);
+});
+
+test('refuse_duplicate_keys leaves a snapshot as it was', async () => {
+  const project = dbtProject(snapshotOf('(1, 1)'), 'flags: {refuse_duplicate_keys: true}');
+  await project.ok('snapshot');
+  const { code, output } = await project.write(snapshotOf('(1, 2), (1, 3)')).wh('snapshot');
+  expect(code).toBe(1);
+  expect(output).toContain('duplicate-key');
+  expect(await project.values('select n from history')).toEqual([[1]]);
+});
+
+test("evolve_columns widens a snapshot's column where dbt would round", async () => {
+  const project = dbtProject(snapshotOf('(1, 1)'), 'flags: {evolve_columns: true}');
+  await project.ok('snapshot');
+  await project.write(snapshotOf('(1, 1.25)')).ok('snapshot');
+  expect(await project.values('select n from history order by n')).toEqual([[1], [1.25]]);
+});
+
+test('a Python model is refused by name only when it is selected', async () => {
+  const project = dbtProject({
+    'models/plain.sql': 'select 1 as id',
+    'models/scored.py': 'def model(dbt, session):\n    return dbt.ref("plain")\n',
+  });
+  const { code, output } = await project.wh('run');
+  expect(code).toBe(2);
+  expect(output).toMatch(/scored.*Python model/);
+  await project.ok('run --exclude scored+');
+});
+
+test.each([
+  ['flags: {warn_error: true}', {}, 1],
+  ['flags: {warn_error_options: {error: [JinjaLogWarning]}}', {}, 1],
+  ['flags: {warn_error_options: {include: all, exclude: [template-warning]}}', {}, 0],
+  ['flags: {warn_error_options: {errors: all}}', {}, 2],
+  ['', { DBT_WARN_ERROR: 'True' }, 1],
+  ['', { DBT_WARN_ERROR: 'false' }, 0],
+  ['', { DBT_WARN_ERROR_OPTIONS: '{error: "*"}' }, 1],
+])("with '%s' and %o, a model that warns exits %i", async (settings, env, code) => {
+  const project = dbtProject({ 'models/warns.sql': "{{ exceptions.warn('careful') }} select 1 as id" }, settings);
+  Object.assign(project.env, env);
+  expect((await project.wh('run')).code).toBe(code);
+});
+
+test('a warning can be silenced', async () => {
+  const project = dbtProject({ 'models/warns.sql': "{{ exceptions.warn('careful') }} select 1 as id" });
+  expect((await project.ok('run')).output).toContain('careful');
+  expect((await project.ok('run --warn-error-options', '{silence: [JinjaLogWarning]}')).output).not.toContain(
+    'careful',
+  );
+});
+
+test('a flag of the call comes before the environment', async () => {
+  const project = dbtProject({ 'models/a.sql': 'select oops', 'models/b.sql': 'select 1 as id' });
+  project.env['DBT_FAIL_FAST'] = '1';
+  expect((await project.wh('run')).output).toMatch(/skip +b/);
+  expect((await project.wh('run --no-fail-fast')).output).toMatch(/ok +b/);
+});
+
+test('in a project.yml, a microbatch model is rebuilt for a named span though nothing has changed', async () => {
+  const project = new TestProject({
+    ...events('1', '2'),
+    'project.yml': 'name: shop\nseeds: {+event_time: day}\n',
+    'models/batched.sql': BATCHED,
+  });
+  await project.ok('run --event-time-start 2024-03-01 --event-time-end 2024-03-02');
+  await project.ok('run --event-time-start 2024-03-02 --event-time-end 2024-03-03');
+  expect(await project.values('select amount from batched order by day')).toEqual([[1], [2]]);
+});
