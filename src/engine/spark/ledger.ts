@@ -1,7 +1,7 @@
 import { checkStateFormat, type State, STATE_FORMAT, type StateRecord } from '../state.ts';
 import type { Catalog } from './catalog.ts';
 import { fullName, quoteName, quoteText } from './dialect.ts';
-import type { Statements } from './server.ts';
+import type { Server } from './server.ts';
 
 const LEDGER_NAME = /^ledger_(\d+)$/;
 /** Each entry is a file to open. */
@@ -14,7 +14,7 @@ const RECORDS_IN_AN_ENTRY = 20_000;
  */
 export class Ledger {
   readonly state: State = new Map();
-  readonly #statements: Statements;
+  readonly #server: Server;
   readonly #catalog: Catalog;
   readonly #schema: string;
   #generation = 0;
@@ -22,8 +22,8 @@ export class Ledger {
   #lastEntry: Promise<unknown> = Promise.resolve();
   #nextEntry: { readonly records: StateRecord[]; readonly written: Promise<void> } | undefined;
 
-  constructor(statements: Statements, catalog: Catalog, schema: string) {
-    this.#statements = statements;
+  constructor(server: Server, catalog: Catalog, schema: string) {
+    this.#server = server;
     this.#catalog = catalog;
     this.#schema = schema;
   }
@@ -31,14 +31,12 @@ export class Ledger {
   async load(): Promise<void> {
     const names = await this.#names();
     if (names.includes('format')) {
-      const [row] = await this.#statements.rows(`select version from ${this.#table('format')}`);
+      const [row] = await this.#server.rows(`select version from ${this.#table('format')}`);
       checkStateFormat(Number(row?.[0]));
     }
     this.#generation = Math.max(0, ...names.map(generationOf));
     if (this.#generation === 0) return;
-    const rows = await this.#statements.rows(
-      `select position, unix_micros(written_at), records from ${this.#current()}`,
-    );
+    const rows = await this.#server.rows(`select position, unix_micros(written_at), records from ${this.#current()}`);
     // An entry whose statement failed can still turn up, after the one that took its position.
     const inTime = rows.toSorted((a, b) => Number(a[0]) - Number(b[0]) || Number(a[1]) - Number(b[1]));
     const entries = new Map(inTime.map(([position, , records]) => [Number(position), records ?? '[]']));
@@ -52,9 +50,9 @@ export class Ledger {
   async prepare(): Promise<void> {
     const names = await this.#names();
     if (!names.includes('format'))
-      await this.#statements.run(`create view ${this.#table('format')} as select ${STATE_FORMAT} as version`);
+      await this.#server.change(`create view ${this.#table('format')} as select ${STATE_FORMAT} as version`);
     for (const name of names.filter((each) => generationOf(each) > 0 && generationOf(each) < this.#generation)) {
-      await this.#statements.run(`drop table ${this.#table(name)}`);
+      await this.#server.change(`drop table ${this.#table(name)}`);
     }
     if (this.#generation > 0) return;
     this.#generation = 1;
@@ -99,18 +97,18 @@ export class Ledger {
         records.slice(index * RECORDS_IN_AN_ENTRY, (index + 1) * RECORDS_IN_AN_ENTRY),
       );
     }
-    await this.#statements.run(`alter table ${work} rename to ${quoteName(`ledger_${this.#generation + 1}`)}`);
-    await this.#statements.run(`drop table ${this.#current()}`);
+    await this.#server.change(`alter table ${work} rename to ${quoteName(`ledger_${this.#generation + 1}`)}`);
+    await this.#server.change(`drop table ${this.#current()}`);
   }
 
   #create(table: string): Promise<void> {
-    return this.#statements.run(
+    return this.#server.change(
       `create table ${table} (position bigint, written_at timestamp_ltz, records string) using parquet`,
     );
   }
 
   #insert(table: string, position: number, records: readonly StateRecord[]): Promise<void> {
-    return this.#statements.run(insertion(table, position, records));
+    return this.#server.change(insertion(table, position, records));
   }
 
   #apply(records: readonly StateRecord[]): void {

@@ -60,9 +60,9 @@ export class Link {
   }
 
   /** The driver never settles a call whose connection has dropped, so that is done here. */
-  async call<T extends { status: Status }>(send: (driver: HiveDriver) => Promise<T>): Promise<T> {
+  async call<T extends { status: Status }>(send: (driver: HiveDriver) => Promise<T>, answerMs = ANSWER_MS): Promise<T> {
     if (this.#loss) throw this.#loss;
-    const timer = setTimeout(() => this.#lose('the server stopped answering'), ANSWER_MS);
+    const timer = setTimeout(() => this.#lose('the server stopped answering'), answerMs);
     const response = await new Promise<T>((resolve, reject) => {
       this.#waiting.add(reject);
       void send(this.#driver)

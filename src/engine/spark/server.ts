@@ -8,6 +8,10 @@ import { textRows, type TextRow } from './row-set.ts';
 const PROTOCOL_V10 = 9;
 const FETCH_NEXT = 0;
 const FETCH_ROWS = 10_000;
+/** Even a short statement can take long, as when it renames a table on an object store. */
+const STATEMENT_MS = 3_600_000;
+/** By then a statement has ended, or is past the metastore and in a job. */
+const GRACE_MS = 1000;
 const FINISHED = 2;
 /** Initialized, running and pending. */
 const UNDER_WAY = new Set([0, 1, 7]);
@@ -27,18 +31,24 @@ export interface Statements {
   result(sql: string): Promise<TextResult>;
 }
 
+type Finish<T> = (link: Link, operationHandle: OperationHandle) => Promise<T>;
+
 /**
  * One Spark session, in which many statements can run at once. There is only one to a process, because each session
- * caches the files of tables and wouldn't notice another's writes, and because the server ends a session, and cancels
- * its statements, as soon as the connection that opened it drops.
+ * caches the files of tables and wouldn't notice another's writes.
+ *
+ * A statement with a signal runs in the background, where it can be cancelled, as it also is when the session ends.
+ * One without runs to its end. That suits short ones: cancelling interrupts a thread, and if that is in an embedded
+ * metastore, the server loses one of its few connections to it for good.
  */
 export class Server implements Statements {
   readonly #target: SparkTarget;
-  /** Opened the session. It never waits for a statement, so it is free to cancel one and the server sees it drop. */
+  /** Opened the session, which the server ends when it finds this link closed. */
   readonly #home: Link;
   readonly #sessionHandle: SessionHandle;
   readonly #links: Link[] = [];
   readonly #idle: Link[] = [];
+  #lastChange: Promise<unknown> = Promise.resolve();
 
   private constructor(target: SparkTarget, home: Link, sessionHandle: SessionHandle) {
     this.#target = target;
@@ -57,19 +67,30 @@ export class Server implements Statements {
     }
   }
 
-  async run(sql: string, signal?: AbortSignal): Promise<void> {
-    await this.#perform(sql, signal, async () => {});
+  run(sql: string, signal?: AbortSignal): Promise<void> {
+    return this.#withLink((link) => this.#perform(link, sql, signal, async () => {}));
   }
 
   rows(sql: string, signal?: AbortSignal): Promise<TextRow[]> {
-    return this.#perform(sql, signal, fetchRows);
+    return this.#withLink((link) => this.#perform(link, sql, signal, fetchRows));
   }
 
   result(sql: string, signal?: AbortSignal): Promise<TextResult> {
-    return this.#perform(sql, signal, async (link, operationHandle) => {
+    const finish: Finish<TextResult> = async (link, operationHandle) => {
       const { schema } = await link.call((driver) => driver.getResultSetMetadata({ operationHandle }));
       return { columns: schema?.columns ?? [], rows: await fetchRows(link, operationHandle) };
-    });
+    };
+    return this.#withLink((link) => this.#perform(link, sql, signal, finish));
+  }
+
+  /**
+   * For a short statement that must not overlap the next run. The server looks at the home link only between
+   * statements, so the session, and with it the lock, outlasts this one even if the process is killed.
+   */
+  change(sql: string): Promise<void> {
+    const changed = this.#lastChange.then(() => this.#perform(this.#home, sql, undefined, async () => {}));
+    this.#lastChange = changed.catch(() => {});
+    return changed;
   }
 
   /** A statement that is never closed, so that the server knows its ticket exactly as long as this session lasts. */
@@ -88,47 +109,55 @@ export class Server implements Statements {
     for (const link of [this.#home, ...this.#links]) link.close();
   }
 
-  async #perform<T>(
-    statement: string,
-    signal: AbortSignal | undefined,
-    finish: (link: Link, handle: OperationHandle) => Promise<T>,
-  ): Promise<T> {
-    const link = await this.#borrow();
+  async #perform<T>(link: Link, statement: string, signal: AbortSignal | undefined, finish: Finish<T>): Promise<T> {
     try {
       if (signal?.aborted) throw cancelled();
-      const request = { sessionHandle: this.#sessionHandle, statement, runAsync: true };
-      const { operationHandle } = await link.call((driver) => driver.executeStatement(request));
+      const request = { sessionHandle: this.#sessionHandle, statement, runAsync: signal !== undefined };
+      const { operationHandle } = await link.call((driver) => driver.executeStatement(request), STATEMENT_MS);
       try {
-        await this.#await(link, operationHandle, signal);
+        if (signal) await this.#await(link, operationHandle, signal);
         return await finish(link, operationHandle);
       } finally {
         await accepted(link.call((driver) => driver.closeOperation({ operationHandle })));
       }
     } catch (error) {
       throw this.#home.loss ?? (error instanceof Refusal ? statementError(error.message, statement) : error);
-    } finally {
-      this.#idle.push(link);
-      // The statement may still be running. Ending the session cancels it, and frees the lock for the next run.
-      if (link.loss) this.#home.close();
     }
   }
 
-  async #await(link: Link, operationHandle: OperationHandle, signal: AbortSignal | undefined): Promise<void> {
+  async #await(link: Link, operationHandle: OperationHandle, signal: AbortSignal): Promise<void> {
+    const cancellableAt = performance.now() + GRACE_MS;
+    let timer: NodeJS.Timeout | undefined;
     // A cancel that can't be delivered means a lost connection, which the poll reports.
-    const cancel = (): void =>
-      void this.#home.call((driver) => driver.cancelOperation({ operationHandle })).catch(() => {});
-    if (signal?.aborted) cancel();
-    signal?.addEventListener('abort', cancel);
+    const send = (): void =>
+      void this.#withLink((other) => other.call((driver) => driver.cancelOperation({ operationHandle }))).catch(
+        () => {},
+      );
+    const cancel = (): void => void (timer = setTimeout(send, Math.max(0, cancellableAt - performance.now())));
+    if (signal.aborted) cancel();
+    signal.addEventListener('abort', cancel);
     try {
       for (;;) {
         // The server holds this call until the statement ends or a few seconds pass, so no pause is needed.
         const status = await link.call((driver) => driver.getOperationStatus({ operationHandle }));
         if (status.operationState === FINISHED) return;
         if (UNDER_WAY.has(status.operationState ?? 0)) continue;
-        throw status.errorMessage && !signal?.aborted ? new Refusal(status.errorMessage) : cancelled();
+        throw status.errorMessage && !signal.aborted ? new Refusal(status.errorMessage) : cancelled();
       }
     } finally {
-      signal?.removeEventListener('abort', cancel);
+      clearTimeout(timer);
+      signal.removeEventListener('abort', cancel);
+    }
+  }
+
+  async #withLink<T>(work: (link: Link) => Promise<T>): Promise<T> {
+    const link = await this.#borrow();
+    try {
+      return await work(link);
+    } finally {
+      this.#idle.push(link);
+      // Its statement may still be running. Ending the session cancels that, and frees the lock for the next run.
+      if (link.loss) this.#home.close();
     }
   }
 
@@ -139,6 +168,7 @@ export class Server implements Statements {
     if (idle) return idle.loss ? this.#borrow() : idle;
     const link = await Link.open(this.#target);
     this.#links.push(link);
+    if (this.#home.loss) link.close();
     return link;
   }
 }

@@ -17,6 +17,9 @@ import type { Traffic } from './traffic.ts';
 import { Transaction } from './transaction.ts';
 import type { WorkTables } from './work-tables.ts';
 
+/** Statements that read no rows, and aren't worth cancelling. */
+const BRIEF = /^(?:describe |show |create (?:temporary )?view |select count\(\*\) from \S+`wh_work_\w+`$)/;
+
 /** What the sessions of one warehouse have in common. */
 export interface Shared {
   readonly target: SparkTarget;
@@ -42,10 +45,12 @@ export class SparkSession implements Session {
     const { server, traffic } = shared;
     this.#shared = shared;
     this.#signal = signal;
+    const signalFor = (sql: string): AbortSignal | undefined =>
+      BRIEF.test(sql) && !signal.aborted ? undefined : signal;
     this.#statements = {
-      run: (sql) => traffic.reading(sql, () => server.run(sql, signal)),
-      rows: (sql) => traffic.reading(sql, () => server.rows(sql, signal)),
-      result: (sql) => traffic.reading(sql, () => server.result(sql, signal)),
+      run: (sql) => traffic.reading(sql, () => server.run(sql, signalFor(sql))),
+      rows: (sql) => traffic.reading(sql, () => server.rows(sql, signalFor(sql))),
+      result: (sql) => traffic.reading(sql, () => server.result(sql, signalFor(sql))),
     };
     this.#ownScratch = new Scratch(this.#statements, shared.work);
     this.dialect = sparkDialect(shared.target);

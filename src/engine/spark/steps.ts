@@ -15,21 +15,25 @@ export type Step = { readonly relation: Relation } & (
   | { readonly kind: 'view'; readonly definition: string }
   /** `stage` takes the relation's name, and a table that had it gets the name `retired`. Both are in its database. */
   | { readonly kind: 'swap'; readonly stage: string; readonly retired: string }
-  /** The table gets any of `columns` that it lacks and the partitions that `stage` has, and loses those `emptied`. */
+  /** The table gets any of `columns` that it lacks and the partitions of the `rows` in `stage`, and loses those `emptied`. */
   | {
       readonly kind: 'overwrite';
       readonly columns: readonly Column[];
       readonly stage: Relation | undefined;
+      readonly rows: number;
       readonly emptied: readonly Partition[];
     }
 );
+
+/** Copying these takes a moment, so it is finished even if the run is stopped. */
+const FEW_ROWS = 100_000;
 
 interface Place {
   readonly server: Server;
   readonly catalog: Catalog;
 }
 
-/** `signal` cancels only the copying of rows. The rest is quick, and better finished. */
+/** `signal` cancels only the copying of many rows. The rest is quick, and better finished. */
 export async function performStep(place: Place, step: Step, signal: AbortSignal | undefined): Promise<void> {
   const { server, catalog } = place;
   const { relation } = step;
@@ -38,7 +42,7 @@ export async function performStep(place: Place, step: Step, signal: AbortSignal 
       return drop(place, relation);
     case 'view':
       if ((await catalog.kindOf(relation)) === 'table') await drop(place, relation);
-      await server.run(`create or replace view ${fullName(relation)} ${step.definition}`);
+      await server.change(`create or replace view ${fullName(relation)} ${step.definition}`);
       return catalog.note(relation, 'view');
     case 'swap':
       return swap(place, step);
@@ -49,14 +53,14 @@ export async function performStep(place: Place, step: Step, signal: AbortSignal 
 
 async function drop({ server, catalog }: Place, relation: Relation): Promise<void> {
   const kind = await catalog.kindOf(relation);
-  if (kind) await server.run(`drop ${kind} if exists ${fullName(relation)}`);
+  if (kind) await server.change(`drop ${kind} if exists ${fullName(relation)}`);
   await catalog.note(relation, undefined);
 }
 
 async function swap(place: Place, { relation, stage, retired }: Step & { kind: 'swap' }): Promise<void> {
   const { server, catalog } = place;
   const rename = async (from: string, to: string): Promise<void> => {
-    await server.run(
+    await server.change(
       `alter table ${fullName({ ...relation, name: from })} rename to ${fullName({ ...relation, name: to })}`,
     );
     await catalog.note({ ...relation, name: from }, undefined);
@@ -78,18 +82,20 @@ async function overwrite(
   const stored = await catalog.describe(relation);
   const added = columns.filter(({ name }) => !findColumn(stored.columns, name));
   if (added.length > 0) {
-    await server.run(
+    await server.change(
       `alter table ${table} add columns (${added.map(({ name, type }) => `${quoteName(name)} ${type}`).join(', ')})`,
     );
     await catalog.note(relation, 'table');
   }
   // Naming the partition here would make Spark empty it before the copy starts, and not replace it when that ends.
-  if (stage)
-    await server.run(`insert overwrite table ${table} select ${nameList(columns)} from ${fullName(stage)}`, signal);
+  if (stage) {
+    const copy = `insert overwrite table ${table} select ${nameList(columns)} from ${fullName(stage)}`;
+    await (step.rows > FEW_ROWS ? server.run(copy, signal) : server.change(copy));
+  }
   if (emptied.length === 0) return;
   const specification = (partition: Partition): string =>
     stored.partitionBy.map((name, index) => `${quoteName(name)} = ${literal(partition[index] ?? null)}`).join(', ');
-  await server.run(
+  await server.change(
     `alter table ${table} drop if exists ${emptied.map((each) => `partition (${specification(each)})`).join(', ')}`,
   );
 }
@@ -110,6 +116,6 @@ export async function commentTable({ server, catalog }: Place, table: Relation, 
   if (wanted.relation !== undefined && wanted.relation !== (comments.relation ?? '')) {
     statements.push(`comment on table ${fullName(table)} is ${quoteText(wanted.relation)}`);
   }
-  for (const statement of statements) await server.run(statement);
+  for (const statement of statements) await server.change(statement);
   if (statements.length > 0) await catalog.note(table, 'table');
 }

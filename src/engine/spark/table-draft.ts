@@ -17,6 +17,7 @@ export type TableDraft = Layout & { readonly relation: Relation } & (
         readonly kind: 'partial';
         readonly stored: Description;
         readonly stage: Relation | undefined;
+        readonly stagedRows: number;
         readonly touched: readonly Partition[];
         readonly emptied: readonly Partition[];
       }
@@ -37,7 +38,17 @@ export interface Drafted {
 export async function untouched({ catalog }: Bench, relation: Relation): Promise<TableDraft & { kind: 'partial' }> {
   const stored = await catalog.describe(relation);
   const { columns, partitionBy } = stored;
-  return { kind: 'partial', relation, columns, partitionBy, stored, stage: undefined, touched: [], emptied: [] };
+  return {
+    kind: 'partial',
+    relation,
+    columns,
+    partitionBy,
+    stored,
+    stage: undefined,
+    stagedRows: 0,
+    touched: [],
+    emptied: [],
+  };
 }
 
 /** What to put after `from`. */
@@ -111,7 +122,7 @@ export async function draftRows(bench: Bench, draft: TableDraft, write: RowWrite
   const stage = await bench.scratch.table(rowChange(readDraft(draft), columns, write).added);
   const rows = await count(bench, stage);
   const touched = [[write.day]];
-  return { draft: { ...draft, stage, touched, emptied: rows === 0 ? touched : [] }, rows };
+  return { draft: { ...draft, stage, stagedRows: rows, touched, emptied: rows === 0 ? touched : [] }, rows };
 }
 
 /** Stages the partitions that lose or gain a row. */
@@ -120,7 +131,7 @@ async function draftPartitions(
   draft: TableDraft & { kind: 'partial' },
   write: RowWrite,
 ): Promise<Drafted> {
-  const { statements, scratch, work } = bench;
+  const { scratch, work } = bench;
   // The rows are read twice, and have to fall into the same partitions both times.
   const sql = work.isPlainRead(write.rows.sql)
     ? write.rows.sql
@@ -130,25 +141,38 @@ async function draftPartitions(
     rows: { ...write.rows, sql },
   });
   const names = nameList(draft.partitionBy);
-  const texts = draft.partitionBy.map((name) => `cast(${quoteName(name)} as string)`).join(', ');
-  const changed = await statements.rows(`select sum(_wh_added), ${texts} from (
-    select ${names}, 0 as _wh_added from (${removed}) as removed union all select ${names}, 1 from (${added}) as added
-  ) as changed group by ${names}`);
-  const rows = changed.reduce((sum, [addedRows]) => sum + Number(addedRows), 0);
-  if (changed.length === 0) return { draft, rows };
+  const changed = await tally(
+    bench,
+    draft,
+    'sum(_wh_added)',
+    `(select ${names}, 0 as _wh_added from (${removed}) as removed union all select ${names}, 1 from (${added}) as added)`,
+  );
+  if (changed.partitions.length === 0) return { draft, rows: 0 };
 
-  const touched = [
-    ...draft.touched,
-    ...without(
-      changed.map(([, ...values]) => values),
-      draft.touched,
-    ),
-  ];
+  const touched = [...draft.touched, ...without(changed.partitions, draft.touched)];
   const stage = await scratch.table(
     storable(draft, `select * from (${kept}) as kept where ${within(draft, touched)} union all ${added}`),
   );
-  const filled = await statements.rows(`select distinct ${texts} from ${fullName(stage)}`);
-  return { draft: { ...draft, stage, touched, emptied: without(touched, filled) }, rows };
+  const staged = await tally(bench, draft, 'count(*)', fullName(stage));
+  const emptied = without(touched, staged.partitions);
+  return { draft: { ...draft, stage, stagedRows: staged.total, touched, emptied }, rows: changed.total };
+}
+
+/** The partitions that the rows fall into, and the sum of an aggregate over them. */
+async function tally(
+  { statements }: Bench,
+  { partitionBy }: Layout,
+  aggregate: string,
+  from: string,
+): Promise<{ partitions: Partition[]; total: number }> {
+  const texts = partitionBy.map((name) => `cast(${quoteName(name)} as string)`).join(', ');
+  const rows = await statements.rows(
+    `select ${aggregate}, ${texts} from ${from} as tallied group by ${nameList(partitionBy)}`,
+  );
+  return {
+    partitions: rows.map(([, ...values]) => values),
+    total: rows.reduce((sum, [each]) => sum + Number(each), 0),
+  };
 }
 
 function without(partitions: readonly Partition[], others: readonly Partition[]): Partition[] {

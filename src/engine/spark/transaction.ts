@@ -133,9 +133,9 @@ export class Transaction {
         return [{ kind: 'swap', relation, stage: draft.stage.name, retired: retired.name }];
       }
       case 'partial': {
-        const { columns, stage, emptied, stored } = draft;
+        const { columns, stage, stagedRows: rows, emptied, stored } = draft;
         return stage || columns.length > stored.columns.length
-          ? [{ kind: 'overwrite', relation, columns, stage, emptied }]
+          ? [{ kind: 'overwrite', relation, columns, stage, rows, emptied }]
           : [];
       }
     }

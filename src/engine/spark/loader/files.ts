@@ -6,19 +6,16 @@ import { type Reader, using } from './reader.ts';
 import { sendFiles } from './send.ts';
 import { type Shape, shapeOf, type TextScan } from './shape.ts';
 
-/** Or else the names of folders would become columns. */
-const FILES_ONLY = { recursiveFileLookup: true };
-
 /** Spark reads the files itself, but for a seed, which it may not reach, and a file that it would misread. */
 export async function scanFiles(reader: Reader, scan: FileScan, work: Work): Promise<string> {
   if (scan.format === 'parquet') {
-    const hidden = scan.paths.find(isHidden);
-    if (hidden !== undefined) throw passedOver(hidden);
-    return `select * from ${await open(reader, using('parquet', { path: globOf(scan.paths), mergeSchema: true, ...FILES_ONLY }))}`;
+    const awkward = scan.paths.find(hasAwkwardName);
+    if (awkward !== undefined) throw awkwardName(awkward);
+    return `select * from ${await open(reader, scan.paths, using('parquet', { ...filesAt(scan.paths), mergeSchema: true }))}`;
   }
   const groups = new Map<Shape, string[]>();
   for (const path of scan.paths) {
-    const shape = work.isInProject || isHidden(path) ? 'irregular' : await shapeOf(path, scan, work.signal);
+    const shape = work.isInProject || hasAwkwardName(path) ? 'irregular' : await shapeOf(path, scan, work.signal);
     groups.set(shape, [...(groups.get(shape) ?? []), path]);
   }
   const selects: string[] = [];
@@ -32,8 +29,9 @@ export async function scanFiles(reader: Reader, scan: FileScan, work: Work): Pro
 }
 
 async function selectText(reader: Reader, scan: TextScan, shape: Shape): Promise<string> {
-  const files = { path: globOf(scan.paths), ...FILES_ONLY };
-  if (scan.format === 'lines') return `select value as line from ${await open(reader, using('text', files))}`;
+  const files = filesAt(scan.paths);
+  if (scan.format === 'lines')
+    return `select value as line from ${await open(reader, scan.paths, using('text', files))}`;
   const names = Array.from({ length: scan.width }, (_, index) => `c${index}`);
   const format = using('csv', {
     ...files,
@@ -45,38 +43,51 @@ async function selectText(reader: Reader, scan: TextScan, shape: Shape): Promise
     multiLine: shape === 'rows span lines',
     mode: 'FAILFAST',
   });
-  const view = await open(reader, `(${names.map((name) => `${name} string`).join(', ')}) ${format}`);
+  const view = await open(reader, scan.paths, `(${names.map((name) => `${name} string`).join(', ')}) ${format}`);
   return `select ${names.map((name) => `nullif(${name}, '') as ${name}`).join(', ')} from ${view}`;
 }
 
-async function open(reader: Reader, definition: string): Promise<string> {
+/** Gives the name of a view. Spark complains of a pattern only if it matches nothing, so the files are counted. */
+async function open(reader: Reader, paths: readonly string[], definition: string): Promise<string> {
   try {
+    if (paths.length > 1) {
+      const listing = await reader.source(using('binaryFile', filesAt(paths)));
+      const { length } = await reader.statements.rows(`select path from ${listing}`);
+      if (length !== paths.length)
+        throw outOfReach(`it finds ${length} of the ${paths.length} that begin with ${paths[0]}.`);
+    }
     return await reader.source(definition);
   } catch (error) {
-    if (!(error instanceof SqlError) || !error.message.startsWith('[PATH_NOT_FOUND]')) throw error;
-    throw new WhError({
-      code: 'file-not-on-cluster',
-      message: `Spark can't see a file that wh sees: ${error.message}`,
-      hint: 'Mount the folder at the same path where wh runs and on every machine of the cluster.',
-    });
+    throw error instanceof SqlError && error.message.startsWith('[PATH_NOT_FOUND]') ? outOfReach(error.message) : error;
   }
 }
 
-/** One of Hadoop's patterns, for exactly these files. */
-function globOf(paths: readonly string[]): string {
-  const escaped = paths.map((path) => path.slice(1).replace(/[\\*?[\]{},]/g, '\\$&'));
-  return `file:/${escaped.length === 1 ? escaped[0] : `{${escaped.join(',')}}`}`;
-}
-
-/** Spark passes over these without a word. */
-function isHidden(path: string): boolean {
-  return /^[._]|\._COPYING_$/.test(basename(path));
-}
-
-function passedOver(file: string): WhError {
+function outOfReach(cause: string): WhError {
   return new WhError({
-    code: 'hidden-file',
-    message: 'Spark reads no file whose name begins with a dot or an underscore.',
+    code: 'file-not-on-cluster',
+    message: `Spark can't see the files that wh sees: ${cause}`,
+    hint: 'Mount the folder at the same path where wh runs and on every machine of the cluster.',
+  });
+}
+
+/** The options that name exactly these files, and make no columns of the names of their folders. */
+function filesAt(paths: readonly string[]): Record<string, string | boolean> {
+  const escape = (text: string): string => text.replace(/[\\*?[\]{},]/g, '\\$&');
+  const patterns = paths.map((path) => escape(path.slice(1)));
+  // Hadoop takes one level of escapes away when it expands the braces.
+  const path = patterns.length === 1 ? patterns[0] : `{${patterns.map(escape).join(',')}}`;
+  return { path: `file:/${path}`, recursiveFileLookup: true };
+}
+
+/** Spark passes over most of these without a word, and Hadoop takes a colon for the end of a scheme. */
+function hasAwkwardName(path: string): boolean {
+  return /^[._]|:|\._COPYING_$/.test(basename(path));
+}
+
+function awkwardName(file: string): WhError {
+  return new WhError({
+    code: 'file-name',
+    message: 'Spark reads no file whose name has a colon, or begins with a dot or an underscore.',
     hint: 'Rename it.',
     location: { file },
   });
