@@ -74,11 +74,8 @@ async function canRun(
 }
 
 /** Whether the test's verdict on the batch is its verdict on the table, given that the rest has passed before. */
-function isEnough({ completeFor }: Batch, { subject, scope, config, generic, parents }: TestNode, node: Node): boolean {
-  const countsAcrossRows = [config.fail_calc, config.warn_if, config.error_if].some((setting) => setting !== undefined);
-  // Replacing a batch can take away what other rows of the same table refer to.
-  const refersToItself = generic?.name === 'relationships' && parents.length === 1;
-  if (subject !== node.id || countsAcrossRows || refersToItself) return false;
+function isEnough({ completeFor }: Batch, { subject, scope }: TestNode, node: Node): boolean {
+  if (subject !== node.id) return false;
   if (scope.kind !== 'group') return scope.kind === 'row';
   const grouped = new Set(scope.columns.map((column) => column.toLowerCase()));
   return completeFor?.every((column) => grouped.has(column.toLowerCase())) ?? false;

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, expect } from 'vitest';
-import { main } from '../../src/cli/main.ts';
+import { runCommand } from '../../src/cli/main.ts';
 
 export const repository = fileURLToPath(new URL('../..', import.meta.url));
 
@@ -43,7 +43,7 @@ export async function wh(
       onOutput(text);
     },
   });
-  result.code = await main(args, {
+  result.code = await runCommand(args, {
     stdout: stream('stdout'),
     stderr: stream('stderr'),
     env: { ...process.env, ...env },
