@@ -1,5 +1,5 @@
 import { EXIT } from './io.ts';
-import { main } from './main.ts';
+import { runCommand } from './main.ts';
 
 const interruption = new AbortController();
 for (const name of ['SIGINT', 'SIGTERM'] as const) {
@@ -9,12 +9,12 @@ for (const name of ['SIGINT', 'SIGTERM'] as const) {
 // A reader that has gone, as `head` does, is no reason to abandon a run.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
-void main(process.argv.slice(2), {
-  stdout: process.stdout,
-  stderr: process.stderr,
-  get stdin() {
-    return process.stdin;
-  },
-  env: process.env,
-  signal: interruption.signal,
-}).then((code) => (process.exitCode = code));
+async function ask(question: string): Promise<string> {
+  const { createInterface } = await import('node:readline');
+  process.stderr.write(question);
+  for await (const answer of createInterface({ input: process.stdin, signal: interruption.signal })) return answer;
+  process.stderr.write('\n');
+  return '';
+}
+
+void runCommand(process.argv.slice(2), { signal: interruption.signal, ask }).then((code) => (process.exitCode = code));

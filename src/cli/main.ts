@@ -7,12 +7,22 @@ import { EXIT, type ExitCode, type Io } from './io.ts';
 import { commonOptions } from './options.ts';
 import { COMMANDS } from './registry.ts';
 
-export async function main(argv: readonly string[], io: Io): Promise<ExitCode> {
+/** Does what `wh` does with these arguments, and gives its exit code. What `given` leaves out is the process's own. */
+export async function runCommand(argv: readonly string[], given: Partial<Io> = {}): Promise<ExitCode> {
+  const {
+    stdout = process.stdout,
+    stderr = process.stderr,
+    env = process.env,
+    signal = new AbortController().signal,
+  } = given;
+  const io = { stdout, stderr, env, signal, ask: given.ask };
   try {
     const { name, rest } = splitCommand(argv);
     const listing = name === undefined ? undefined : COMMANDS[name];
     if (name !== undefined && listing) return await callCommand(name, listing.summary, await listing.load(), rest, io);
-    overview(io).parse(argv, { from: 'user' });
+    // The first word of a command of two is answered with the list.
+    const isHalf = Object.keys(COMMANDS).some((known) => known.startsWith(`${argv[0]} `));
+    overview(io).parse(isHalf ? argv.filter((word) => word === '--help' || word === '-h') : argv, { from: 'user' });
     return EXIT.done;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.wrongCall;

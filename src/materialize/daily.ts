@@ -28,7 +28,7 @@ export async function buildDaily(build: Build<ModelNode>, column: string): Promi
 }
 
 /** A rerun must give what the first run gave, so the model sees only its own earlier days. */
-function renderDay(build: Build<ModelNode>, column: string): Promise<string> {
+export function renderDay(build: Build<ModelNode>, column: string): Promise<string> {
   const { node, session } = build;
   const earlier = `${session.dialect.quoteName(column)} < '${build.renderOptions.day}'`;
   const before = `(select * from ${session.read(node.relation)} as stored where ${earlier})`;

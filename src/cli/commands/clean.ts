@@ -71,11 +71,6 @@ async function dropOrphans(call: Call<CleanOptions>): Promise<ExitCode> {
   });
 }
 
-async function confirm({ io: { stdin, stderr, signal } }: Call, question: string): Promise<boolean> {
-  if (!stdin) return false;
-  const { createInterface } = await import('node:readline');
-  stderr.write(`${question} [y/N] `);
-  for await (const answer of createInterface({ input: stdin, signal })) return /^y(es)?$/i.test(answer.trim());
-  stderr.write('\n');
-  return false;
+async function confirm({ io }: Call, question: string): Promise<boolean> {
+  return /^\s*y(es)?\s*$/i.test((await io.ask?.(`${question} [y/N] `)) ?? '');
 }
