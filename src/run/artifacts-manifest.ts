@@ -73,7 +73,7 @@ export function nodeEntry(
 }
 
 /** `run_results.json` names the project's hooks, and its readers look them up. */
-function hookEntries({ compiler }: Workspace): string[] {
+function hookEntries({ project, compiler }: Workspace): string[] {
   return [...compiler.projectHooks('start'), ...compiler.projectHooks('end')].map(({ packageName, name, text }) => {
     const id = `operation.${packageName}.${name}`;
     const identity = {
@@ -84,7 +84,12 @@ function hookEntries({ compiler }: Workspace): string[] {
       fqn: [packageName, 'hooks', name],
     };
     const rest = {
+      database: project.target.database ?? null,
+      schema: project.target.schema,
+      alias: name,
       path: `hooks/${name}.sql`,
+      original_file_path: `hooks/${name}.sql`,
+      checksum: { name: 'none', checksum: '' },
       raw_code: text,
       config: { enabled: true },
       tags: [],

@@ -3,8 +3,9 @@ import type { UnitTestNode } from '../compile/node.ts';
 import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
 import type { Location } from '../diagnostics/location.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
-import type { Dialect } from '../engine/engine.ts';
+import type { Dialect, Session } from '../engine/engine.ts';
 import { findColumn, type Column } from '../engine/relation.ts';
+import { SqlError } from '../engine/sql-error.ts';
 import type { Project } from '../project/project.ts';
 import type { Fixture } from '../project/properties.ts';
 
@@ -23,14 +24,20 @@ export function readFixture(
   if (fixture.format === 'sql' || typeof content !== 'string') return content;
   try {
     return parse<Row>(content, {
-      columns: true,
+      columns: (header: string[]) => header.map((name) => name.trim()),
       skip_empty_lines: true,
       relax_quotes: true,
       relax_column_count_less: true,
-      cast: (value) => value || null,
+      cast: (value, { header }) => (header || value !== '' ? value : null),
     });
   } catch (error) {
-    throw new WhError({ code: 'bad-fixture', message: `These rows aren't CSV. ${messageOf(error)}.`, location: at() });
+    const hint = 'Start with a line of column names, and separate fields with commas.';
+    throw new WhError({
+      code: 'bad-fixture',
+      message: `These rows aren't CSV. ${messageOf(error)}.`,
+      hint,
+      location: at(),
+    });
   }
 }
 
@@ -77,6 +84,16 @@ export function selectRows(rows: readonly Row[], columns: readonly Column[], dia
   });
   const names = columns.map(({ name }) => dialect.quoteName(name)).join(', ');
   return `select * from (values ${tuples.join(',\n')}) as fixture(${names})${rows.length > 0 ? '' : ' where false'}`;
+}
+
+/** Runs a fixture's select by itself, so that a value of the wrong type isn't blamed on the model. */
+export async function tryFixture(session: Session, select: string, at: () => Location): Promise<void> {
+  try {
+    await session.query(select);
+  } catch (error) {
+    if (!(error instanceof SqlError)) throw error;
+    throw new WhError({ code: 'bad-fixture', message: `These rows can't be read. ${error.message}`, location: at() });
+  }
 }
 
 function literal(value: unknown, dialect: Dialect): string {

@@ -12,7 +12,7 @@ import { traced } from './trace.ts';
 import { ColumnFinder } from './unit-test-columns.ts';
 import { dayColumnOf, HISTORY_COLUMNS, historyAfter, overriddenOptions, withDayColumn } from './unit-test-days.ts';
 import { diffRows } from './unit-test-diff.ts';
-import { namedColumns, readFixture, selectRows, type FixtureContent } from './unit-test-fixture.ts';
+import { namedColumns, readFixture, selectRows, tryFixture, type FixtureContent } from './unit-test-fixture.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface UnitTestResult {
@@ -58,17 +58,20 @@ async function givenInputs({ test, model, workspace, session, options }: Trial, 
     const at = (): Location => locatePlace(test.definition.place, 'given', index);
     const node = given.input.trim() === 'this' ? model : workspace.compiler.resolve(given.input, test);
     const content = readFixture(given, test, workspace.project, at);
+    let select: string;
     if (typeof content === 'string') {
-      inputs.set(node.id, subquery((await workspace.compiler.renderInline(content, options, test)).sql));
+      select = (await workspace.compiler.renderInline(content, options, test)).sql;
     } else if (content === undefined && node.kind === 'seed') {
-      inputs.set(node.id, await finder.stageSeed(node));
+      select = `select * from ${await finder.stageSeed(node)} as seed`;
     } else {
       const columns = await finder.of(node);
       namedColumns(content ?? [], columns, labelOf(node), at);
       const dayColumn = node === model ? undefined : dayColumnOf(node);
       const rows = (content ?? []).map((row) => (dayColumn === undefined ? row : { [dayColumn]: options.day, ...row }));
-      inputs.set(node.id, `(${selectRows(rows, columns, session.dialect)})`);
+      select = selectRows(rows, columns, session.dialect);
     }
+    await tryFixture(session, select, at);
+    inputs.set(node.id, subquery(select));
   }
   return inputs;
 }
@@ -104,6 +107,7 @@ async function compare(trial: Trial, sql: string, inputs: Inputs): Promise<strin
   const snapshotDay = { model, select, before: inputs.get(model.id) };
   const actual = wantsHistory ? await historyAfter(snapshotDay, workspace, session, options) : select;
   const wanted = expectedSelect(trial, expected, actual, at);
+  await tryFixture(session, wanted.sql, at);
 
   // One query, so that both sides come back in the same types.
   const names = namesOf(wanted.columns);

@@ -123,6 +123,10 @@ test.each([
     /no column "citty"[^]*Did you mean "city"/,
   ],
   ['    overrides: {macros: {run_date: soon}}\n    given: []\n    expect: {rows: []}', /tests\.yml:4.*isn't a day/],
+  [
+    `    given: [{input: "source('raw', 'users')", format: csv, rows: "city, id\\nOslo,x1"}]\n    expect: {rows: []}`,
+    /tests\.yml:4.*These rows can't be read.*x1/,
+  ],
 ])('a wrong unit test is explained: %#', async (unitTest, message) => {
   const { code, output } = await projectWith(`select id ${OF_DAY}`, unitTest).wh('test');
   expect(code).toBe(1);
