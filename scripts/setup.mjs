@@ -1,0 +1,10 @@
+// Makes a fresh clone ready for `npm start` and `npm test`: installs if need be, and builds.
+import { execSync } from 'node:child_process';
+import { statSync } from 'node:fs';
+
+const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
+  execSync('npm ci --include=dev --ignore-scripts --no-audit --no-fund', { stdio: 'inherit' });
+}
+await import('./build.mjs');
