@@ -11,6 +11,9 @@ export interface DefinedMacro extends Macro {
 /** The library answers to dbt's name too, so that `dbt.dateadd` and its like keep working. */
 const LIBRARY_NAMES = new Set(['wh', 'dbt']);
 
+/** Their macros have dbt's ids, by which other tools know them. */
+const SHARED_WITH_DBT = /^macros\/(dbt\/|tests\/(unique|not_null|accepted_values|relationships)\.)/;
+
 const DEFINITION = /\{%[-+]?\s*(macro|test)\s+(\w+)/g;
 
 const parsedFiles = new WeakMap<ProjectFile, readonly MacroBlock[]>();
@@ -56,7 +59,7 @@ class PackageMacros {
       if (earlier && earlier.block !== block) this.refuseDuplicate(earlier, block);
       const properties = this.owner.properties.macros.get(name);
       this.macros.set(name, {
-        id: `macro.${this.owner.name}.${name}`,
+        id: `macro.${inLibrary && SHARED_WITH_DBT.test(file.packagePath) ? 'dbt' : this.owner.name}.${name}`,
         name,
         packageName: this.owner.name,
         inLibrary,

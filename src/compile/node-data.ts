@@ -76,7 +76,8 @@ export function nodeData(node: Subject, project: Project, dialect: Dialect): Dat
     contract: settings['contract'],
 
     access: model && (config.access ?? 'protected'),
-    constraints: model?.constraints,
+    constraints: model?.constraints.map(constraintData),
+    time_spine: model && (model.timeSpine ?? null),
     primary_key: model && primaryKeyOf(model),
     version: model && versionData(model.version),
     latest_version: model && versionData(model.latestVersion),
@@ -134,8 +135,20 @@ function columnData({ name, description, dataType, quote, meta, tags, constraint
     quote: quote ?? null,
     meta,
     tags,
-    constraints,
+    constraints: constraints.map(constraintData),
     config: { meta, tags },
+  };
+}
+
+function constraintData(constraint: Constraint): Data {
+  return {
+    name: null,
+    expression: null,
+    to: null,
+    to_columns: [],
+    warn_unenforced: true,
+    warn_unsupported: true,
+    ...constraint,
   };
 }
 

@@ -71,6 +71,7 @@ export interface ModelNode extends RelationNodeBase {
   readonly version?: string | undefined;
   readonly latestVersion?: string | undefined;
   readonly deprecationDate?: string | undefined;
+  readonly timeSpine?: unknown;
   /** Those on the model as a whole. */
   readonly constraints: readonly Constraint[];
 }

@@ -41,6 +41,8 @@ export interface NodeProperties extends Entry {
   /** Set whenever there are versions. */
   readonly latestVersion?: string | undefined;
   readonly deprecationDate?: string | undefined;
+  /** The semantic layer's, as written. Only macros read it. */
+  readonly timeSpine?: unknown;
   /** For a snapshot that YAML alone defines, what it reads: `ref('users')`. */
   readonly relation?: string | undefined;
 }
@@ -107,7 +109,7 @@ export interface SourceTable extends Entry {
   readonly layers: readonly ConfigLayer[];
   readonly columns: readonly ColumnProperties[];
   readonly tests: readonly TestProperties[];
-  /** dbt-duckdb's `external_location`, with `{name}` and the like filled in: SQL to print in place of the table. */
+  /** SQL to print in place of the table. It depends on the folder's settings, so only a node's table has it. */
   readonly externalLocation?: string | undefined;
   /** dbt's `external:`, for macros. */
   readonly external?: Data | undefined;

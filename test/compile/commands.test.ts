@@ -55,6 +55,21 @@ test('the manifest holds no secret, however JSON would spell it, and big numbers
   expect(node).toMatchObject({ compiled_code: " select '*****'", meta: { big: '1180591620717411303424' } });
 });
 
+test('the manifest has what tools written for dbt look for', async () => {
+  const project = new TestProject({
+    'models/a.sql': 'select 1',
+    'models/a.yml':
+      'models: [{name: a, time_spine: {standard_granularity_column: d}, columns: [{name: d, data_tests: [unique]}]}]',
+  });
+  await project.ok('parse');
+  const { nodes, macros } = JSON.parse(project.read('target/manifest.json'));
+  expect(Object.values(nodes)).toMatchObject([
+    { time_spine: { standard_granularity_column: 'd' }, primary_key: ['d'] },
+    { depends_on: { macros: ['macro.dbt.test_unique'] } },
+  ]);
+  expect(macros).toHaveProperty(['macro.dbt.test_unique']);
+});
+
 test('parse counts the nodes', async () => {
   const project = new TestProject({ 'models/a.sql': '', 'models/b.sql': "{{ ref('a') }}", 'seeds/c.csv': 'id' });
   expect((await project.ok('parse')).stdout).toBe('Found 1 seed, 2 models.\n');

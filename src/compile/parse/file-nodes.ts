@@ -69,13 +69,13 @@ function describer(definition: Definition, { setup, docs, problems: found }: Par
   const columns = docs.describeColumns(properties?.columns ?? [], describedIn, found);
   const describedAt =
     properties && properties.file !== file ? `${describedIn}://${properties.file.packagePath}` : undefined;
-  const { constraints = [], deprecationDate } = properties ?? {};
+  const { constraints = [], deprecationDate, timeSpine } = properties ?? {};
   const ownFields =
     kind === 'test'
       ? { scope: { kind: 'table' } }
       : kind === 'seed'
         ? { columns }
-        : { columns, constraints, version, latestVersion, deprecationDate };
+        : { columns, constraints, version, latestVersion, deprecationDate, timeSpine };
 
   return (calls, problems, partial) => {
     const layers = [...(properties?.layers ?? []), ...calls];

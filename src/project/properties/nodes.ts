@@ -26,6 +26,7 @@ export function readNode(written: WrittenNode, kind: ResourceKind, reading: Read
     constraints: written.constraints?.map(stated) ?? NONE,
     versions: NONE,
     deprecationDate: written.deprecation_date ?? undefined,
+    timeSpine: written.time_spine,
     relation: written.relation ?? undefined,
   };
   return written.versions?.length || written.latest_version ? withVersions(node, written, reading) : node;
