@@ -35,6 +35,7 @@ export interface LargeDayFigures {
   readonly rows: number;
   readonly memoryLimit: string;
   readonly seconds: number;
+  readonly cpuSeconds: number;
   readonly peakMegabytes: number;
 }
 
@@ -44,9 +45,9 @@ export function benchLargeDay(gigabytes = 5): Promise<LargeDayFigures> {
     const { bavail, bsize } = statfsSync(root);
     if (bavail * bsize < gigabytes * 3e9) throw new Error(`This needs ${gigabytes * 3} GB of free disk in ${root}.`);
     const rows = fill(join(root, FILE), gigabytes * 1e9);
-    const { seconds, peakMegabytes } = await measuredRun(root, ['run']);
+    const { seconds, cpuSeconds, peakMegabytes } = await measuredRun(root, ['run']);
     await expectRows(root, "{{ source('app', 'events') }}", rows);
-    return { gigabytes, rows, memoryLimit: MEMORY_LIMIT, seconds, peakMegabytes };
+    return { gigabytes, rows, memoryLimit: MEMORY_LIMIT, seconds, cpuSeconds, peakMegabytes };
   });
 }
 

@@ -6,10 +6,12 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
 const BIN = fileURLToPath(new URL('../bin/wh.cjs', import.meta.url));
-const REPORT_PEAK = `data:text/javascript,process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS))`;
+const REPORT_USAGE = `data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))`;
 
 export interface Measured {
   readonly seconds: number;
+  /** Of wh's process alone. On a busy machine it says more than the clock does. */
+  readonly cpuSeconds: number;
   readonly peakMegabytes: number;
   readonly stdout: string;
 }
@@ -17,11 +19,16 @@ export interface Measured {
 /** Runs the built command line in a process of its own, start-up included. */
 export async function measuredRun(root: string, args: readonly string[]): Promise<Measured> {
   const start = performance.now();
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, ['--import', REPORT_PEAK, BIN, ...args], {
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, ['--import', REPORT_USAGE, BIN, ...args], {
     cwd: root,
   });
-  const kilobytes = Number(/peak (\d+)\s*$/.exec(stderr)?.[1]);
-  return { seconds: Math.round(performance.now() - start) / 1000, peakMegabytes: Math.round(kilobytes / 1024), stdout };
+  const usage: NodeJS.ResourceUsage = JSON.parse(stderr.slice(stderr.lastIndexOf('{')));
+  return {
+    seconds: Math.round(performance.now() - start) / 1000,
+    cpuSeconds: Math.round((usage.userCPUTime + usage.systemCPUTime) / 1000) / 1000,
+    peakMegabytes: Math.round(usage.maxRSS / 1024),
+    stdout,
+  };
 }
 
 /** A figure counts only if all the rows arrived. */

@@ -6,6 +6,7 @@ export interface MysqlFigures {
   readonly rows: number;
   readonly seconds: number;
   readonly rowsPerSecond: number;
+  readonly cpuSeconds: number;
   readonly peakMegabytes: number;
 }
 
@@ -26,9 +27,9 @@ export async function benchMysql(sizes: readonly number[] = [1_000_000, 10_000_0
           '2022-06-08' + interval seq * 1234567 microsecond
         from seq_${(figures.at(-1)?.rows ?? 0) + 1}_to_${rows}`);
       await withProject(files, async (root) => {
-        const { seconds, peakMegabytes } = await measuredRun(root, ['run']);
+        const { seconds, cpuSeconds, peakMegabytes } = await measuredRun(root, ['run']);
         await expectRows(root, "{{ source('shop', 'orders') }}", rows);
-        figures.push({ rows, seconds, rowsPerSecond: Math.round(rows / seconds), peakMegabytes });
+        figures.push({ rows, seconds, rowsPerSecond: Math.round(rows / seconds), cpuSeconds, peakMegabytes });
       });
     }
     return figures;

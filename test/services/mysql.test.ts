@@ -75,6 +75,23 @@ test('a BLOB of more than half the packet limit arrives whole', async () => {
   );
 });
 
+test('masks keep to their rows over many batches, and a single column keeps its NULLs', async () => {
+  await server.query(`create table many as
+    select seq as id, if(seq % 3 = 0, null, concat(seq, '\\n,"1"\\r\\n')) as note, 'x' as gone from seq_1_to_60000`);
+  const masks = { note: 'split_part(note, chr(10), 1)', gone: 'null' };
+  const project = from({
+    masked: { remote_table: 'many', masks },
+    single: { remote_table: 'many', only_columns: ['note'] },
+  });
+  await project.ok('run');
+  expect(
+    await project.values(`select count(*), count(gone), count_if(note = id::varchar) from ${table('masked')}`),
+  ).toEqual([[60_000, 0, 40_000]]);
+  expect(
+    await project.values(`select count(*), count_if(ends_with(note, e'\\n,"1"\\r\\n')) from ${table('single')}`),
+  ).toEqual([[60_000, 40_000]]);
+});
+
 test('zero dates become NULL with a counted warning', async () => {
   await server.query(`create table zero (d date, t datetime, s timestamp null);
     insert into zero values (0, 0, 0), ('2022-00-10', '2022-02-30', null), ('2022-06-08', null, null)`);

@@ -5,7 +5,8 @@ import type { MysqlServer } from '../../engine/loader.ts';
 import { unreadableFile } from '../find-files.ts';
 
 const CONNECT_SECONDS = 10;
-const BATCH_CHARACTERS = 4_000_000;
+/** Small enough for its rows to be collected while they are young, which halves the time. */
+const BATCH_CHARACTERS = 200_000;
 
 export type RemoteRow = readonly (string | Buffer | null)[];
 
