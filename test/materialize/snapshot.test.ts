@@ -13,7 +13,7 @@ import {
   table,
   TODAY,
 } from '../support/days.ts';
-import { TestProject } from '../support/project.ts';
+import type { TestProject } from '../support/project.ts';
 
 const OPEN = '9999-12-31';
 const snapshot = (strategy: string, select = 'id, value', settings = "unique_key='id'") => ({

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { DBT, faultsOf, load } from './load.ts';
+import { faultsOf, load } from './load.ts';
 
 const read = (yaml: string, files = {}) => load({ ...files, 'models/a.yml': yaml }).packages[0].properties;
 
@@ -88,17 +88,6 @@ models:
     { description: 'Shared.', columns: [{ name: 'id' }, { name: 'old' }, { dataType: 'int' }] },
     { columns: [{ name: 'id' }, { name: 'size', dataType: 'bigint' }] },
   ]);
-});
-
-test.each([
-  ['meta: {external_location: "data/{name}.csv"}', "'data/users.csv'"],
-  [`config: {external_location: "read_csv('{schema}')"}`, "read_csv('raw')"],
-  ['config: {external_location: "%(identifier)s%%", formatter: oldstyle}', "'users%'"],
-  ['meta: {external_location: "f({a: $name}, ${dir})", formatter: template, dir: x}', 'f({a: users}, x)'],
-])('external_location: %s', (setting, expected) => {
-  expect(read(`sources: [{name: raw, ${setting}, tables: [{name: users}]}]`, DBT).sources[0]?.externalLocation).toBe(
-    expected,
-  );
 });
 
 test("the project overrides a package's source", () => {

@@ -51,7 +51,7 @@ export async function planned(project: TestProject, call = 'run') {
     .map((line) => JSON.parse(line));
   return steps
     .filter(({ action }) => action === 'build')
-    .map(({ name, day }) => (day ? `${name} ${day}` : name))
+    .map(({ name, day }) => (day ? `${name} ${day}` : `${name}`))
     .sort();
 }
 
