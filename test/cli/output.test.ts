@@ -45,6 +45,10 @@ test('show prints numbers digit for digit, nested values as JSON, and CSV that k
   );
 });
 
+test('show keeps both of two columns with one name', async () => {
+  expect(await new TestProject().rows('select 1 as a, 2 as a')).toEqual([{ a: 1, a_1: 2 }]);
+});
+
 test('show lines up Chinese text and defuses control characters', async () => {
   const { stdout } = await new TestProject().ok(
     'show --inline',

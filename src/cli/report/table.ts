@@ -41,8 +41,15 @@ function fit(natural: readonly number[], width: number): readonly number[] {
   return capped(cap);
 }
 
-/** A JSON array of objects, one on each line. */
+/** A JSON array of objects, one on each line. A name that occurs again gets a number, since keys can't repeat. */
 export function formatJsonRows({ columns, rows }: QueryResult): string {
-  const objects = rows.map((row) => cellToJson(new Map(columns.map(({ name }, index) => [name, row[index] ?? null]))));
+  const taken = new Set<string>();
+  for (const { name } of columns) {
+    let key = name;
+    for (let number = 1; taken.has(key); number++) key = `${name}_${number}`;
+    taken.add(key);
+  }
+  const keys = [...taken];
+  const objects = rows.map((row) => cellToJson(new Map(keys.map((key, index) => [key, row[index] ?? null]))));
   return objects.length === 0 ? '[]' : `[\n${objects.map((object) => `  ${object}`).join(',\n')}\n]`;
 }
