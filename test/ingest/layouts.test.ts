@@ -86,6 +86,15 @@ test('line ends and spaces inside values are data', async () => {
   expect(await texts(project, table('inches'))).toEqual([['x', '5" nail']]);
 });
 
+test('a large file whose values look like rows is not cut in the middle of one', async () => {
+  const rows = Array.from({ length: 150_000 }, (_, id) => `${id},"x\n${'10,11,12\n'.repeat(3 + (id % 20))}",y\n`);
+  const project = projectOf({
+    t: { content: `id,a,b\n${rows.join('')}`, columns: typed({ id: 'int', a: 'varchar', b: 'varchar' }) },
+  });
+  await project.ok('run');
+  expect(await project.values(`select count(*), count(distinct b) from ${table('t')}`)).toEqual([[150_000, 1]]);
+});
+
 test('raw lines keep their text', async () => {
   const project = projectOf({ t: { file: 'app.log', content: '\uFEFF1|{"a": "b,c"\r\n\n "x\t\\N\n' } });
   await project.ok('run');

@@ -55,10 +55,21 @@ test('among semicolons, 1.200 is a fraction only if another value shows it', asy
   expect(output.match(/"\w+" is kept as text/g)).toEqual(['"count" is kept as text', '"price" is kept as text']);
 });
 
-test('a fraction after 40,000 integers is kept', async () => {
-  const project = new TestProject({ 'seeds/s.csv': `n\n${'1\n'.repeat(40_000)}1.7\n` });
+test('a value after 40,000 of another kind is kept', async () => {
+  const usual = '1,1,2024-01-01,2024-01-01,,x\n';
+  const project = new TestProject({
+    'seeds/s.csv': `n,code,day,mixed,late,word\n${usual.repeat(40_000)}1.7,007,,soon,5,1\n`,
+  });
   await project.ok('seed');
   expect(await project.values(`select max(n), count(*) from ${SEED}`)).toEqual([[1.7, 40_001]]);
+  expect(Object.values(await types(project, SEED))).toEqual([
+    'DECIMAL(20,1)',
+    'VARCHAR',
+    'DATE',
+    'VARCHAR',
+    'BIGINT',
+    'VARCHAR',
+  ]);
 });
 
 test.each([

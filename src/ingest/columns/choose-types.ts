@@ -39,7 +39,7 @@ export async function chooseTypes(reading: Reading, { from, fields, notation, ra
   const open = fields.filter((field) => statedType(field) === undefined);
   const inference = guessesTypes(reading) ? guessingInference(session) : exactInference(session, notation, raw);
   const texts = open.map(({ text }) => (guessesTypes(reading) ? withoutNullWord(text) : text));
-  const profiles = await profileColumns(session, from, texts, { inference, notation });
+  const profiles = await profileColumns(session, from, texts, { inference, notation, isLarge: raw.isLarge === true });
 
   const choices = fields.flatMap<{ field: Candidate; profile: Profile | undefined; written: string }>((field) => {
     const profile = profiles[open.indexOf(field)];

@@ -34,28 +34,70 @@ export interface Inference {
   typeOf(profile: Profile): string;
 }
 
-/** Looks at every value, in one pass for all the columns. */
+/** Kinds that can share a column which isn't plain text. */
+const NUMBERS: readonly Kind[] = [
+  'whole',
+  'long',
+  'fraction',
+  'fraction or thousands',
+  'beyond a double',
+  'scientific',
+  'local number',
+];
+const SAMPLE_ROWS = 2000;
+
+interface Profiling {
+  readonly inference: Inference;
+  readonly notation: Notation;
+  readonly isLarge: boolean;
+}
+
+/** Looks at every value, in one pass for all the columns. In a large input, the first rows rule out most of the tests. */
 export async function profileColumns(
   session: Session,
   from: string,
   texts: readonly string[],
-  { inference, notation }: { readonly inference: Inference; readonly notation: Notation },
+  how: Profiling,
 ): Promise<Profile[]> {
-  if (texts.length === 0) return [];
+  const columns = texts.map((text) => ({ text, wanted: KINDS as readonly Kind[] }));
+  if (!how.isLarge) return measure(session, from, columns, how);
+  const samples = await measure(session, `(select * from ${from} limit ${SAMPLE_ROWS}) as sample`, columns, how);
+  return measure(
+    session,
+    from,
+    texts.map((text, index) => ({ text, wanted: stillPossible(samples[index]?.kinds ?? []) })),
+    how,
+  );
+}
+
+function stillPossible(seen: readonly Kind[]): readonly Kind[] {
+  if (seen.length === 0) return KINDS;
+  if (seen.every((kind) => NUMBERS.includes(kind))) return [...NUMBERS, 'text'];
+  return seen.length === 1 && seen[0] !== 'text' ? seen : [];
+}
+
+/** A value that is of none of the `wanted` kinds counts as text. */
+async function measure(
+  session: Session,
+  from: string,
+  columns: readonly { readonly text: string; readonly wanted: readonly Kind[] }[],
+  { inference, notation }: Profiling,
+): Promise<Profile[]> {
+  if (columns.length === 0) return [];
   const bit = (kind: Kind): number => 1 << KINDS.indexOf(kind);
-  const measures = texts.flatMap((text) => {
-    const branches = inference.tests(text).map(([kind, test]) => `when ${test} then ${bit(kind)}`);
+  const measures = columns.flatMap(({ text, wanted }) => {
+    const tests = inference.tests(text).filter(([kind, test]) => wanted.includes(kind) && test !== 'false');
+    const branches = tests.map(([kind, test]) => `when ${test} then ${bit(kind)}`);
     const number = notation.number(text);
     const point = `instr(${number} || '.', '.')`;
     return [
       `bit_or(case when ${text} is null then 0 ${branches.join(' ')} else ${bit('text')} end)`,
-      `max(${point} - 1)`,
-      `max(length(${number}) - ${point})`,
+      ...(wanted.includes('fraction') ? [`max(${point} - 1)`, `max(length(${number}) - ${point})`] : ['0', '0']),
     ];
   });
   const { rows } = await session.query(`select ${measures.join(', ')} from ${from}`);
   const numbers = (rows[0] ?? []).map(Number);
-  return texts.map((_, index) => {
+  return columns.map((_, index) => {
     const [bits = 0, whole = 0, scale = 0] = numbers.slice(index * 3);
     return { kinds: KINDS.filter((kind) => bits & bit(kind)), whole, scale };
   });

@@ -8,6 +8,8 @@ export interface RawTable {
   /** A select with a column `c0`, `c1`… for each field. */
   readonly sql: string;
   readonly fields: readonly Field[];
+  /** Whether a further statement is worth it to make a pass over the rows quicker. */
+  readonly isLarge?: boolean | undefined;
   /** Whether `1.200` may be twelve hundred, as it is where spreadsheets separate fields with semicolons. */
   readonly mayGroupWithPoints?: boolean | undefined;
   /** The first place that has the refused value. It reads the files again. */

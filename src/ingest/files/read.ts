@@ -17,6 +17,8 @@ import { parquetTable } from './parquet.ts';
 
 type Format = NonNullable<SourceSettings['format']>;
 
+const LARGE_BYTES = 500_000;
+
 export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T> {
   const { node, day } = reading;
   const { pattern, paths } = findFiles(node, day, reading);
@@ -29,7 +31,9 @@ export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T
     });
   }
   const format = formatOf(reading, paths);
-  const filled = paths.filter((path) => statSync(path).size > 0);
+  const sizes = paths.map((path) => statSync(path).size);
+  const filled = paths.filter((_, index) => sizes[index] !== 0);
+  const isLarge = sizes.reduce((sum, size) => sum + size) > LARGE_BYTES;
   return withWorkFolder(reading, async (work) => {
     const checks = new Checks(reading.session.dialect);
     const input = { reading, paths: filled, encoding: encodingOf(reading), work, checks };
@@ -41,7 +45,7 @@ export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T
     let raw: RawTable | undefined;
     try {
       raw = await (isDelimited ? delimitedTable(input, parts) : TABLES[format](input));
-      return await store(await typedSelect(reading, raw, checks));
+      return await store(await typedSelect(reading, { ...raw, isLarge }, checks));
     } catch (error) {
       await throwIfRefused(input, raw, error);
       if (format !== 'parquet' && mayComeFromInput(input, error)) await throwIfMalformed(input, parts);

@@ -3,7 +3,7 @@ import { readText } from '../../text-file.ts';
 import { quoteText } from '../dialect.ts';
 import { pathList } from './paths.ts';
 import { regularized, writeCopy } from './plain-copy.ts';
-import { isRegular, MAX_ROW_LENGTH, type TextScan } from './regular.ts';
+import { MAX_ROW_LENGTH, shapeOf, type TextScan } from './regular.ts';
 
 /** The sniffer misreads values, and folder names would become columns. */
 const AS_WRITTEN = `auto_detect = false, hive_partitioning = false, max_line_size = ${MAX_ROW_LENGTH}, buffer_size = 16777216`;
@@ -15,9 +15,13 @@ export async function scanFiles(scan: FileScan, work: Work): Promise<string> {
   const regular: string[] = [];
   const rewritten: string[] = [];
   let rewrittenScan = scan;
+  // A thread that starts in the middle of a file has to guess where a row begins, and fails if it guesses wrong.
+  let isDivisible = true;
   for (const path of scan.paths) {
     const text = (): AsyncIterable<string> => readText(path, scan.encoding, work.signal);
-    if (await isRegular(text(), scan)) {
+    const shape = await shapeOf(text(), scan);
+    if (shape !== 'irregular') {
+      isDivisible &&= shape === 'a row to a line';
       regular.push(scan.encoding === 'utf-8' ? path : await writeCopy(text(), work));
     } else {
       const copy = regularized(text(), scan);
@@ -26,10 +30,12 @@ export async function scanFiles(scan: FileScan, work: Work): Promise<string> {
     }
   }
   const selects = [];
-  if (regular.length > 0) selects.push(select({ ...scan, paths: regular }, AS_WRITTEN));
+  if (regular.length > 0) selects.push(select({ ...scan, paths: regular }, `${AS_WRITTEN}, parallel = ${isDivisible}`));
   // DuckDB would go by the first line end that it meets, which may be inside a value.
   if (rewritten.length > 0)
-    selects.push(select({ ...rewrittenScan, paths: rewritten }, String.raw`${AS_WRITTEN}, new_line = '\n'`));
+    selects.push(
+      select({ ...rewrittenScan, paths: rewritten }, String.raw`${AS_WRITTEN}, parallel = false, new_line = '\n'`),
+    );
   return selects.join(' union all ');
 }
 

@@ -5,38 +5,63 @@ export type TextScan = DelimitedScan | LinesScan;
 export const MAX_ROW_LENGTH = 16_000_000;
 
 /**
- * Whether DuckDB would read the text as it is written. It takes only one kind of line end and no blank row of another
- * width, and it lets a row have too many fields if the last are empty. Its lenient mode drops text without a word.
+ * `irregular` text is what DuckDB wouldn't read as it is written. It takes only one kind of line end and no blank row of
+ * another width, and it lets a row have too many fields if the last are empty. Its lenient mode drops text without a word.
  */
-export async function isRegular(chunks: AsyncIterable<string>, scan: TextScan): Promise<boolean> {
-  let row: RegExp | undefined;
-  let end = '\n';
+export type Shape = 'a row to a line' | 'rows span lines' | 'irregular';
+
+export async function shapeOf(chunks: AsyncIterable<string>, scan: TextScan): Promise<Shape> {
+  let rows: Rows | undefined;
   let rest = '';
   for await (const chunk of chunks) {
     let text = rest + chunk;
-    if (!row) {
-      end = /^[^\r\n]*\r\n/.test(text) ? '\r\n' : '\n';
-      const skipped = new RegExp(`^(?:[^"\\r\\n]*${end}){${scan.format === 'lines' ? 0 : scan.skipLines}}`).exec(text);
-      if (!skipped) return false;
+    if (!rows) {
+      rows = new Rows(scan, /^[^\r\n]*\r\n/.test(text) ? '\r\n' : '\n');
+      const skipped = new RegExp(`^(?:[^"\\r\\n]*${rows.end}){${scan.format === 'lines' ? 0 : scan.skipLines}}`).exec(
+        text,
+      );
+      if (!skipped) return 'irregular';
       text = text.slice(skipped[0].length);
-      row = new RegExp(`(?:${scan.format === 'lines' ? '[^\\r\\n]*' : fieldsPattern(scan)})?${end}`, 'y');
     }
-    rest = afterRows(text, row);
-    if (rest.length > MAX_ROW_LENGTH) return false;
+    rest = rows.after(text);
+    if (rest.length > MAX_ROW_LENGTH) return 'irregular';
   }
-  return !row || afterRows(rest + end, row) === '';
+  if (rows?.after(rest + rows.end)) return 'irregular';
+  return rows?.spanLines ? 'rows span lines' : 'a row to a line';
 }
 
-function afterRows(text: string, row: RegExp): string {
-  let position = 0;
-  while (row.test(text)) position = row.lastIndex;
-  return text.slice(position);
+class Rows {
+  readonly end: string;
+  spanLines = false;
+  readonly #oneLine: RegExp;
+  readonly #anyLines: RegExp;
+
+  constructor(scan: TextScan, end: string) {
+    const row = (unquotable: string): RegExp =>
+      new RegExp(`(?:${scan.format === 'lines' ? '[^\\r\\n]*' : fieldsPattern(scan, unquotable)})?${end}`, 'y');
+    this.end = end;
+    this.#oneLine = row('\\r\\n');
+    this.#anyLines = row('');
+  }
+
+  /** What is left after the regular rows that the text begins with. */
+  after(text: string): string {
+    for (let position = 0; ;) {
+      const row = this.spanLines ? this.#anyLines : this.#oneLine;
+      row.lastIndex = position;
+      while (row.test(text)) position = row.lastIndex;
+      this.#anyLines.lastIndex = position;
+      if (!this.#anyLines.test(text)) return text.slice(position);
+      this.spanLines = true;
+    }
+  }
 }
 
-function fieldsPattern({ delimiter, quote, escape, width }: DelimitedScan): string {
+function fieldsPattern({ delimiter, quote, escape, width }: DelimitedScan, unquotable: string): string {
   const [d, q, e] = [delimiter, quote, escape].map((character) => character.replace(/[\\^$.*+?()[\]{}|-]/, '\\$&'));
   const bare = `[^${d}\\r\\n]*`;
-  const quoted = `${q}[^${q}${e}]*(?:${e}[${q}${e}][^${q}${e}]*)*${q}`;
+  const plain = `[^${q}${e}${unquotable}]*`;
+  const quoted = `${q}${plain}(?:${e}[${q}${e}]${plain})*${q}`;
   // DuckDB overlooks a space before the quote, as in: 1, "a"
   const space = delimiter === ' ' ? '' : ' ?';
   const field = quote === '' ? bare : `(?:${space}${quoted}|(?!${space}${q})${bare})`;
