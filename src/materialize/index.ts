@@ -1,4 +1,4 @@
-import type { ModelNode } from '../compile/node.ts';
+import { labelOf, type ModelNode } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import { isDaySnapshot } from '../graph/cadence.ts';
@@ -35,11 +35,19 @@ const KINDS: Readonly<Record<string, Materializer>> = {
 /** Writes one node for one day, in the build's open transaction. */
 export function materialize(build: Build): Promise<Built> {
   const { node } = build;
-  if (node.kind === 'seed') return buildSeed({ ...build, node });
   if (node.kind === 'source') return buildSource({ ...build, node });
+  warnOfGrants(build);
+  if (node.kind === 'seed') return buildSeed({ ...build, node });
   const model = { ...build, node };
   if (hasCustomMaterialization(node, build.compiler)) return buildCustom(model, (kind) => buildAs(kind, model));
   return buildAs(node.config.materialized, model);
+}
+
+/** No engine applies them. Where they would matter, the node has been refused. */
+function warnOfGrants(build: Build): void {
+  if (Object.keys(build.node.config.grants ?? {}).length === 0) return;
+  const message = `The grants of ${labelOf(build.node)} weren't applied: the database has no users.`;
+  build.warn({ code: 'no-grants', message, hint: 'Remove them for this target.', location: placeOf(build, 'grants') });
 }
 
 function buildAs(kind: string, build: Build<ModelNode>): Promise<Built> {

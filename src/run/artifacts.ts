@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import { isBuildable, type Node, type NodeId } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Graph } from '../graph/graph.ts';
@@ -68,7 +68,7 @@ const UNFINISHED = new Set(['error', 'fail', 'skipped', 'partial success', 'runt
 
 /** From `run_results.json` in `folder`. */
 export function readLastRun(project: Project, folder = project.targetPath): LastRun {
-  const path = join(folder, RUN_RESULTS);
+  const path = resolve(project.root, folder, RUN_RESULTS);
   const hint =
     'retry repeats what the last run, build, test, seed or snapshot left unfinished. Run one of those first.';
   const found = readJsonArtifact(path, hint) as { args?: Record<string, unknown>; results?: NodeResult[] } | null;

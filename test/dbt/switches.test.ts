@@ -124,3 +124,8 @@ test('in a project.yml, a microbatch model is rebuilt for a named span though no
   await project.ok('run --event-time-start 2024-03-02 --event-time-end 2024-03-03');
   expect(await project.values('select amount from batched order by day')).toEqual([[1], [2]]);
 });
+
+test("grants warn that they aren't applied", async () => {
+  const project = dbtProject({ 'models/a.sql': 'select 1 as id' }, 'models: {+grants: {select: [reader]}}');
+  expect((await project.ok('run')).output).toMatch(/dbt_project\.yml:3.*The grants of a weren't applied/);
+});

@@ -1,6 +1,7 @@
 import { Problems } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { ConfigLayer, NodeConfig, ResourceKind } from '../../project/config.ts';
+import { externalLocationOf } from '../../project/external-location.ts';
 import { locatePlace } from '../../project/place.ts';
 import type { Package } from '../../project/project.ts';
 import type { Entry, Exposure, SourceTable, UnitTest } from '../../project/properties.ts';
@@ -46,12 +47,13 @@ export function parseSource(table: SourceTable, packageName: string, parsing: Pa
   const { path, connection } = table.settings;
   const origin = path === undefined ? (connection === undefined ? undefined : 'mysql') : 'files';
   const sourceDescription = docs.describe(table.sourceDescription, packageName, place, problems);
+  const shared = common('source', table, packageName, sourceName, parsing);
   const node: Description<SourceNode> = {
-    ...common('source', table, packageName, sourceName, parsing),
+    ...shared,
     kind: 'source',
     id: `source.${packageName}.${sourceName}.${name}`,
     sourceName,
-    table: { ...table, sourceDescription },
+    table: { ...table, sourceDescription, externalLocation: externalLocationOf(table, shared.config, problems) },
     origin,
     relation: {
       database: database === target.database ? undefined : database,

@@ -2,7 +2,7 @@ import { locatePlace } from '../place.ts';
 import type { SourceTable } from '../properties.ts';
 import type { Written } from '../schema/properties.ts';
 import { loadingShape, settingFaults } from '../source-settings.ts';
-import { isData, stated, type Data } from '../yaml.ts';
+import { stated, type Data } from '../yaml.ts';
 import { below, entryOf, layersOf, type Reading } from './entry.ts';
 import { columnsOf } from './nodes.ts';
 import { testsOf } from './tests.ts';
@@ -40,7 +40,7 @@ export function readSource(source: WrittenSource, reading: Reading): SourceTable
       const place = setting in source && !(setting in written) ? reading.place : at.place;
       reading.checking.problems.add({ code: 'invalid-setting', message, location: locatePlace(place, setting) });
     }
-    return { ...table, externalLocation: externalLocation(table, at) };
+    return table;
   });
 }
 
@@ -48,7 +48,7 @@ export function applyOverride(table: SourceTable, { written: source, reading }: 
   const index = source.tables?.findIndex(({ name }) => name === table.name) ?? -1;
   const written: WrittenTable = source.tables?.[index] ?? { name: table.name };
   const at = below(reading, 'tables', index);
-  const changed: SourceTable = {
+  return {
     ...table,
     description: written.description ?? table.description,
     settings: { ...table.settings, ...loadingSettings(source), ...loadingSettings(written) },
@@ -63,37 +63,8 @@ export function applyOverride(table: SourceTable, { written: source, reading }: 
     tests: written.data_tests || written.tests ? testsOf(written, at) : table.tests,
     external: written.external ?? table.external,
   };
-  return { ...changed, externalLocation: externalLocation(changed, at) };
 }
 
 function loadingSettings(written: Data): SourceTable['settings'] {
   return Object.fromEntries(Object.entries(written).filter(([key]) => key in loadingShape));
-}
-
-const PLACEHOLDERS: Readonly<Record<string, RegExp>> = {
-  newstyle: /\{\{|\}\}|\{(\w+)\}/g,
-  oldstyle: /%%|%\((\w+)\)[sd]/g,
-  template: /\$\$|\$\{?((?<=\{)\w+(?=\})|(?<!\{)\w+)(?:(?<=\{\w+)\})?/g,
-};
-
-function externalLocation(table: SourceTable, { place, checking }: Reading): string | undefined {
-  const { name, identifier, schema, database } = table;
-  const written = table.layers.map(({ values }) => ({ ...(isData(values['meta']) ? values['meta'] : {}), ...values }));
-  const fields: Data = Object.assign({ name, identifier, schema, database }, ...written);
-  const { external_location: pattern, formatter } = fields;
-  if (typeof pattern !== 'string') return undefined;
-  const placeholder = PLACEHOLDERS[typeof formatter === 'string' ? formatter : 'newstyle'];
-  const location = pattern.replace(placeholder ?? /$^/, (whole, field: string | undefined) => {
-    if (field === undefined) return whole.charAt(0);
-    const value = fields[field];
-    if (typeof value === 'string' || typeof value === 'number') return String(value);
-    checking.problems.add({
-      code: 'invalid-setting',
-      message: `The external_location of "${name}" has ${whole}, which nothing fills`,
-      hint: 'It can use name, identifier, schema and the keys of meta.',
-      location: locatePlace(place),
-    });
-    return whole;
-  });
-  return location.includes('(') || location.startsWith("'") ? location : `'${location}'`;
 }
