@@ -2,9 +2,9 @@ const COMMENT = String.raw`--[^\n]*|/\*[^]*?\*/`;
 const QUOTED = String.raw`\b[rR]'[^']*'|'(?:[^'\\]|\\[^])*'|"(?:[^"\\]|\\[^])*"|` + '`[^`]*`';
 const TOKEN = new RegExp(`${COMMENT}|${QUOTED}|;`, 'g');
 
-/** The SQL without its comments, and with nothing between its quotes. */
-function bare(sql: string): string {
-  return sql.replace(TOKEN, (token) => (token === ';' ? token : /^[-/]/.test(token) ? ' ' : "''")).trim();
+/** The SQL without its comments, and with nothing in its texts. */
+export function bare(sql: string): string {
+  return sql.replace(TOKEN, (token) => (/^[;`]/.test(token) ? token : /^[-/]/.test(token) ? ' ' : "''")).trim();
 }
 
 /** The server takes one statement a call. A `begin … end` block is one. */

@@ -13,6 +13,7 @@ import { describe, query } from './results.ts';
 import { Scratch } from './scratch.ts';
 import { isSelect, splitStatements } from './script.ts';
 import type { Server, Statements } from './server.ts';
+import { refuseUnsafeSetting } from './settings.ts';
 import type { Traffic } from './traffic.ts';
 import { Transaction } from './transaction.ts';
 import type { WorkTables } from './work-tables.ts';
@@ -68,6 +69,7 @@ export class SparkSession implements Session {
   async execute(sql: string): Promise<QueryResult> {
     let result: QueryResult = { columns: [], rows: [] };
     for (const statement of splitStatements(sql)) {
+      refuseUnsafeSetting(statement);
       try {
         result = await this.query(statement);
       } finally {

@@ -1,5 +1,6 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { SparkTarget } from '../../project/spark-target.ts';
+import { bare } from './script.ts';
 
 /** What wh's own statements rely on. */
 const FIXED: Readonly<Record<string, string>> = {
@@ -35,16 +36,25 @@ const DEFAULTS: Readonly<Record<string, string>> = {
 
 /** The statements that set up a session. Variables are switched off first. */
 export function sessionSetup({ settings }: SparkTarget, timeZone: string | undefined): string[] {
-  const fixed = { ...FIXED, ...(timeZone && { 'spark.sql.session.timeZone': timeZone }) } as Record<string, string>;
-  const clash = Object.keys(fixed).find(
-    (key) => key in settings && settings[key]?.toLowerCase() !== fixed[key]?.toLowerCase(),
-  );
-  if (clash !== undefined) {
-    throw new WhError({
-      code: 'fixed-setting',
-      message: `The target sets ${clash}, which wh needs to be ${fixed[clash]}.`,
-      hint: "Remove it from the target's settings.",
-    });
-  }
+  const fixed = timeZone === undefined ? FIXED : { ...FIXED, 'spark.sql.session.timeZone': timeZone };
+  for (const [key, value] of Object.entries(settings)) refuseChange(fixed, key, value);
   return Object.entries({ ...fixed, ...DEFAULTS, ...settings }).map(([key, value]) => `set ${key}=${value}`);
+}
+
+/** For a user's own statement, whose effect on the session would reach every publish. */
+export function refuseUnsafeSetting(statement: string): void {
+  const [, verb, key, value] = /^(set|reset)\b\s*`?([\w.]*)`?\s*(?:=\s*(.*))?$/is.exec(bare(statement)) ?? [];
+  if (key === undefined) return;
+  if (verb?.toLowerCase() === 'reset')
+    for (const each of key ? [key] : Object.keys(FIXED)) refuseChange(FIXED, each, '');
+  else if (value !== undefined) refuseChange(FIXED, key, value);
+}
+
+function refuseChange(fixed: Readonly<Record<string, string>>, key: string, value: string): void {
+  if (!Object.hasOwn(fixed, key) || fixed[key]?.toLowerCase() === value.toLowerCase()) return;
+  throw new WhError({
+    code: 'fixed-setting',
+    message: `The setting ${key} can't be changed: wh needs it to be ${fixed[key]}.`,
+    hint: "Remove it from the target's settings, or from the hook.",
+  });
 }

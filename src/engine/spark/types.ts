@@ -1,4 +1,5 @@
 import type { TypeFamily } from '../result.ts';
+import { splitAtCommas } from '../type-text.ts';
 
 export type Type =
   | { readonly kind: 'scalar'; readonly name: string }
@@ -69,19 +70,6 @@ function parseField(text: string): { name: string; type: Type } {
   const [, name = '', type = ''] = /^\s*("(?:[^"]|"")*"|`(?:[^`]|``)*`|[^:<]+(?=:)|\S+)\s*:?(.*)$/s.exec(text) ?? [];
   const quote = /^["`]/.exec(name)?.[0];
   return { name: quote ? name.slice(1, -1).replaceAll(quote + quote, quote) : name.trim(), type: parseType(type) };
-}
-
-/** At those outside all brackets and quotes. */
-function splitAtCommas(text: string): string[] {
-  const parts = [''];
-  let depth = 0;
-  for (const token of text.match(/"[^"]*"|`[^`]*`|./gs) ?? []) {
-    if (token === '(' || token === '<') depth += 1;
-    if (token === ')' || token === '>') depth -= 1;
-    if (token === ',' && depth === 0) parts.push('');
-    else parts[parts.length - 1] += token;
-  }
-  return parts;
 }
 
 /** With `scalar`, all the scalars inside become that type. */

@@ -1,0 +1,26 @@
+import { afterAll, beforeAll, describe } from 'vitest';
+import { faults } from './spark/faults.ts';
+import { fileSources } from './spark/files.ts';
+import { kindsOfModel } from './spark/kinds.ts';
+import { library } from './spark/library.ts';
+import { mysqlSources } from './spark/mysql.ts';
+import { referenceWarehouse } from './spark/reference.ts';
+import { type Spark, startSpark } from './spark/server.ts';
+
+const home = process.env['SPARK_HOME'] ?? '';
+const MINUTE = 60_000;
+
+// One file, so that one server does for all: it takes a while to start, and longer to warm up.
+describe.skipIf(home === '')('on Spark, given SPARK_HOME', { timeout: 15 * MINUTE }, () => {
+  let server: Spark;
+  const spark = () => server;
+  beforeAll(async () => void (server = await startSpark(home)), 5 * MINUTE);
+  afterAll(() => server?.stop());
+
+  describe('macros', () => library(spark));
+  describe('models', () => kindsOfModel(spark));
+  describe('files', () => fileSources(spark));
+  describe('MySQL', () => mysqlSources(spark));
+  describe('faults', () => faults(spark));
+  describe('the reference warehouse', () => referenceWarehouse(spark));
+});
