@@ -94,7 +94,7 @@ async function requireBuilt({ workspace, session, plan, rendering }: StepContext
 
 async function unitTest(context: StepContext, node: UnitTestNode): Promise<Outcome> {
   const end = startOutcome(node, context);
-  const { runUnitTest } = await import('./unit-test.ts');
+  const { runUnitTest } = await import('./unit-test/index.ts');
   const { passed, diff } = await runUnitTest(node, context.workspace, context.session, renderOptionsOf(context));
   return end(
     passed

@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { cellToJson, cellToText, type Cell } from '../engine/result.ts';
+import { cellToJson, cellToText, type Cell } from '../../engine/result.ts';
 
 type Row = readonly Cell[];
 

@@ -1,17 +1,17 @@
-import { parseDay } from '../calendar/day.ts';
-import type { RenderOptions } from '../compile/compiler.ts';
-import type { ModelNode, RelationNode, UnitTestNode } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import type { Session } from '../engine/engine.ts';
-import { findColumn } from '../engine/relation.ts';
-import { isDaySnapshot } from '../graph/cadence.ts';
-import { namesOf, typed, unquoted, type Typed } from '../materialize/columns.ts';
-import { dayLiteral, nameList, subquery } from '../materialize/sql.ts';
-import { listOf } from '../project/config.ts';
-import { locatePlace } from '../project/place.ts';
-import type { Project } from '../project/project.ts';
-import { selectRows } from './unit-test-fixture.ts';
-import type { Workspace } from './workspace.ts';
+import { parseDay } from '../../calendar/day.ts';
+import type { RenderOptions } from '../../compile/compiler.ts';
+import type { ModelNode, RelationNode, UnitTestNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { Session } from '../../engine/engine.ts';
+import { findColumn } from '../../engine/relation.ts';
+import { isDaySnapshot } from '../../graph/cadence.ts';
+import { namesOf, typed, unquoted, type Typed } from '../../materialize/columns.ts';
+import { dayLiteral, nameList, subquery } from '../../materialize/sql.ts';
+import { listOf } from '../../project/config.ts';
+import { locatePlace } from '../../project/place.ts';
+import type { Project } from '../../project/project.ts';
+import { selectRows } from './fixture.ts';
+import type { Workspace } from '../workspace.ts';
 
 export const HISTORY_COLUMNS = ['start_date', 'end_date'];
 

@@ -1,12 +1,12 @@
-import type { RenderOptions } from '../compile/compiler.ts';
-import { labelOf, type ModelNode, type RelationNode, type SeedNode, type SourceNode } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import type { Session } from '../engine/engine.ts';
-import { findColumn, type Column } from '../engine/relation.ts';
-import { readSeed } from '../ingest/index.ts';
-import { locatePlace } from '../project/place.ts';
-import { selectRows } from './unit-test-fixture.ts';
-import type { Workspace } from './workspace.ts';
+import type { RenderOptions } from '../../compile/compiler.ts';
+import { labelOf, type ModelNode, type RelationNode, type SeedNode, type SourceNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { Session } from '../../engine/engine.ts';
+import { findColumn, type Column } from '../../engine/relation.ts';
+import { readSeed } from '../../ingest/index.ts';
+import { locatePlace } from '../../project/place.ts';
+import { selectRows } from './fixture.ts';
+import type { Workspace } from '../workspace.ts';
 
 /** The columns of nodes: of the table where there is one, and otherwise worked out, so that nothing need be built first. */
 export class ColumnFinder {

@@ -1,19 +1,19 @@
-import type { RenderedSql, RenderOptions } from '../compile/compiler.ts';
-import { labelOf, type ModelNode, type RelationNode, type UnitTestNode } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import type { Location } from '../diagnostics/location.ts';
-import type { Session } from '../engine/engine.ts';
-import { findColumn } from '../engine/relation.ts';
-import { isDaySnapshot } from '../graph/cadence.ts';
-import { namesOf, typed, type Typed } from '../materialize/columns.ts';
-import { nameList, subquery } from '../materialize/sql.ts';
-import { locatePlace } from '../project/place.ts';
-import { traced } from './trace.ts';
-import { ColumnFinder } from './unit-test-columns.ts';
-import { dayColumnOf, HISTORY_COLUMNS, historyAfter, overriddenOptions, withDayColumn } from './unit-test-days.ts';
-import { diffRows } from './unit-test-diff.ts';
-import { namedColumns, readFixture, selectRows, tryFixture, type FixtureContent } from './unit-test-fixture.ts';
-import type { Workspace } from './workspace.ts';
+import type { RenderedSql, RenderOptions } from '../../compile/compiler.ts';
+import { labelOf, type ModelNode, type RelationNode, type UnitTestNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { Location } from '../../diagnostics/location.ts';
+import type { Session } from '../../engine/engine.ts';
+import { findColumn } from '../../engine/relation.ts';
+import { isDaySnapshot } from '../../graph/cadence.ts';
+import { namesOf, typed, type Typed } from '../../materialize/columns.ts';
+import { nameList, subquery } from '../../materialize/sql.ts';
+import { locatePlace } from '../../project/place.ts';
+import { traced } from '../trace.ts';
+import { ColumnFinder } from './columns.ts';
+import { dayColumnOf, HISTORY_COLUMNS, historyAfter, overriddenOptions, withDayColumn } from './days.ts';
+import { diffRows } from './diff.ts';
+import { namedColumns, readFixture, selectRows, tryFixture, type FixtureContent } from './fixture.ts';
+import type { Workspace } from '../workspace.ts';
 
 export interface UnitTestResult {
   readonly passed: boolean;

@@ -1,13 +1,13 @@
 import { parse } from 'csv-parse/sync';
-import type { UnitTestNode } from '../compile/node.ts';
-import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
-import type { Location } from '../diagnostics/location.ts';
-import { didYouMean } from '../diagnostics/suggest.ts';
-import type { Dialect, Session } from '../engine/engine.ts';
-import { findColumn, type Column } from '../engine/relation.ts';
-import { SqlError } from '../engine/sql-error.ts';
-import type { Project } from '../project/project.ts';
-import type { Fixture } from '../project/properties.ts';
+import type { UnitTestNode } from '../../compile/node.ts';
+import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
+import type { Location } from '../../diagnostics/location.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import type { Dialect, Session } from '../../engine/engine.ts';
+import { findColumn, type Column } from '../../engine/relation.ts';
+import { SqlError } from '../../engine/sql-error.ts';
+import type { Project } from '../../project/project.ts';
+import type { Fixture } from '../../project/properties.ts';
 
 type Row = Readonly<Record<string, unknown>>;
 
