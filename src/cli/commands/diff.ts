@@ -29,7 +29,7 @@ export const diff: CommandSpec<DiffOptions> = {
   ],
   async run(call) {
     const { withWarehouse } = await import('../../run/connect.ts');
-    const { diffModel, needsTrialBuild } = await import('../../run/diff.ts');
+    const { diffModel, needsTrialBuild } = await import('../../run/diff/index.ts');
     const { comparisonToJson, formatComparison } = await import('../report/comparison.ts');
     const {
       out,

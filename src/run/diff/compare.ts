@@ -1,8 +1,8 @@
-import type { Session } from '../engine/engine.ts';
-import { type Column, findColumn } from '../engine/relation.ts';
-import { cellToText, type QueryResult } from '../engine/result.ts';
-import { namesOf } from '../materialize/columns.ts';
-import { nameList, sameValues } from '../materialize/sql.ts';
+import type { Session } from '../../engine/engine.ts';
+import { type Column, findColumn } from '../../engine/relation.ts';
+import { cellToText, type QueryResult } from '../../engine/result.ts';
+import { namesOf } from '../../materialize/columns.ts';
+import { nameList, sameValues } from '../../materialize/sql.ts';
 
 export interface Comparison {
   readonly columns: {
