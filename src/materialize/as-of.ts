@@ -2,7 +2,7 @@ import type { RelationNode } from '../compile/node.ts';
 import { isDaySnapshot } from '../graph/cadence.ts';
 import type { Build } from './build.ts';
 import { SOURCE_DAY_COLUMN } from './input.ts';
-import { replayedAsOf } from './replayed.ts';
+import { replayedAsOf } from './incremental/replayed.ts';
 import { snapshotAsOf } from './snapshot.ts';
 
 /** What to put after `from` to read a daily node as it stood once the build's day was built. */

@@ -1,16 +1,16 @@
-import type { Day } from '../calendar/day.ts';
-import type { ModelNode } from '../compile/node.ts';
-import type { Column, Relation } from '../engine/relation.ts';
+import type { Day } from '../../calendar/day.ts';
+import type { ModelNode } from '../../compile/node.ts';
+import type { Column, Relation } from '../../engine/relation.ts';
 import { applyBatch, builtInStrategy, stageBatch } from './batch.ts';
-import type { Build, Built } from './build.ts';
-import { namesOf, storedColumns, typed } from './columns.ts';
-import { contractDefinitions } from './contract.ts';
-import { hasEarlierRows } from './daily.ts';
-import { evolveTable, followColumns } from './evolve.ts';
-import { SIDE_DAY_COLUMN, sideTable } from './side-table.ts';
-import { dayLiteral, nameList } from './sql.ts';
+import type { Build, Built } from '../build.ts';
+import { namesOf, storedColumns, typed } from '../columns.ts';
+import { contractDefinitions } from '../contract.ts';
+import { hasEarlierRows } from '../daily.ts';
+import { evolveTable, followColumns } from '../evolve.ts';
+import { SIDE_DAY_COLUMN, sideTable } from '../side-table.ts';
+import { dayLiteral, nameList } from '../sql.ts';
 import type { Strategy } from './strategy.ts';
-import { createTable } from './whole.ts';
+import { createTable } from '../whole.ts';
 
 /** The day of the rows that a table held before wh kept its batches. */
 const BEFORE_ALL_DAYS: Day = '1900-01-02';

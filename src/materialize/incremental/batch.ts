@@ -1,9 +1,9 @@
-import type { ModelNode } from '../compile/node.ts';
-import type { Column } from '../engine/relation.ts';
-import type { Build } from './build.ts';
-import { conform, namesOf, type Typed } from './columns.ts';
-import { applyOwnStrategy, hasOwnStrategy } from './custom-strategy.ts';
-import { lastRowsOfKeys, refuseDuplicateKeys } from './one-row-per-key.ts';
+import type { ModelNode } from '../../compile/node.ts';
+import type { Column } from '../../engine/relation.ts';
+import type { Build } from '../build.ts';
+import { conform, namesOf, type Typed } from '../columns.ts';
+import { applyOwnStrategy, hasOwnStrategy } from '../custom-strategy.ts';
+import { lastRowsOfKeys, refuseDuplicateKeys } from '../one-row-per-key.ts';
 import { type Strategy, strategyOf, writeOf } from './strategy.ts';
 
 /** The built-in strategy of an incremental model, or undefined if a macro of the project's does its writing. */

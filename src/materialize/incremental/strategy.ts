@@ -1,13 +1,13 @@
-import type { ModelNode } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import { didYouMean } from '../diagnostics/suggest.ts';
-import { type Column, findColumn } from '../engine/relation.ts';
-import type { KeyMatch, Write } from '../engine/write.ts';
-import type { Behaviour } from '../project/behaviour.ts';
-import { listOf, type NodeConfig } from '../project/config.ts';
-import type { Build } from './build.ts';
-import { namesOf, placeOf, requireColumns, unquoted } from './columns.ts';
-import { nameList } from './sql.ts';
+import type { ModelNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import { type Column, findColumn } from '../../engine/relation.ts';
+import type { KeyMatch, Write } from '../../engine/write.ts';
+import type { Behaviour } from '../../project/behaviour.ts';
+import { listOf, type NodeConfig } from '../../project/config.ts';
+import type { Build } from '../build.ts';
+import { namesOf, placeOf, requireColumns, unquoted } from '../columns.ts';
+import { nameList } from '../sql.ts';
 
 /** How a batch joins the rows that an incremental model has. */
 export type Strategy =

@@ -1,11 +1,11 @@
-import type { ModelNode } from '../compile/node.ts';
-import { findColumn } from '../engine/relation.ts';
+import type { ModelNode } from '../../compile/node.ts';
+import { findColumn } from '../../engine/relation.ts';
 import { applyBatch, builtInStrategy, needsOneRowPerKey, stageBatch } from './batch.ts';
-import type { Build, Built } from './build.ts';
-import { typed } from './columns.ts';
-import { contractDefinitions } from './contract.ts';
-import { evolveTable } from './evolve.ts';
-import { createTable } from './whole.ts';
+import type { Build, Built } from '../build.ts';
+import { typed } from '../columns.ts';
+import { contractDefinitions } from '../contract.ts';
+import { evolveTable } from '../evolve.ts';
+import { createTable } from '../whole.ts';
 
 /** An incremental model that doesn't depend on the day: each run adds a batch to what the table has. */
 export async function buildIncremental(build: Build<ModelNode>): Promise<Built> {
