@@ -1,15 +1,8 @@
 import * as z from 'zod';
+import { isTimeZone } from '../calendar/day.ts';
 
 const character = z.string().length(1);
 const lineCount = z.int().nonnegative();
-
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
-  } catch {
-    return false;
-  }
-}
 
 /** How a text file is read. Seeds take these in their config. */
 export const readingShape = {
@@ -81,6 +74,14 @@ export type SourceSettings = z.infer<z.ZodObject<typeof loadingShape>>;
 
 type Setting = keyof SourceSettings;
 
+/** For each way to load, the settings that name a column of times. The last is required. */
+export const TIME_SETTINGS = {
+  full: [],
+  daily: [],
+  new: ['created_at'],
+  changed: ['created_at', 'updated_at'],
+} as const;
+
 const TEXT_FORMATS = ['csv', 'tsv', 'hive'] as const;
 
 /** The settings that only some formats have a use for. */
@@ -109,18 +110,13 @@ export function settingFaults(
   if (path !== undefined && connection !== undefined) {
     return [{ setting: 'path', message: 'A table is loaded from a path or from a connection, not from both.' }];
   }
-  const needed: Setting[] =
-    connection === undefined
-      ? []
-      : { full: [], daily: [], new: ['created_at' as const], changed: ['created_at' as const, 'updated_at' as const] }[
-          load
-        ];
-  const missing = needed.filter(
-    (setting) => settings[setting] === undefined && (setting !== 'created_at' || load === 'new'),
-  );
-  const faults = missing.map((setting) => ({ setting: 'load' as Setting, message: `load: ${load} needs ${setting}.` }));
+  const timeSettings = connection === undefined ? [] : TIME_SETTINGS[load];
+  const required = timeSettings.at(-1);
+  const faults: { setting: Setting; message: string }[] = [];
+  if (required && settings[required] === undefined)
+    faults.push({ setting: 'load', message: `load: ${load} needs ${required}.` });
   for (const setting of Object.keys(own) as Setting[]) {
-    const lack = own[setting] === undefined ? undefined : lackOf(setting, settings, needed);
+    const lack = own[setting] === undefined ? undefined : lackOf(setting, settings, timeSettings);
     if (lack !== undefined) faults.push({ setting, message: `${setting} has no effect without ${lack}.` });
   }
   return faults;
@@ -135,6 +131,7 @@ function lackOf(
   if (setting in mysqlShape && connection === undefined) return 'connection';
   if (setting === 'created_at' && !timeColumns.includes(setting)) return 'load: new or load: changed';
   if (setting === 'updated_at' && !timeColumns.includes(setting)) return 'load: changed';
+  if (setting === 'datetime_zone' && timeColumns.length === 0) return 'load: new or load: changed';
   const known = format ?? formatOfName(path ?? '');
   const formats = FORMATS_OF[setting];
   return known && formats && !formats.includes(known) ? `a format that uses it (${formats.join(', ')})` : undefined;

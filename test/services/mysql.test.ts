@@ -20,6 +20,7 @@ function from(tables: Record<string, Settings>, files = {}) {
 /** MySQL's type, a value in its SQL, and the type and the value in the warehouse. */
 const VALUES: [string, string, string, string][] = [
   ['bigint unsigned', '18446744073709551615', 'DECIMAL(20,0)', '18446744073709551615'],
+  ['decimal(30,4)', '-12.5', 'DECIMAL(30,4)', '-12.5000'],
   ['bigint', '-9223372036854775808', 'BIGINT', '-9223372036854775808'],
   ['int(5) unsigned zerofill', '42', 'BIGINT', '42'],
   ['tinyint(1)', '2', 'TINYINT', '2'],

@@ -27,8 +27,14 @@ export function exactValue(text: string, type: Type, conversion: Conversion): st
     : type.family === 'date' || type.family === 'timestamp';
   if (!isCheap) return careful;
   // Most values are spelled as the engine prints them, which is much quicker to see than a pattern is.
-  const quick = `try_cast(${text} as ${type.name})`;
-  return `case when cast(${quick} as string) = ${text} then ${quick} else ${careful} end`;
+  const quick = `try_cast(${text} as ${quickerType(type) ?? type.name})`;
+  return `case when cast(${quick} as string) = ${text} then cast(${quick} as ${type.name}) else ${careful} end`;
+}
+
+/** For a wide decimal, one of its scale that fits in 64 bits: most values fit that, and it is parsed many times sooner. */
+export function quickerType({ name, family }: Type): string | undefined {
+  const [width = 0, scale = 0] = name.match(/\d+/g)?.map(Number) ?? [];
+  return family === 'decimal' && width > 18 && scale < 18 ? `decimal(18,${scale})` : undefined;
 }
 
 function carefulValue(text: string, type: Type, conversion: Conversion): string {

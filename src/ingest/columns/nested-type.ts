@@ -1,3 +1,5 @@
+import { splitAtCommas } from '../../engine/type-text.ts';
+
 /** The parts of a struct, list or map type. */
 export type Members<T> =
   | { readonly kind: 'struct'; readonly fields: readonly { readonly name: string; readonly type: T }[] }
@@ -24,17 +26,4 @@ export function membersOf(written: string): Members<string> | undefined {
 function fieldOf(text: string): { name: string; type: string } {
   const [, name = '', type = ''] = /^\s*("(?:[^"]|"")*"|`[^`]*`|[^\s:]+)\s*:?(.*)$/s.exec(text) ?? [];
   return { name: name.replace(/^(["`])(.*)\1$/s, '$2').replaceAll('""', '"'), type: type.trim() };
-}
-
-/** At those that are outside all brackets and quotes. */
-function splitAtCommas(text: string): string[] {
-  const parts = [''];
-  let depth = 0;
-  for (const token of text.match(/"[^"]*"|`[^`]*`|'[^']*'|./gs) ?? []) {
-    if (token === '(' || token === '<') depth += 1;
-    if (token === ')' || token === '>') depth -= 1;
-    if (token === ',' && depth === 0) parts.push('');
-    else parts[parts.length - 1] += token;
-  }
-  return parts;
 }

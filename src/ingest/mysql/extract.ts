@@ -3,6 +3,7 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { MysqlExtract, MysqlServer, TextRow, Work } from '../../engine/loader.ts';
 import { findColumn } from '../../engine/relation.ts';
+import { TIME_SETTINGS } from '../../project/source-settings.ts';
 import { declaredColumns } from '../columns/names.ts';
 import type { Reading } from '../reading.ts';
 import { MysqlClient, MysqlFailure, type RemoteRow } from './client.ts';
@@ -60,13 +61,7 @@ async function extractWith(
     maskOf.set(column, await renderMask(reading, column, mask));
   }
 
-  const timeSettings = {
-    full: [],
-    daily: [],
-    new: ['created_at'] as const,
-    changed: ['created_at', 'updated_at'] as const,
-  }[settings.load ?? 'full'];
-  const times = timeSettings.flatMap((setting) =>
+  const times = TIME_SETTINGS[settings.load ?? 'full'].flatMap((setting) =>
     settings[setting] === undefined ? [] : [find(setting, settings[setting])],
   );
   await checkTextTimes(node, client, table, times);

@@ -2,12 +2,14 @@ import { labelOf, type SourceNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { findColumn, type Column } from '../../engine/relation.ts';
 import { Checks } from '../columns/checks.ts';
+import { quickerType } from '../columns/convert.ts';
 import { DAY_COLUMN } from '../columns/names.ts';
 import type { RawTable } from '../columns/raw-table.ts';
 import { typedSelect } from '../columns/typed-select.ts';
-import { resolveTypes } from '../columns/types.ts';
+import { resolveTypes, type Type } from '../columns/types.ts';
 import type { Reading, Store } from '../reading.ts';
 import { withWorkFolder } from '../work-folder.ts';
+import type { Transfer } from './columns.ts';
 import { extractTable, type Extracted } from './extract.ts';
 import { locateQuietly } from './server.ts';
 
@@ -38,13 +40,8 @@ async function inServerTypes(reading: Reading, { sql, columns }: Extracted): Pro
     reading,
     columns.map(({ transfer }) => transfer.type),
   );
-  const values = columns.map(({ name, transfer: { type, spelling } }, index) => {
-    const text = reading.session.dialect.quoteName(name);
-    const value =
-      spelling === 'bytes'
-        ? `unhex(${text})`
-        : `${spelling === 'time' ? 'try_cast' : 'cast'}(${text} as ${resolve(type).name})`;
-    return `${value} as c${index}`;
+  const values = columns.map(({ name, transfer }, index) => {
+    return `${fromText(reading.session.dialect.quoteName(name), transfer, resolve(transfer.type))} as c${index}`;
   });
   return {
     format: 'typed',
@@ -52,6 +49,13 @@ async function inServerTypes(reading: Reading, { sql, columns }: Extracted): Pro
     fields: columns.map(({ name, transfer }) => ({ name, type: resolve(transfer.type).name })),
     locate: () => Promise.resolve(undefined),
   };
+}
+
+function fromText(text: string, { spelling }: Transfer, type: Type): string {
+  if (spelling === 'bytes') return `unhex(${text})`;
+  if (spelling === 'time') return `try_cast(${text} as ${type.name})`;
+  const [quicker, value] = [quickerType(type), `cast(${text} as ${type.name})`];
+  return quicker ? `coalesce(cast(try_cast(${text} as ${quicker}) as ${type.name}), ${value})` : value;
 }
 
 async function warnOfZeroDates(reading: Reading<SourceNode>, { sql, columns }: Extracted): Promise<void> {
