@@ -129,3 +129,20 @@ test("grants warn that they aren't applied", async () => {
   const project = dbtProject({ 'models/a.sql': 'select 1 as id' }, 'models: {+grants: {select: [reader]}}');
   expect((await project.ok('run')).output).toMatch(/dbt_project\.yml:3.*The grants of a weren't applied/);
 });
+
+test("a contract's foreign key refuses a row without a parent", async () => {
+  const project = dbtProject(
+    {
+      'models/parent.sql': 'select 1 as id',
+      'models/child.sql': "select {{ var('id') }} as id",
+      'models/schema.yml': `
+models:
+  - {name: parent, columns: [{name: id, data_type: int, constraints: [{type: primary_key}]}]}
+  - {name: child, columns: [{name: id, data_type: int, constraints: [{type: foreign_key, to: "ref('parent')", to_columns: [id]}]}]}`,
+    },
+    'models: {+materialized: table, +contract: {enforced: true}}',
+  );
+  await project.ok('run --vars', '{id: 1}');
+  expect((await project.wh('run --select child --vars', '{id: 2}')).output).toMatch(/foreign key/i);
+  expect(await project.values('select id from child')).toEqual([[1]]);
+});
