@@ -27,7 +27,8 @@ export function lineageTree({ start, columns, edges, direction }: Lineage, color
       notes && colors.dim(`(${notes})`),
     ];
     lines.push(colors.dim(branch) + parts.filter(Boolean).join(' '));
-    if (expanded.size === expanded.add(id).size) continue;
+    if (expanded.has(id)) continue;
+    expanded.add(id);
     for (const [fromEnd, step] of next.toReversed().entries()) {
       const [fork, rail] = fromEnd === 0 ? ['└─ ', '   '] : ['├─ ', '│  '];
       stack.push({ id: step.next, note: noteOn(step.edge), branch: indent + fork, indent: indent + rail });

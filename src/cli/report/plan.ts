@@ -2,7 +2,8 @@ import { labelOf } from '../../compile/node.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Step } from '../../plan/step.ts';
 import type { Printer } from './printer.ts';
-import { count, pad, widthOf } from './text.ts';
+import { widestLabel } from './table.ts';
+import { count, pad } from './text.ts';
 
 export const UP_TO_DATE = 'Everything is up to date.';
 
@@ -13,7 +14,7 @@ export function visibleSteps({ steps }: Plan): Step[] {
 
 export function printPlan(out: Printer, plan: Plan): void {
   const steps = visibleSteps(plan);
-  const width = steps.reduce((widest, { node }) => Math.max(widest, widthOf(labelOf(node))), 0);
+  const width = widestLabel(steps);
   for (const { node, action, day, dated, reason, gates, refusal } of steps) {
     const verb = action === 'pass' ? 'test' : action;
     const why = refusal ? `refused: ${refusal.message}` : reason;

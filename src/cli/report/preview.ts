@@ -2,9 +2,10 @@ import { labelOf } from '../../compile/node.ts';
 import { type Column, findColumn } from '../../engine/relation.ts';
 import { cellToText, type QueryResult } from '../../engine/result.ts';
 import { isBatched } from '../../graph/cadence.ts';
+import { compareColumns } from '../../run/diff/columns.ts';
 import type { Preview } from '../../watch/preview.ts';
 import type { Printer } from './printer.ts';
-import { formatTable } from './table.ts';
+import { formatTable, rowsAsText } from './table.ts';
 import { count, printable, widthOf } from './text.ts';
 
 /** A longer cell may be cut to make room for more columns. */
@@ -38,29 +39,8 @@ export function printPreview(out: Printer, { node, day, before, after, sample }:
     added,
     removed,
     retyped,
-    sample: sample.rows.map((row) =>
-      Object.fromEntries(
-        row.map((cell, index) => [sample.columns[index]?.name, cell === null ? null : cellToText(cell)]),
-      ),
-    ),
+    sample: rowsAsText(sample),
   });
-}
-
-interface ColumnChanges {
-  readonly added: readonly Column[];
-  readonly removed: readonly Column[];
-  readonly retyped: readonly (Column & { readonly was: string })[];
-}
-
-function compareColumns(before: readonly Column[], after: readonly Column[]): ColumnChanges {
-  return {
-    added: after.filter(({ name }) => !findColumn(before, name)),
-    removed: before.filter(({ name }) => !findColumn(after, name)),
-    retyped: after.flatMap(({ name, type }) => {
-      const was = findColumn(before, name)?.type ?? type;
-      return was === type ? [] : [{ name, was, type }];
-    }),
-  };
 }
 
 /** As many columns as fit in `width`: those that changed, and then from the left. */
@@ -72,10 +52,12 @@ function narrowed({ columns, rows }: QueryResult, changed: readonly Column[], wi
       GAP +
       Math.min(ROOM_FOR_CELL, Math.max(widthOf(name), ...rows.map((row) => widthOf(cellToText(row[index] ?? null))))),
   }));
+  const kept = new Set<number>();
   let used = -GAP;
-  const kept = candidates
-    .sort((a, b) => Number(b.hasChanged) - Number(a.hasChanged))
-    .filter(({ room }, place) => (used += room) <= width || place === 0);
-  const isKept = (_: unknown, index: number): boolean => kept.some((column) => column.index === index);
+  for (const { index, room } of candidates.sort((a, b) => Number(b.hasChanged) - Number(a.hasChanged))) {
+    used += room;
+    if (used <= width || kept.size === 0) kept.add(index);
+  }
+  const isKept = (_: unknown, index: number): boolean => kept.has(index);
   return { columns: columns.filter(isKept), rows: rows.map((row) => row.filter(isKept)) };
 }

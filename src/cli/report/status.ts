@@ -3,7 +3,8 @@ import { labelOf } from '../../compile/node.ts';
 import type { Verdict } from '../../plan/judge.ts';
 import type { NodeStatus, WarehouseStatus } from '../../run/status.ts';
 import type { Colors } from './printer.ts';
-import { count, pad, widthOf } from './text.ts';
+import { widestLabel } from './table.ts';
+import { count, pad } from './text.ts';
 
 type State = Verdict['state'];
 
@@ -40,7 +41,7 @@ export function formatStatus({ nodes, orphans, tracked }: WarehouseStatus, color
   const days = [
     ...new Set(nodes.flatMap((status) => (status.cadence === 'undated' ? [] : [...status.days.keys()]))),
   ].sort();
-  const nameWidth = nodes.reduce((widest, { node }) => Math.max(widest, widthOf(labelOf(node))), 0);
+  const nameWidth = widestLabel(nodes);
   const perColumn = Math.ceil(days.length / Math.max(10, Math.min(MOST_COLUMNS, width - nameWidth - ROOM_FOR_WORDS)));
   const columns = Array.from({ length: days.length === 0 ? 0 : Math.ceil(days.length / perColumn) }, (_, index) =>
     days.slice(index * perColumn, (index + 1) * perColumn),

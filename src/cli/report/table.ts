@@ -1,10 +1,12 @@
-import { cellToJson, cellToText, type QueryResult } from '../../engine/result.ts';
+import { labelOf, type Node } from '../../compile/node.ts';
+import { type Cell, cellToJson, cellToText, type QueryResult } from '../../engine/result.ts';
 import type { Colors } from './printer.ts';
 import { pad, printable, shorten, widthOf } from './text.ts';
 
 const WIDEST_CELL = 60;
 const NARROWEST_CELL = 8;
 const GAP = ' │ ';
+const NUMBERS = new Set(['integer', 'decimal', 'float']);
 
 /** Long cells are cut only to fit a terminal of that `width`. */
 export function formatTable({ columns, rows }: QueryResult, colors: Colors, width = Infinity): string {
@@ -16,11 +18,9 @@ export function formatTable({ columns, rows }: QueryResult, colors: Colors, widt
   const widths = fit(natural, width);
   const line = (texts: readonly string[], paint: (text: string, index: number) => string): string => {
     const cells = texts.map((text, index) => {
-      const [room = 0, family = 'text'] = [widths[index], columns[index]?.family];
-      return paint(
-        pad(shorten(text, room), room, ['integer', 'decimal', 'float'].includes(family) ? 'left' : 'right'),
-        index,
-      );
+      const room = widths[index] ?? 0;
+      const isNumber = NUMBERS.has(columns[index]?.family ?? 'text');
+      return paint(pad(shorten(text, room), room, isNumber ? 'left' : 'right'), index);
     });
     return cells.join(colors.dim(GAP)).trimEnd();
   };
@@ -52,4 +52,15 @@ export function formatJsonRows({ columns, rows }: QueryResult): string {
   const keys = [...taken];
   const objects = rows.map((row) => cellToJson(new Map(keys.map((key, index) => [key, row[index] ?? null]))));
   return objects.length === 0 ? '[]' : `[\n${objects.map((object) => `  ${object}`).join(',\n')}\n]`;
+}
+
+/** For an event of `--log-format json`. */
+export function rowsAsText({ columns, rows }: QueryResult): Record<string, string | null>[] {
+  const textOf = (cell: Cell = null): string | null => (cell === null ? null : cellToText(cell));
+  return rows.map((row) => Object.fromEntries(columns.map(({ name }, index) => [name, textOf(row[index])])));
+}
+
+/** The width of a column of these nodes' names. */
+export function widestLabel(lines: readonly { readonly node: Node }[]): number {
+  return lines.reduce((widest, { node }) => Math.max(widest, widthOf(labelOf(node))), 0);
 }

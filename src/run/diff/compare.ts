@@ -3,13 +3,10 @@ import { type Column, findColumn } from '../../engine/relation.ts';
 import { cellToText, type QueryResult } from '../../engine/result.ts';
 import { namesOf } from '../../materialize/columns.ts';
 import { nameList, sameValues } from '../../materialize/sql.ts';
+import { type ColumnChanges, compareColumns } from './columns.ts';
 
 export interface Comparison {
-  readonly columns: {
-    readonly added: readonly Column[];
-    readonly removed: readonly Column[];
-    readonly retyped: readonly (Column & { readonly was: string })[];
-  };
+  readonly columns: ColumnChanges;
   /** Empty where rows were compared whole, because there is no key or it isn't unique. */
   readonly key: readonly string[];
   readonly rows: Readonly<Record<'before' | 'after' | 'added' | 'removed' | 'changed', number>>;
@@ -67,11 +64,7 @@ export async function compare(
   const found = await (keyed ? byKey(sides, key) : byWholeRow(sides));
   return {
     ...found,
-    columns: {
-      added: now.filter(({ name }) => !findColumn(old, name)),
-      removed: old.filter(({ name }) => !findColumn(now, name)),
-      retyped: shared.filter(({ type, was }) => type !== was),
-    },
+    columns: compareColumns(old, now),
     key: keyed ? key : [],
     rows: { before: total, after: totalAfter, ...found.rows },
   };
