@@ -6,13 +6,13 @@ import type { Finding } from './finding.ts';
 import { analyzeInput } from './input.ts';
 import { markAsMasked, maskTest } from './marks.ts';
 import { analyzeModel } from './model.ts';
-import { hasRelation, relationOf } from './relations.ts';
+import { isRelationNode, relationOf } from './relations.ts';
 import { wordsOf } from './sql/tokens.ts';
 
 export type Findings = ReadonlyMap<NodeId, Finding>;
 
-export function isAnalyzed(node: Node): boolean {
-  return node.kind === 'test' || hasRelation(node);
+function isAnalyzed(node: Node): boolean {
+  return node.kind === 'test' || isRelationNode(node);
 }
 
 /** Findings for `nodes` and all that they read, each after its parents. */
@@ -70,7 +70,7 @@ class Schedule {
   private async analyzeNode(node: Node): Promise<Finding> {
     if (node.kind === 'seed' || node.kind === 'source') return analyzeInput(this.context, node);
     if (node.kind === 'unit_test' || node.kind === 'exposure') throw new Error(`${node.id} has no columns.`);
-    const parents = this.context.graph.parents(node.id).filter(hasRelation);
+    const parents = this.context.graph.parents(node.id).filter(isRelationNode);
     return analyzeModel(this.context, node, await Promise.all(parents.map((parent) => this.finding(parent))));
   }
 

@@ -3,7 +3,7 @@ import { findColumn } from '../engine/relation.ts';
 import type { Findings } from './analyzer.ts';
 import type { Finding } from './finding.ts';
 import { followPersonalData, personalIn, type PersonalData } from './personal.ts';
-import { hasRelation } from './relations.ts';
+import { isRelationNode } from './relations.ts';
 import { fieldOf, type Flow, type Value } from './sql/value.ts';
 
 export interface ColumnParent {
@@ -42,7 +42,7 @@ export function columnFacts(findings: Findings): Map<NodeId, NodeColumns> {
   const facts = new Map<NodeId, NodeColumns>();
   const namesRead = new Map<NodeId, Set<string>>();
   // Readers come first, because they tell of columns that their parents don't list.
-  for (const finding of [...findings.values()].filter(({ node }) => hasRelation(node)).toReversed()) {
+  for (const finding of [...findings.values()].filter(({ node }) => isRelationNode(node)).toReversed()) {
     const own = factsOf(finding, [...(namesRead.get(finding.node.id) ?? [])], findings, data);
     for (const { node, column } of own.columns.flatMap(({ parents }) => parents)) {
       namesRead.set(node, (namesRead.get(node) ?? new Set<string>()).add(column));

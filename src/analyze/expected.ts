@@ -9,7 +9,7 @@ import { locatePlace } from '../project/place.ts';
 import { locateSetting } from '../project/resolve-config.ts';
 import { bareName, type Columns, type Finding } from './finding.ts';
 import { marksOf } from './marks.ts';
-import { hasRelation } from './relations.ts';
+import { isRelationNode } from './relations.ts';
 import { shapeOfType, type Shape } from './sql/shape.ts';
 
 /** Documented columns, and fields of structs, that the table lacks. */
@@ -36,13 +36,8 @@ export function checkDocumented(
 /** A mark on a column that doesn't exist guards nothing, and is most likely meant for one that does. */
 export function strayMarks(finding: Finding): Diagnostic[] {
   const { node } = finding;
-  return hasRelation(node)
-    ? checkDocumented(
-        node,
-        finding,
-        marksOf(node).map(({ column }) => column),
-      )
-    : [];
+  const marked = marksOf(node).map(({ column }) => column);
+  return isRelationNode(node) ? checkDocumented(node, finding, marked) : [];
 }
 
 /** Anything but a struct may be JSON or a map, whose keys aren't in its type. */
@@ -53,18 +48,18 @@ function mayHave(shape: Shape | undefined, [first, ...rest]: readonly string[]):
   return field !== undefined && mayHave(field.shape, rest);
 }
 
+const PLAIN_NAME = /^\s*(?:[\p{L}_][\p{L}\p{N}_]*|"[^"]+"|`[^`]+`)\s*$/u;
+/** As in `check_cols: all` and `updated_at: current_timestamp`. */
+const KEYWORD = /^(?:all|current_\w+)$/i;
+
 /** Settings that name a column which the select lacks. One that is an expression, as dbt allows, is left to the run. */
-export function checkSettings(node: ModelNode, selected: Columns, stored: Columns): Diagnostic[] {
+export function checkColumnSettings(node: ModelNode, selected: Columns, stored: Columns): Diagnostic[] {
   if (!selected.complete) return [];
   const columns = [...selected.columns, ...(node.config.day_column === undefined ? [] : stored.columns)];
   return settingsThatNameColumns(node).flatMap((setting) => {
     const names = listOf(node.config[setting]).flatMap((text) => (text.includes('(') ? [] : text.split(',')));
     return names
-      .filter(
-        (name) =>
-          /^\s*(?:[\p{L}_][\p{L}\p{N}_]*|"[^"]+"|`[^`]+`)\s*$/u.test(name) && !findColumn(columns, bareName(name)),
-      )
-      .filter((name) => !/^(?:all|current_\w+)$/i.test(name))
+      .filter((name) => PLAIN_NAME.test(name) && !KEYWORD.test(name) && !findColumn(columns, bareName(name)))
       .map((name) => ({
         code: 'missing-column',
         message: `${setting} names "${bareName(name)}", but ${labelOf(node)} selects no such column.`,

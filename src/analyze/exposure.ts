@@ -22,7 +22,9 @@ export async function possiblyExposed(
     if (text === undefined || marksOf(node).length > 0) exposed.add(node);
     for (const read of [...graph.parents(node.id), ...relations.mentionedIn(text ?? '')]) {
       visited.add(read);
-      if (!readers.get(read.id)?.push(node)) readers.set(read.id, [node]);
+      const known = readers.get(read.id);
+      if (known) known.push(node);
+      else readers.set(read.id, [node]);
     }
   }
   for (const node of exposed) for (const reader of readers.get(node.id) ?? []) exposed.add(reader);

@@ -4,7 +4,7 @@ import { didYouMean } from '../diagnostics/suggest.ts';
 import { findColumn } from '../engine/relation.ts';
 import type { Graph } from '../graph/graph.ts';
 import { OTHER_COLUMNS, type ColumnFacts, type NodeColumns } from './columns.ts';
-import { hasRelation } from './relations.ts';
+import { isRelationNode } from './relations.ts';
 import type { Flow } from './sql/value.ts';
 
 export interface Subject {
@@ -39,7 +39,7 @@ export interface Lineage {
 
 /** Reads `orders`, `orders.amount` or `raw.users.phone`. The longest name of a node that fits wins. */
 export function findSubject(graph: Graph, text: string): Subject {
-  const nodes = graph.order.filter(hasRelation);
+  const nodes = graph.order.filter(isRelationNode);
   const parts = text.split('.');
   for (let count = parts.length; count > 0; count--) {
     const name = parts.slice(0, count).join('.');
@@ -80,14 +80,9 @@ export function lineageOf(
   const edges: LineageEdge[] = [];
   for (const [node, { columns: own }] of facts) {
     for (const { name, parents } of own) {
-      edges.push(
-        ...parents.map((parent) => ({
-          from: idOf(parent.node, parent.column),
-          to: idOf(node, name),
-          fields: parent.fields,
-          flow: parent.flow,
-        })),
-      );
+      for (const { node: parent, column, fields, flow } of parents) {
+        edges.push({ from: idOf(parent, column), to: idOf(node, name), fields, flow });
+      }
     }
   }
   const isField =
@@ -124,7 +119,9 @@ export function stepsOf(
   const steps = new Map<string, { edge: LineageEdge; next: string }[]>();
   for (const edge of edges) {
     const [here, next] = direction === 'upstream' ? [edge.to, edge.from] : [edge.from, edge.to];
-    if (!steps.get(here)?.push({ edge, next })) steps.set(here, [{ edge, next }]);
+    const known = steps.get(here);
+    if (known) known.push({ edge, next });
+    else steps.set(here, [{ edge, next }]);
   }
   return steps;
 }

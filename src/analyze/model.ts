@@ -1,18 +1,17 @@
 import type { Compiler, RenderedSql } from '../compile/compiler.ts';
 import type { ModelNode, Node, TestNode } from '../compile/node.ts';
-import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
-import { formatLocation } from '../diagnostics/location.ts';
+import { type Diagnostic, WhError, withoutRepeats } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import { findColumn } from '../engine/relation.ts';
 import type { Context } from './context.ts';
-import { checkDocumented, checkSettings } from './expected.ts';
+import { checkDocumented, checkColumnSettings } from './expected.ts';
 import type { Finding } from './finding.ts';
 import { marksOf } from './marks.ts';
 import { occasionsOf, withoutDates, type Occasion } from './occasions.ts';
 import { relationOf } from './relations.ts';
 import { analyzeSelect, tracedColumns, type Select } from './select.ts';
 import { anyOf, fieldOf } from './sql/value.ts';
-import { storedColumns } from './stored.ts';
+import { columnsOfTable } from './stored.ts';
 import { everythingRead, parse, trace } from './trace.ts';
 import { uncheckedBecause } from './verdict.ts';
 
@@ -42,7 +41,7 @@ export async function analyzeModel(
     selected = merged(selected, await traceForeign(context, { node, parents, itself }, occasion));
     itself = await store(context, selected, itself);
   }
-  const errors = [...selected.errors, ...checkSettings(node, selected, itself), ...checkDocumented(node, itself)];
+  const errors = [...selected.errors, ...checkColumnSettings(node, selected, itself), ...checkDocumented(node, itself)];
   return { ...itself, errors, exposed };
 }
 
@@ -59,7 +58,9 @@ async function analyzeOccasion(
     first.rendered || !context.foreign ? first : await render(context, context.foreign.compiler, subject, occasion);
   if (!rendered && queried) return opaque(node, parents, QUERIES);
   if (!rendered) return { ...opaque(node, parents, 'its template fails'), errors, unchecked: undefined };
-  if (seen.size === seen.add(withoutDates(rendered.sql)).size) return undefined;
+  const undated = withoutDates(rendered.sql);
+  if (seen.has(undated)) return undefined;
+  seen.add(undated);
   const found = await analyzeSelect(context, { ...subject, rendered });
   if (!queried) return found;
   // With real rows the template may write any other SQL, so neither its faults nor the lack of them prove anything.
@@ -131,20 +132,16 @@ function merged(first: Finding, second: Finding): Finding {
     })),
     rest: rests.length > 0 ? anyOf(rests) : undefined,
     complete: first.complete && second.complete,
-    errors: [...new Map([...first.errors, ...second.errors].map((error) => [keyOf(error), error])).values()],
+    errors: withoutRepeats([...first.errors, ...second.errors]),
     unchecked: first.unchecked ?? second.unchecked,
     exposed: first.exposed || second.exposed,
   };
 }
 
-function keyOf({ location, message }: Diagnostic): string {
-  return `${location && formatLocation(location)} ${message}`;
-}
-
 async function store(context: Context, selected: Finding, before: Finding | undefined): Promise<Finding> {
   const { node } = selected;
   if (node.kind !== 'model' && node.kind !== 'snapshot') return selected;
-  const stored = { ...selected, ...storedColumns(node, selected, context.compiler.hasMaterialization(node)) };
+  const stored = { ...selected, ...columnsOfTable(node, selected, context.compiler.hasMaterialization(node)) };
   const isDeclared = before?.columns.length === stored.columns.length;
   const keptTypes = isDeclared
     ? before.columns.some(({ type }) => type)

@@ -27,8 +27,11 @@ export function followPersonalData(findings: Findings): PersonalData {
   for (let before = 0; before < seen.size;) {
     before = seen.size;
     for (const finding of exposed) {
-      const fresh = arrivals(finding, found).filter((personal) => seen.size < seen.add(keyOf(personal)).size);
-      found.get(finding.node.id)?.push(...fresh);
+      for (const personal of arrivals(finding, found)) {
+        const key = keyOf(personal);
+        if (!seen.has(key)) found.get(finding.node.id)?.push(personal);
+        seen.add(key);
+      }
     }
   }
   return found;

@@ -5,7 +5,7 @@ import type { Graph } from '../graph/graph.ts';
 import { sameName } from './sql/table.ts';
 import { wordsOf } from './sql/tokens.ts';
 
-export function hasRelation(node: Node): node is RelationNode {
+export function isRelationNode(node: Node): node is RelationNode {
   return node.kind === 'model' || node.kind === 'snapshot' || node.kind === 'seed' || node.kind === 'source';
 }
 
@@ -22,7 +22,7 @@ export class Relations {
 
   constructor(graph: Graph, database: string | undefined) {
     this.database = database;
-    this.nodes = graph.order.filter(hasRelation);
+    this.nodes = graph.order.filter(isRelationNode);
     for (const node of this.nodes.filter((each) => !isEphemeral(each))) {
       const [word = ''] = wordsOf(node.relation.name);
       this.byFirstWord.set(word, [...(this.byFirstWord.get(word) ?? []), node]);

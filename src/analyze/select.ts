@@ -5,7 +5,7 @@ import { findColumn, type Column } from '../engine/relation.ts';
 import { bind } from './bind.ts';
 import type { Context } from './context.ts';
 import { isTyped, UNKNOWN_COLUMNS, type Columns, type Finding } from './finding.ts';
-import { hasRelation } from './relations.ts';
+import { isRelationNode } from './relations.ts';
 import { fitted, isGap, type Table } from './sql/table.ts';
 import { anyOf, blend, CONSTANT } from './sql/value.ts';
 import { parse, trace, type Parsed } from './trace.ts';
@@ -78,7 +78,7 @@ async function namedByHand(
 }
 
 async function findingOf(context: Context, { node, itself }: Select, other: RelationNode): Promise<Finding> {
-  const isItself = hasRelation(node) && other.id === node.id;
+  const isItself = isRelationNode(node) && other.id === node.id;
   const found = isItself ? itself : await context.findingFor(node, other);
   return found ?? { node: other, ...UNKNOWN_COLUMNS, errors: [], exposed: !isItself };
 }

@@ -7,7 +7,7 @@ import { sameName } from './sql/table.ts';
 import { CONSTANT } from './sql/value.ts';
 
 /** The columns of a model's table, which aren't quite those of its select. */
-export function storedColumns(node: ModelNode, selected: Columns, hasOwnMaterialization: boolean): Columns {
+export function columnsOfTable(node: ModelNode, selected: Columns, hasOwnMaterialization: boolean): Columns {
   const { config } = node;
   const steering = isDaySnapshot(node) ? [...listOf(config.order_by), ...listOf(config.deleted_flag)] : [];
   const kept = selected.columns.filter(({ name }) => !steering.some((other) => sameName(bareName(other), name)));

@@ -4,7 +4,7 @@ import type { Expression, Query, TableReference } from '../engine/duckdb/scratch
 import type { Scratch } from '../engine/duckdb/scratch.ts';
 import type { Finding } from './finding.ts';
 import { maskedParts } from './marks.ts';
-import { hasRelation, type Relations } from './relations.ts';
+import { isRelationNode, type Relations } from './relations.ts';
 import { applyEdits } from './sql/edits.ts';
 import { closePivots } from './sql/open-pivot.ts';
 import { resolveSelect } from './sql/query.ts';
@@ -50,7 +50,7 @@ export function trace(parsed: Parsed, { relations, reads, missing, prepared }: S
   const offsetOf = offsetFinder(parsed.sql);
   const table = (reference: TableReference): Table | undefined => {
     const meantBy = (written: TableReference): Finding[] =>
-      reads.filter(({ node }) => hasRelation(node) && relations.isMeant(node, written));
+      reads.filter(({ node }) => isRelationNode(node) && relations.isMeant(node, written));
     // A table that is named like a parent, in a schema that the project doesn't have, is most likely a copy of it.
     const meant = [meantBy(reference), meantBy({ type: reference.type, table_name: reference.table_name })].find(
       (found) => found.length > 0,

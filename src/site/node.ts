@@ -46,7 +46,7 @@ function layerOf({ kind, packageName, file }: PageNode, projectName: string): st
 /** Settings are shown by name, never wholesale: `connection` and a user's own may hold a password. */
 function factsOf(node: PageNode): SiteNode['facts'] {
   const facts: Record<string, unknown> = {
-    ...(node.kind !== 'exposure' && storageOf(node)),
+    ...(node.kind !== 'exposure' && storageFacts(node)),
     File: node.file.path,
     ...(node.kind === 'source' && {
       'Loaded from':
@@ -69,7 +69,7 @@ function factsOf(node: PageNode): SiteNode['facts'] {
     .filter(([, text]) => text !== '');
 }
 
-function storageOf({ kind, relation, config }: RelationNode): Record<string, unknown> {
+function storageFacts({ kind, relation, config }: RelationNode): Record<string, unknown> {
   if (kind === 'analysis' || config.materialized === 'ephemeral') return {};
   const keepsRows = config.materialized === 'incremental' || config.materialized === 'snapshot';
   return {

@@ -1,9 +1,9 @@
-import type { CommandSpec } from '../call.ts';
-import { buildOptions, dayOptions, type RunOptions, testOptions } from '../run-options.ts';
-import { selectionOptions } from '../options.ts';
 import type { PlanRequest } from '../../plan/request.ts';
+import type { CommandSpec } from '../call.ts';
+import { selectionOptions } from '../options.ts';
+import { buildOptions, dayOptions, type RunOptions, testOptions } from '../run-options.ts';
 
-function runCommand(command: PlanRequest['command'], examples: readonly string[]): CommandSpec<RunOptions> {
+function specOf(command: PlanRequest['command'], examples: readonly string[]): CommandSpec<RunOptions> {
   return {
     examples,
     options: () => [
@@ -16,12 +16,12 @@ function runCommand(command: PlanRequest['command'], examples: readonly string[]
   };
 }
 
-export const run = runCommand('run', [
+export const run = specOf('run', [
   'wh run',
   'wh run --select dim+ --date 2022-06-09',
   'wh run --from 2022-06-08 --to 2022-06-11 --dry-run',
 ]);
-export const build = runCommand('build', ['wh build', 'wh build --select state:modified+ --defer --state production']);
-export const test = runCommand('test', ['wh test', 'wh test --select orders --store-failures']);
-export const seed = runCommand('seed', ['wh seed --select country_codes']);
-export const snapshot = runCommand('snapshot', ['wh snapshot --date 2022-06-09']);
+export const build = specOf('build', ['wh build', 'wh build --select state:modified+ --defer --state production']);
+export const test = specOf('test', ['wh test', 'wh test --select orders --store-failures']);
+export const seed = specOf('seed', ['wh seed --select country_codes']);
+export const snapshot = specOf('snapshot', ['wh snapshot --date 2022-06-09']);
