@@ -35,11 +35,7 @@
 
 {# From rows of name, type, text length, precision and scale. #}
 {% macro sql_convert_columns_in_relation(table) -%}
-  {%- set columns = [] -%}
-  {%- for row in table -%}
-    {%- do columns.append(api.Column(*row)) -%}
-  {%- endfor -%}
-  {{ return(columns) }}
+  {{ return(modules.itertools.starmap(api.Column, table) | list) }}
 {%- endmacro %}
 
 {% macro get_quoted_csv(column_names) -%}

@@ -4,9 +4,8 @@
 {%- endtest %}
 
 {% macro default__test_unique(model, column_name) -%}
-  select {{ column_name }} as unique_field, count(*) as n_records
-  from {{ model }}
-  where {{ column_name }} is not null
-  group by 1
-  having count(*) > 1
+  select unique_field, count(*) as n_records
+  from (select {{ column_name }} as unique_field from {{ model }}) as tested
+  group by unique_field
+  having count(unique_field) > 1
 {%- endmacro %}

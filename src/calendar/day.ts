@@ -46,6 +46,17 @@ export function dayInZone(moment: Date, timeZone: string): Day {
   return `${parts['year']}-${parts['month']}-${parts['day']}`;
 }
 
+export function isTimeZone(timeZone: string): boolean {
+  try {
+    // Newer versions of Node take an offset too, which DuckDB doesn't.
+    return (
+      timeZone === 'UTC' || /^[A-Z]/.test(new Intl.DateTimeFormat('en-US', { timeZone }).resolvedOptions().timeZone)
+    );
+  } catch {
+    return false;
+  }
+}
+
 function dayOfTime(time: number): Day {
   return new Date(time).toISOString().slice(0, 10);
 }

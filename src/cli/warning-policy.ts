@@ -1,6 +1,7 @@
 import { WhError } from '../diagnostics/diagnostic.ts';
+import { isData } from '../project/data.ts';
 import type { Project } from '../project/project.ts';
-import { isData, parseYaml } from '../project/yaml.ts';
+import { parseYaml } from '../project/yaml.ts';
 import type { CommonOptions } from './options.ts';
 
 /** What becomes of a warning with this code. */

@@ -3,6 +3,9 @@ import type { Description } from './node.ts';
 
 type Data = Record<string, unknown>;
 
+/** The schema, after the target's, of the tables that keep failing rows. */
+export const FAILURES_SCHEMA = 'dbt_test__audit';
+
 // dbt spells out every setting, and macros read into them without looking first, as in `config.contract.enforced`.
 
 const STORED = {
@@ -20,11 +23,24 @@ const DEFAULTS: Partial<Record<Description['kind'], Data>> = {
   snapshot: STORED,
   analysis: STORED,
   seed: STORED,
-  test: { schema: 'dbt_test__audit' },
+  test: { schema: FAILURES_SCHEMA },
 };
 
-const UNSET =
-  'alias schema database group unique_key incremental_strategy full_refresh event_time begin batch_size where limit store_failures';
+const UNSET = [
+  'alias',
+  'schema',
+  'database',
+  'group',
+  'unique_key',
+  'incremental_strategy',
+  'full_refresh',
+  'event_time',
+  'begin',
+  'batch_size',
+  'where',
+  'limit',
+  'store_failures',
+];
 
 /** Undefined where dbt has no value either. */
 export function defaultSetting(kind: Description['kind'], name: string): unknown {
@@ -54,7 +70,7 @@ export function configData({ kind, config }: Description): Data {
 /** For templates, where None and undefined differ. The manifest leaves them out to stay small. */
 export function withUnsetSettings(data: Data): Data {
   const config = data['config'] as Data;
-  for (const name of UNSET.split(' ')) config[name] ??= null;
+  for (const name of UNSET) config[name] ??= null;
   return data;
 }
 

@@ -1,5 +1,4 @@
-import { Problems, type Diagnostic } from '../diagnostics/diagnostic.ts';
-import { formatLocation } from '../diagnostics/location.ts';
+import { Problems, withoutRepeats } from '../diagnostics/diagnostic.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Project } from '../project/project.ts';
 import type { Compiler, Invocation, Macro, Manifest } from './compiler.ts';
@@ -31,13 +30,14 @@ export function createCompiler(
   const found = new Problems();
   const parsed = parseProject({ setup, docs, problems: found }, previous && parsedBy.get(previous));
   const linked = link(setup, parsed.drafts, found);
-  problems.add(...distinct(found.errors.filter(({ code }) => hasMacros || !CAUSED_BY_MISSING.has(code))));
+  // A fault of a macro or a folder's settings is met once for each node that uses it.
+  problems.add(...withoutRepeats(found.errors.filter(({ code }) => hasMacros || !CAUSED_BY_MISSING.has(code))));
   problems.throwIfAny();
 
   const manifest: Manifest = {
     nodes: linked.nodes,
     disabled: linked.disabled,
-    warnings: distinct([...found.warnings, ...findUnusedOverrides(setup)]),
+    warnings: withoutRepeats([...found.warnings, ...findUnusedOverrides(setup)]),
     docs: docs.blocks,
     macros: () => setup.macros.all().map((macro) => described(macro, project, docs)),
   };
@@ -53,15 +53,6 @@ const CAUSED_BY_MISSING = new Set([
   'unknown-materialization',
   'no-implementation',
 ]);
-
-/** A fault of a macro or a folder's settings is met once for each node that uses it. */
-export function distinct(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const seen = new Set<string>();
-  return diagnostics.filter(({ message, location }) => {
-    const key = `${location ? formatLocation(location) : ''} ${message}`;
-    return !seen.has(key) && seen.add(key);
-  });
-}
 
 function described(macro: Macro, project: Project, docs: Docs): Macro {
   const entry = project.packages.find(({ name }) => name === macro.packageName)?.properties.macros.get(macro.name);

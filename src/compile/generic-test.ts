@@ -1,10 +1,21 @@
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Location } from '../diagnostics/location.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
-import type { DefinedMacro, MacroIndex } from './macro-index.ts';
+import {
+  fromJs,
+  hasJinja,
+  isDict,
+  renderNative,
+  type Globals,
+  type Keywords,
+  type RenderOptions,
+  type Template,
+  type Value,
+} from '../template/index.ts';
+import { embeddedTemplate } from './embedded.ts';
+import type { MacroIndex } from './macro-index.ts';
 import type { TestNode } from './node.ts';
-import { embeddedTemplate } from './text.ts';
-import type { Globals, Keywords, Template, Value } from '../template/index.ts';
+import type { DefinedMacro } from './package-macros.ts';
 
 export type Generic = NonNullable<TestNode['generic']>;
 
@@ -40,4 +51,28 @@ export function unknownTest(
 /** The call of a test's macro, as a template that lies where the test is declared. */
 export function testCall(macro: Value, args: Keywords, at: () => Location): readonly [Template, Globals] {
   return [embeddedTemplate('{{ test(**arguments) }}', at), (name) => (name === 'test' ? macro : new Map(args))];
+}
+
+const BARE_CALL = /^\s*(env_var|ref|var|source|doc)\s*\(.+\)\s*$/;
+
+/** A test's arguments as values. Each text in them is a template, and a call such as `ref('a')` needs no braces. */
+export function renderArguments(
+  written: Readonly<Record<string, unknown>>,
+  globals: Globals,
+  options: RenderOptions,
+  at: () => Location,
+): Map<string, Value> {
+  const render = (value: Value): Value => {
+    if (Array.isArray(value)) return value.map(render);
+    if (isDict(value)) return new Map([...value].map(([key, item]) => [key, render(item)]));
+    if (typeof value !== 'string') return value;
+    const text = BARE_CALL.test(value) ? `{{ ${value} }}` : value;
+    return hasJinja(text) ? renderNative(embeddedTemplate(text, at), globals, options) : value;
+  };
+  return new Map(
+    Object.entries(written).map(([name, value]) => [
+      name,
+      name === 'column_name' && !hasJinja(String(value)) ? fromJs(value) : render(fromJs(value)),
+    ]),
+  );
 }

@@ -142,9 +142,9 @@ export function hasRelation(node: Description): node is Description<RelationNode
 }
 
 /** Whether `wh run` has anything to store for the node. */
-export function isBuildable(node: Node): node is RelationNode {
+export function isBuildable<D extends Description>(node: D): node is Extract<D, { kind: RelationNode['kind'] }> {
   if (node.kind === 'source') return node.origin !== undefined;
-  if (node.kind === 'model') return node.config.materialized !== 'ephemeral';
+  if (node.kind === 'model') return !isEphemeral(node);
   return node.kind === 'seed' || node.kind === 'snapshot';
 }
 

@@ -1,4 +1,4 @@
-import type { Location } from './location.ts';
+import { formatLocation, type Location } from './location.ts';
 
 /** The one shape of every error and warning that a user sees. */
 export interface Diagnostic {
@@ -56,4 +56,14 @@ export class Problems {
   throwIfAny(): void {
     if (this.errors.length > 0) throw new WhError(this.errors);
   }
+}
+
+/** The first of those that say the same of the same place. */
+export function withoutRepeats(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const firsts = new Map<string, Diagnostic>();
+  for (const diagnostic of diagnostics) {
+    const key = `${diagnostic.location ? formatLocation(diagnostic.location) : ''} ${diagnostic.message}`;
+    if (!firsts.has(key)) firsts.set(key, diagnostic);
+  }
+  return [...firsts.values()];
 }

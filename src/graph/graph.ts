@@ -3,6 +3,7 @@ import type { Manifest } from '../compile/compiler.ts';
 import { labelOf, type Node, type NodeId } from '../compile/node.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { formatLocation, locate, type Location } from '../diagnostics/location.ts';
+import { locateSite } from '../template/index.ts';
 
 /** Which node reads which. It has no cycles. */
 export interface Graph {
@@ -112,9 +113,8 @@ function describeCycle(cycle: readonly Node[]): Diagnostic {
   };
 }
 
-/** A ref that a macro makes isn't in the file, which then is pointed at as a whole. */
+/** Where the call is written, or the call of the macro that makes it. */
 function locateRef(node: Node, parent: Node): Location {
-  const calls = node.file.text.matchAll(/\bref\s*\((?:\s*['"][^'"]*['"]\s*,)?\s*['"]([^'"]*)['"]/g);
-  const call = [...calls].find((match) => match.index >= node.offset && match[1] === parent.name);
-  return locate(node.file, call?.index ?? node.offset);
+  const site = node.references.find(({ name, sourceName }) => name === parent.name && sourceName === undefined)?.site;
+  return site ? locateSite(site) : locate(node.file, node.offset);
 }

@@ -1,15 +1,8 @@
+import { strategyMacro, wordsItsMerge } from '../compile/materialization.ts';
 import type { ModelNode } from '../compile/node.ts';
 import type { Column } from '../engine/relation.ts';
 import { fromJs } from '../template/index.ts';
 import type { Build } from './build.ts';
-
-const MERGE_WORDING = [
-  'merge_clauses',
-  'merge_insert_condition',
-  'merge_on_using_columns',
-  'merge_update_condition',
-  'merge_update_set_expressions',
-];
 
 const STRATEGY_ARGUMENTS = `{
   'target_relation': this,
@@ -21,8 +14,7 @@ const STRATEGY_ARGUMENTS = `{
 
 /** Whether the project itself says how an incremental model's new rows get into its table. */
 export function hasOwnStrategy({ node, compiler }: Build<ModelNode>): boolean {
-  if (compiler.hasMacro(strategyMacro(node), node)) return true;
-  return node.config.incremental_strategy === 'merge' && MERGE_WORDING.some((key) => node.config[key] !== undefined);
+  return compiler.hasMacro(strategyMacro(node), node) || wordsItsMerge(node);
 }
 
 /** `staged` is what to put after `from` for the new rows, and `columns` are those to write. */
@@ -42,8 +34,4 @@ export async function applyOwnStrategy(
   // Loaded late, since it brings zod with it.
   const { mergeStatement } = await import('./custom-merge.ts');
   await session.execute(mergeStatement(build, staged, columns));
-}
-
-function strategyMacro({ config }: ModelNode): string {
-  return `get_incremental_${(config.incremental_strategy ?? 'default').replace('+', '_')}_sql`;
 }

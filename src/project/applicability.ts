@@ -12,7 +12,16 @@ interface Rule {
   applies(config: NodeConfig): boolean;
 }
 
-const BUILT_IN = new Set(['view', 'table', 'ephemeral', 'incremental', 'snapshot', 'external', 'table_function']);
+/** The values of `materialized` that wh builds by itself. */
+export const MODEL_KINDS: readonly string[] = [
+  'view',
+  'table',
+  'incremental',
+  'snapshot',
+  'ephemeral',
+  'external',
+  'table_function',
+];
 const INCREMENTAL_STRATEGIES = ['append', 'merge', 'delete+insert', 'insert_overwrite', 'microbatch'];
 const SNAPSHOT_STRATEGIES = ['changes', 'full', 'timestamp', 'check'];
 
@@ -123,12 +132,12 @@ const RULES: readonly Rule[] = [
 ];
 
 export function canKeepDays({ materialized }: NodeConfig): boolean {
-  return materialized === 'incremental' || materialized === 'external' || !BUILT_IN.has(materialized);
+  return materialized === 'incremental' || materialized === 'external' || !MODEL_KINDS.includes(materialized);
 }
 
 /** Those of `names` that would do nothing. What a materialization or strategy of the user's own reads is unknown. */
 export function findInapplicableSettings(config: NodeConfig, names: readonly string[]): Fault[] {
-  if (!BUILT_IN.has(config.materialized)) return [];
+  if (!MODEL_KINDS.includes(config.materialized)) return [];
   if (isUndated(config) && !incrementsBy(config, '', ...INCREMENTAL_STRATEGIES)) return [];
   return RULES.flatMap((rule) =>
     rule.settings

@@ -74,7 +74,6 @@ export interface NodeConfig extends ReadingSettings {
   readonly target_database?: string;
 
   readonly column_types?: Readonly<Record<string, string>>;
-  readonly quote_columns?: boolean;
 
   /** In lower case. */
   readonly severity?: 'error' | 'warn';
@@ -86,6 +85,7 @@ export interface NodeConfig extends ReadingSettings {
   readonly store_failures?: boolean;
   readonly store_failures_as?: 'table' | 'view' | 'ephemeral';
 
+  readonly quoting?: Quoting;
   readonly freshness?: Freshness;
   readonly loaded_at_field?: string;
   readonly loaded_at_query?: string;
@@ -118,4 +118,11 @@ export interface FolderConfig {
 export function listOf(setting: OneOrMany | undefined): readonly string[] {
   if (setting === undefined) return [];
   return typeof setting === 'string' ? [setting] : setting;
+}
+
+export interface Quoting {
+  readonly database?: boolean | undefined;
+  readonly schema?: boolean | undefined;
+  readonly identifier?: boolean | undefined;
+  readonly column?: boolean | undefined;
 }

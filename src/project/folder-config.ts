@@ -1,12 +1,12 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import type { FolderConfig, ResourceKind } from './config.ts';
+import { isData, type Data } from './data.ts';
 import { checkLayer, settingName } from './layer.ts';
 import { within, type Place } from './place.ts';
 import type { Package } from './project.ts';
 import { settings } from './schema/settings.ts';
 import { locator, type Checking } from './validate.ts';
-import { isData, type Data } from './yaml.ts';
 
 /** `unrendered` is the same tree as it is written. */
 export function readFolderConfig(
@@ -21,16 +21,19 @@ export function readFolderConfig(
   const children = new Map<string, FolderConfig>();
   for (const [key, value] of Object.entries(data)) {
     const original = isData(unrendered) ? unrendered[key] : value;
-    if (isSetting(key, value, checking)) [values[key], written[key]] = [value, original];
-    else children.set(key, readFolderConfig(isData(value) ? value : {}, original, within(place, key), kind, checking));
+    if (isSetting(key, value, checking)) {
+      values[key] = value;
+      written[key] = original;
+    } else {
+      children.set(key, readFolderConfig(isData(value) ? value : {}, original, within(place, key), kind, checking));
+    }
   }
   return { layer: checkLayer({ values, written, locate: locator(place) }, kind, checking), children };
 }
 
 function isSetting(key: string, value: unknown, { unknown }: Checking): boolean {
-  const isKnown = (name: string): boolean => name.startsWith('+') || settings().has(settingName(name));
   if (key.startsWith('+')) return true;
-  if (value === null) return isKnown(key);
+  if (value === null) return settings().has(settingName(key));
   if (!isData(value)) return true;
   // dbt takes every mapping without a plus for a folder, even `column_types`.
   const setting = unknown === 'error' ? settings().get(settingName(key)) : undefined;

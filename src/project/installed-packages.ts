@@ -1,12 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Data } from './data.ts';
 import { isFolder, readIfPresent, shownPath } from './files.ts';
 import { locatePlace, type Place } from './place.ts';
 import { hasProjectFile, openProjectFile, readSettings } from './project-file.ts';
 import type { Declaration } from './read-package.ts';
 import type { YamlContext } from './render-yaml.ts';
 import { readMapping, type Checking } from './validate.ts';
-import type { Data } from './yaml.ts';
 
 /** The file in which the project at `root` lists packages, not yet rendered. */
 export function findPackagesFile(
@@ -33,7 +33,7 @@ export function findPackagesFile(
   return first;
 }
 
-/** The project files in the folder that `wh deps` fills, by name. */
+/** The project files in the folder that `wh deps` fills, sorted by the names of their packages. */
 export function findInstalledPackages(project: Declaration, packagesPath: string, context: YamlContext): Declaration[] {
   const { root, checking } = project.written;
   const names = isFolder(packagesPath) ? readdirSync(packagesPath).filter((name) => !name.startsWith('.')) : [];

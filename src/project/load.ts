@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { parseDay } from '../calendar/day.ts';
-import { Problems, WhError } from '../diagnostics/diagnostic.ts';
-import { formatLocation } from '../diagnostics/location.ts';
+import { Problems, WhError, withoutRepeats } from '../diagnostics/diagnostic.ts';
+import { stated } from './data.ts';
 import { dbtSetting } from './environment.ts';
 import { ProjectCache } from './files.ts';
 import { findUnusedFolders } from './folder-config.ts';
@@ -14,7 +14,6 @@ import { readPackages, type Declaration } from './read-package.ts';
 import { readTarget } from './read-target.ts';
 import { readSelectors } from './selectors-file.ts';
 import { readCliVars } from './vars.ts';
-import { stated } from './yaml.ts';
 
 export { ProjectCache } from './files.ts';
 
@@ -30,10 +29,8 @@ export function loadProject(
   const problems = new Problems();
   const project = problems.attempt(() => readProject(options, cache, narrow, problems));
   // The part of the project file that chooses the target is checked twice.
-  const errors = new Map(
-    problems.errors.map((error) => [`${error.message} ${formatLocation(error.location ?? { file: '' })}`, error]),
-  );
-  if (!project || errors.size > 0) throw new WhError([...errors.values()]);
+  const errors = withoutRepeats(problems.errors);
+  if (!project || errors.length > 0) throw new WhError(errors);
   return project;
 }
 

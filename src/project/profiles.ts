@@ -3,14 +3,14 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
+import { isData, type Data } from './data.ts';
 import { dbtSetting } from './environment.ts';
 import { readIfPresent } from './files.ts';
-import { locatePlace, within, type Place } from './place.ts';
+import { locatePlace, within, type KeyPath, type Place } from './place.ts';
 import { contextOf, readSettings, type WrittenProject } from './project-file.ts';
 import type { ProjectOptions } from './project.ts';
 import { renderYaml, type YamlContext } from './render-yaml.ts';
 import { readMapping } from './validate.ts';
-import { isData, type Data } from './yaml.ts';
 
 /** One target, rendered but not yet checked. */
 export interface WrittenTarget {
@@ -52,19 +52,11 @@ export function chooseTarget(
     });
   }
   const place = within(choices.place, name);
-  const isLate = (path: readonly unknown[]): boolean =>
-    path[0] === 'password' && !isTemplate(targets[name], 'password');
-  const data = renderYaml(mappingAt(place, targets[name] ?? {}), place, {
-    context,
-    checking: written.checking,
-    isLate,
-  });
+  const target = mappingAt(place, targets[name] ?? {});
+  // A password may hold `{{` or `{%` by chance, so it is a template only if it reads a variable.
+  const isLate = ([key]: KeyPath): boolean => key === 'password' && !/\b(env_)?var\s*\(/.test(String(target[key]));
+  const data = renderYaml(target, place, { context, checking: written.checking, isLate });
   return data && { name, profile, data, place };
-}
-
-/** A password may hold `{{` or `{%` by chance. */
-function isTemplate(target: unknown, key: string): boolean {
-  return isData(target) && /\b(env_)?var\s*\(/.test(String(target[key]));
 }
 
 function findChoices(written: WrittenProject, options: ProjectOptions, context: YamlContext): Choices | undefined {

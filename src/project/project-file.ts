@@ -3,6 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { WhError, type Problems } from '../diagnostics/diagnostic.ts';
 import type { SourceFile } from '../diagnostics/location.ts';
 import { BEHAVIOURS, type Behaviour } from './behaviour.ts';
+import { isData, omit, type Data } from './data.ts';
 import { dbtSetting } from './environment.ts';
 import { readIfPresent } from './files.ts';
 import { settingName } from './layer.ts';
@@ -19,7 +20,7 @@ import {
 } from './schema/project-file.ts';
 import { locator, readMapping, reportUnknown, validate, type Checking } from './validate.ts';
 import { readFileVars, varsInScope, type Vars } from './vars.ts';
-import { isData, omit, parseYaml, type Data } from './yaml.ts';
+import { parseYaml } from './yaml.ts';
 
 const FILE_NAMES = ['project.yml', 'dbt_project.yml'];
 

@@ -3,7 +3,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { SourceFile } from '../diagnostics/location.ts';
 import type { Value } from '../template/index.ts';
 import type { Behaviour } from './behaviour.ts';
-import type { FolderConfig, ResourceKind } from './config.ts';
+import type { FolderConfig, Quoting, ResourceKind } from './config.ts';
 import type { Place } from './place.ts';
 import type { Properties } from './properties.ts';
 import type { Target } from './target.ts';
@@ -56,13 +56,6 @@ export interface Project {
   /** The text of the project files and of `--vars`, which with `targetContext` decide how the other files are read. */
   readonly settingsText: string;
   readonly warnings: readonly Diagnostic[];
-}
-
-export interface Quoting {
-  readonly database?: boolean | undefined;
-  readonly schema?: boolean | undefined;
-  readonly identifier?: boolean | undefined;
-  readonly column?: boolean | undefined;
 }
 
 export interface Package {

@@ -1,9 +1,8 @@
-import type { ConfigLayer } from './config.ts';
+import type { ConfigLayer, Quoting } from './config.ts';
+import type { Data } from './data.ts';
 import type { Place } from './place.ts';
-import type { ProjectFile, Quoting } from './project.ts';
+import type { ProjectFile } from './project.ts';
 import type { SourceSettings } from './source-settings.ts';
-
-type Data = Readonly<Record<string, unknown>>;
 
 /** What the YAML files of one package declare, with old and new spellings made one. */
 export interface Properties {

@@ -2,6 +2,7 @@ import { parse, resolve } from 'node:path';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { registerSecret } from '../diagnostics/secrets.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
+import { isData, omit, stated } from './data.ts';
 import { locatePlace } from './place.ts';
 import type { WrittenTarget } from './profiles.ts';
 import type { Project, ProjectOptions } from './project.ts';
@@ -9,7 +10,6 @@ import { duckDbTargetSchema, type DuckDbSettings } from './schema/duckdb-target.
 import { sparkTarget } from './spark-target.ts';
 import type { DuckDbTarget, Target } from './target.ts';
 import { locator, validate, type Checking } from './validate.ts';
-import { isData, omit, stated } from './yaml.ts';
 
 const TYPES = ['duckdb', 'spark'];
 /** What dbt's adapters do through Python. */
@@ -34,7 +34,7 @@ export function readTarget(
   const own =
     target.type === 'duckdb'
       ? { path: options.database ?? written.data['path'] ?? target.path, external_root: target.external_root }
-      : { host: target.host, port: target.port, user: target.user ?? null };
+      : { host: target.host, port: target.port, user: target.user ?? null, file_format: target.file_format };
   const targetContext = {
     name,
     target_name: name,

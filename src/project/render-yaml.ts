@@ -2,6 +2,7 @@ import { WhError } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import {
   fromJs,
+  hasJinja,
   hostFunction,
   jsonDumps,
   jsonLoads,
@@ -11,11 +12,11 @@ import {
   toJs,
   type Value,
 } from '../template/index.ts';
+import { isData, type Data } from './data.ts';
 import { missingEnvVar, readEnvVar } from './environment.ts';
 import { locatePlace, type KeyPath, type Place } from './place.ts';
 import type { Environment } from './project.ts';
 import type { Checking } from './validate.ts';
-import { isData, type Data } from './yaml.ts';
 
 /** What Jinja in a YAML file can see. */
 export interface YamlContext {
@@ -32,11 +33,9 @@ export interface Rendering {
   readonly isLate?: (path: KeyPath) => boolean;
 }
 
-const JINJA = /\{[{%#]/;
-
 /** `data` with the Jinja in its values rendered. Undefined once a fault is noted. */
 export function renderYaml(data: Data, place: Place, { context, checking, isLate }: Rendering): Data | undefined {
-  if (!JINJA.test(place.file.text)) return data;
+  if (!hasJinja(place.file.text)) return data;
   const globals = globalsOf(context);
   const options = {
     undefined: checking.unknown === 'error' ? 'strict' : 'lenient',
@@ -50,7 +49,7 @@ export function renderYaml(data: Data, place: Place, { context, checking, isLate
     if (isData(value)) {
       return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, render(item, [...path, key])]));
     }
-    if (typeof value !== 'string' || !JINJA.test(value)) return value;
+    if (typeof value !== 'string' || !hasJinja(value)) return value;
     const source = { path: place.file.path, text: value, embeddedAt: () => locatePlace(place, ...path) };
     return checking.problems.attempt(() =>
       toJs(renderNative(parseTemplate(source), (name) => globals.get(name), options)),
@@ -70,20 +69,16 @@ function globalsOf({ env, vars, names = {} }: YamlContext): ReadonlyMap<string, 
   const variable = hostFunction('var', ['var_name: str', 'default?'], (name, fallback, call) => {
     const value = vars.has(name) ? vars.get(name) : fallback;
     if (value === undefined) throw missingVar(name, vars.keys());
-    return typeof value === 'string' && JINJA.test(value) ? call.render(value, (other) => globals.get(other)) : value;
+    return typeof value === 'string' && hasJinja(value) ? call.render(value, (other) => globals.get(other)) : value;
   });
+  const fromJson = hostFunction('fromjson', ['string: str'], (text) => jsonLoads(text));
+  const toJson = hostFunction('tojson', ['value'], (value) => jsonDumps(value));
   return globals
     .set('env_var', envVar)
     .set('var', variable)
     .set('modules', pythonModules)
-    .set(
-      'fromjson',
-      hostFunction('fromjson', ['string: str'], (text) => jsonLoads(text)),
-    )
-    .set(
-      'tojson',
-      hostFunction('tojson', ['value'], (value) => jsonDumps(value, {})),
-    );
+    .set('fromjson', fromJson)
+    .set('tojson', toJson);
 }
 
 function missingVar(name: string, known: Iterable<string>): WhError {

@@ -10,10 +10,10 @@ import {
   type OneOrMany,
   type ResourceKind,
 } from './config.ts';
+import { isData, type Data } from './data.ts';
 import { checkLayer, settingName } from './layer.ts';
 import type { Package, Project } from './project.ts';
 import type { Checking } from './validate.ts';
-import { isData, type Data } from './yaml.ts';
 
 export interface ConfigRequest {
   readonly kind: ResourceKind;

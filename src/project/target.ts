@@ -1,6 +1,5 @@
+import type { Data } from './data.ts';
 import type { SparkTarget } from './spark-target.ts';
-
-type Data = Readonly<Record<string, unknown>>;
 
 export interface Attachment {
   /** Absolute, if it is a local file. */

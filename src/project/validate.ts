@@ -2,9 +2,10 @@ import * as z from 'zod';
 import type { Diagnostic, Problems } from '../diagnostics/diagnostic.ts';
 import type { Location, SourceFile } from '../diagnostics/location.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
+import { isData, type Data } from './data.ts';
 import { locatePlace, type KeyPath, type Place } from './place.ts';
 import { settings } from './schema/settings.ts';
-import { isData, parseYaml, type Data } from './yaml.ts';
+import { parseYaml } from './yaml.ts';
 
 /** How faults in settings are reported. */
 export interface Checking {
@@ -71,11 +72,18 @@ export function reportUnknown(
   otherwise = `The settings here are ${known.join(', ')}.`,
 ): void {
   if (unknown === 'ignore') return;
-  const isMisplaced = known.includes('config') && settings().has(key);
-  const guess = isMisplaced ? 'Put it under "config:".' : didYouMean(key, known);
+  const guess = guessAt(key, known);
   if (unknown === 'warning' && guess === undefined) return;
   const message = `Unknown setting "${key}"`;
   problems.add({ code: 'unknown-setting', message, hint: guess ?? otherwise, location: at(), severity: unknown });
+}
+
+function guessAt(key: string, known: readonly string[]): string | undefined {
+  if (known.includes('config') && settings().has(key)) return 'Put it under "config:".';
+  if (known.includes('meta') && key === 'pii') return 'Put it under "meta:", as in meta: {pii: phone}.';
+  if (/^\w+[:：]/.test(key)) return 'Write a plain colon and a space after the name of a setting.';
+  if (/^[^(<]*[)>]$/.test(key)) return 'Inside { }, a comma ends a value. Put quotes around it, as in "decimal(10,2)".';
+  return didYouMean(key, known);
 }
 
 type Issue = z.core.$ZodIssue;

@@ -2,7 +2,8 @@ import { parseDay } from '../calendar/day.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { SourceFile } from '../diagnostics/location.ts';
 import { DateValue, type Value } from '../template/index.ts';
-import { isData, parseYaml, yamlSchema } from './yaml.ts';
+import { isData } from './data.ts';
+import { parseYaml, yamlSchema } from './yaml.ts';
 
 export type Vars = ReadonlyMap<string, Value>;
 

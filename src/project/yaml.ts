@@ -5,16 +5,6 @@ import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { SourceFile } from '../diagnostics/location.ts';
 import { locateInYaml, locatePlace, type KeyPath } from './place.ts';
 
-export type Data = Readonly<Record<string, unknown>>;
-
-export function isData(value: unknown): value is Data {
-  return (
-    typeof value === 'object' &&
-    value !== null &&
-    [Object.prototype, null].includes(Object.getPrototypeOf(value) as object)
-  );
-}
-
 /** The most values that a file may hold once its aliases are expanded. */
 const MOST_VALUES = 2_000_000;
 
@@ -58,9 +48,10 @@ function describe(file: SourceFile, error: YAMLException): Diagnostic {
   let hint = 'Check the indentation, and put quotes around text that holds ": " or " #".';
   if (/[:-]\s+\{[{%]/.test(line)) hint = 'Put quotes around a value that starts with Jinja.';
   if (/^\s*\t/.test(line)) hint = 'Indent with spaces, not tabs.';
-  if (/^\s*[\w-]+(?:：|:[\u00A0\u3000])|^ *[\u00A0\u3000]/m.test(location.excerpt?.join('\n') ?? '')) {
+  if (/^[\s-]*[\w-]+(?:：|:[\u00A0\u3000])|^ *[\u00A0\u3000]/m.test(location.excerpt?.join('\n') ?? '')) {
     hint = 'A space or colon here only looks like a plain one, as in text copied from a page. Type it again.';
   }
+  if (/escape sequence|hexadecimal/.test(error.reason)) hint = 'In double quotes, write \\ twice. In a path, write /.';
   if (error.reason.includes('single document')) hint = 'Remove the "---" between its parts, or make a file of each.';
   if (file.text.startsWith('```')) hint = 'Remove the lines of backticks around the YAML.';
   return { code: 'invalid-yaml', message: `Invalid YAML: ${error.reason}`, hint, location };
@@ -118,13 +109,4 @@ function scalar(tag: string, pattern: RegExp, construct: (text: string) => unkno
 function readInteger(text: string): bigint {
   const size = BigInt(text.replaceAll(/[-+_]/g, '').replace(/^0(?=\d)/, '0o'));
   return text.startsWith('-') ? -size : size;
-}
-
-export function omit(data: Data, keys: readonly string[]): Data {
-  return Object.fromEntries(Object.entries(data).filter(([key]) => !keys.includes(key)));
-}
-
-/** Without the keys that are written with nothing after them. */
-export function stated<T extends object>(data: T): { [Key in keyof T]: Exclude<T[Key], null> } {
-  return Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null && value !== undefined)) as never;
 }

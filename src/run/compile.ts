@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { RenderOptions } from '../compile/compiler.ts';
 import type { Node, NodeId } from '../compile/node.ts';
-import { isRunaway } from '../compile/text.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { OpenOptions } from '../engine/engine.ts';
+import { isRunaway } from '../template/index.ts';
 import { withWarehouse } from './connect.ts';
 import type { Workspace } from './workspace.ts';
 

@@ -12,9 +12,9 @@ import { parseDefinition } from '../compile/parse/file-nodes.ts';
 import type { Setup } from '../compile/setup.ts';
 import { Problems } from '../diagnostics/diagnostic.ts';
 import { createEngine } from '../engine/create.ts';
+import { omit, type Data } from '../project/data.ts';
 import { loadProject, type ProjectCache } from '../project/load.ts';
 import type { Package, PackageFiles, Project, ProjectOptions } from '../project/project.ts';
-import { omit, type Data } from '../project/yaml.ts';
 import { writeTargetFile } from './artifacts-file.ts';
 import { metadataLine, nodeEntry } from './artifacts-manifest.ts';
 import {

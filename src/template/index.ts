@@ -1,27 +1,20 @@
 // Jinja2 with Python's values. It knows nothing of SQL or projects.
 
 export { fault } from './fault.ts';
-export { after, mapInTurn, type MaybeAsync } from './maybe-async.ts';
-export { locateSite, type Site, type TemplateSource } from './site.ts';
+export { isRunaway } from './limits.ts';
+export { after, type MaybeAsync } from './maybe-async.ts';
+export { locateSite, type Site } from './site.ts';
+export type { Argument, Expression, Statement, Target } from './syntax/ast.ts';
 export {
+  hasJinja,
   parseBlocks,
   parseTemplate,
-  type Block,
   type DocsBlock,
   type MacroBlock,
   type SnapshotBlock,
   type Template,
 } from './template.ts';
-export {
-  bindMacro,
-  callAsync,
-  callSync,
-  renderAsync,
-  renderNative,
-  renderSync,
-  renderTemplate,
-  type Rendered,
-} from './render.ts';
+export { bindMacro, callAsync, callSync, renderAsync, renderNative, renderSync, renderTemplate } from './render.ts';
 export type { RenderOptions } from './evaluate/run.ts';
 
 export {
@@ -39,7 +32,6 @@ export {
 export { Tuple, ValueSet } from './values/collections.ts';
 export { compare, equals } from './values/compare.ts';
 export { fromJs, toJs } from './values/convert.ts';
-export { dictGet, dictSet } from './values/dict.ts';
 export { HostObject, hostFunction, Methods } from './values/functions.ts';
 export { iterate, toList } from './values/iterate.ts';
 export { jsonDumps, jsonLoads } from './values/json.ts';

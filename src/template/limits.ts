@@ -1,5 +1,5 @@
 import { createContext, Script } from 'node:vm';
-import { WhError } from '../diagnostics/diagnostic.ts';
+import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 
 /** Far above what a real project needs. docs/templates.md states them. */
 export const LIMITS = {
@@ -17,6 +17,11 @@ export function pastLimit(what: string, limit: number, unit: string): WhError {
     message: `${what} is past the limit of ${limit.toLocaleString('en-US')} ${unit}.`,
     hint: 'Look for a loop or a recursive macro that never ends, or a size that is larger than you meant.',
   });
+}
+
+/** A template that passed a limit took seconds to do so, and so may every other user of its macro. So work stops there. */
+export function isRunaway({ code }: Diagnostic): boolean {
+  return code === 'template-limit';
 }
 
 export function checkCharacters(count: number): void {

@@ -19,10 +19,8 @@ import {
   type Value,
 } from './values/value.ts';
 
-export interface Rendered {
+interface Rendered {
   readonly text: string;
-  /** What a `return()` outside any macro gave. */
-  readonly returned: Value | undefined;
   /** The place in the template that wrote this offset of `text`. Text from a macro maps to its call. */
   siteAt(outputOffset: number): Site;
 }
@@ -57,7 +55,7 @@ export function renderTemplate(source: string, context: Readonly<Record<string, 
 
 /** The macro as a value, with `globals` for every name that it doesn't define. Cheap enough to do for each render. */
 export function bindMacro(block: MacroBlock, globals: Globals): TemplateObject {
-  return new Macro(compiledMacro(block.callable), { source: block.site.source, globals, block });
+  return new Macro(compiledMacro(block.callable), { source: block.site.source, globals });
 }
 
 /** A macro gives what it passed to `return()`, or else its text. */
@@ -98,9 +96,8 @@ function render(template: Template, globals: Globals, entry: Entry, output = new
   const frame = new Frame(entry, source, globals, 'rendered text');
   // Compiled at each render: most templates are rendered once, and keeping their closures costs more than making them.
   const signal = enter(frame, () => compileBody(template.body)(new Scope(frame), output));
-  return after(signal, (returned) => ({
+  return after(signal, () => ({
     text: output.text,
-    returned: returned?.value,
     siteAt: (outputOffset) => ({ source, offset: output.sourceOffset(outputOffset) }),
   }));
 }

@@ -35,7 +35,11 @@ interface BodyBlock<Kind> extends NamedBlock {
 export type SnapshotBlock = BodyBlock<'snapshot'>;
 /** Its body needn't be valid Jinja unless `template` is read. */
 export type DocsBlock = BodyBlock<'docs'>;
-export type Block = MacroBlock | SnapshotBlock | DocsBlock;
+type Block = MacroBlock | SnapshotBlock | DocsBlock;
+
+export function hasJinja(text: string): boolean {
+  return /\{[{%#]/.test(text);
+}
 
 export function parseTemplate(file: TemplateSource): Template {
   const source = normalize(file);

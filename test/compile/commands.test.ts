@@ -14,7 +14,7 @@ test('compile writes SQL and a manifest, and leaves no database behind', async (
   const { stdout } = await project.ok('compile --date 20240301');
   expect(stdout).toBe('rendered\n');
   expect(project.read('target/compiled/shop/models/mart/a.sql')).toBe("select '2024-03-01'");
-  expect(project.read('target/compiled/shop/models/a.yml/unique_a_id.sql')).toContain('having count(*) > 1');
+  expect(project.read('target/compiled/shop/models/a.yml/unique_a_id.sql')).toContain('having count(unique_field) > 1');
   expect(JSON.parse(project.read('target/manifest.json')).nodes['model.shop.a']).toMatchObject({
     compiled_code: "select '2024-03-01'",
     patch_path: 'shop://models/a.yml',

@@ -166,3 +166,32 @@ test('reading a model that is being retired is a warning', async () => {
   });
   expect(shop.workspace.compiler.manifest.warnings).toMatchObject([{ message: '"a" was retired on 2001-01-01.' }]);
 });
+
+test('the line that is suggested for a hidden ref names its version', async () => {
+  const shop = await compile({
+    'models/a.sql': "select 1 {% if execute %}{{ ref('b', v=1) }}{% endif %}",
+    'models/b_v1.sql': 'select 1',
+    'models/b_v2.sql': 'select 2',
+    'models/b.yml': 'models: [{name: b, versions: [{v: 1}, {v: 2}]}]',
+  });
+  await expect(shop.render('a')).rejects.toMatchObject({
+    diagnostics: [{ code: 'hidden-ref', hint: expect.stringContaining("{{ ref('b', version='1') }}") }],
+  });
+});
+
+test('an unknown formatter of an external location is refused', async () => {
+  const sources =
+    'sources: [{name: raw, meta: {external_location: "{name}.csv", formatter: new}, tables: [{name: t}]}]';
+  expect(await faultsOf(compile({ 'models/s.yml': sources }))).toEqual([
+    expect.stringContaining('invalid-setting at models/s.yml:1'),
+  ]);
+});
+
+test.each(['quoting={"identifier": false}', 'freshness={"filter": "true"}'])(
+  'a model refuses %s, which only a source can use',
+  async (setting) => {
+    const model = `{{ config(${setting}) }} select 1`;
+    expect(await faultsOf(compile({ 'models/a.sql': model }))).toEqual(['inapplicable-setting at models/a.sql:1:11']);
+    expect((await compile({ ...asDbt(), 'models/a.sql': model })).ids).toEqual(['model.shop.a']);
+  },
+);

@@ -160,3 +160,18 @@ test('what wh or the engine lacks is refused only when it is rendered', async ()
   await expect(shop.render('file')).rejects.toThrow('external models, which a spark target lacks');
   expect([shop.table('loaded'), shop.table('theirs')]).toEqual(['dev_feeds.loaded', 'feeds.theirs']);
 });
+
+test("a source's quoting may come from its folder, and its own wins", async () => {
+  const shop = await compile({
+    'project.yml': 'name: shop\nsources: {shop: {+quoting: {database: false, schema: false, identifier: false}}}',
+    'models/s.yml': 'sources: [{name: raw, tables: [{name: t, quoting: {identifier: true}}]}]',
+    'models/a.sql': "from {{ source('raw', 't') }}",
+  });
+  expect(await shop.sql('a')).toBe('from warehouse.raw."t"');
+});
+
+test('sql_convert_columns_in_relation makes a column of each row', async () => {
+  const columns = "sql_convert_columns_in_relation([['a', 'int'], ['b', 'decimal', none, 4, 1]])";
+  const shop = await compile({ 'models/a.sql': `select {{ ${columns} | join(', ', attribute='data_type') }}` });
+  expect(await shop.sql('a')).toBe('select int, decimal(4,1)');
+});

@@ -19,6 +19,14 @@ test('a cycle is printed as a path, with the line of each ref', async () => {
   expect(stderr).not.toContain('below');
 });
 
+test('a ref of a cycle that a macro makes is shown at the call of the macro', async () => {
+  const project = new TestProject({
+    'macros/m.sql': "{% macro m() %}{{ ref('a') }}{% endmacro %}",
+    'models/a.sql': 'select *\nfrom {{ m() }}',
+  });
+  expect((await project.wh('ls')).stderr).toContain('models/a.sql:2:9');
+});
+
 test('a chain of 10,000 nodes is sorted and walked', () => {
   const chain = Array.from({ length: 10_000 }, (_, index) => ({
     id: `m${index}`,

@@ -249,3 +249,8 @@ test('a reload reads only what it is told has changed, and equals a fresh load',
   const third = reload({ 'project.yml': 'name: shop\nvars: {schema: two}' });
   expect(third.properties.models.get('a')?.layers[0]?.values).toEqual({ schema: 'two' });
 });
+
+test("templates see a Spark target's file format, in which create_table_as stores", () => {
+  const project = load({ 'project.yml': 'name: shop\ntargets: {dev: {type: spark, file_format: orc}}' });
+  expect(project.targetContext['file_format']).toBe('orc');
+});

@@ -1,7 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
-import { isAbsolute, relative, sep } from 'node:path';
+import { isAbsolute, relative } from 'node:path';
 import { Option } from 'commander';
 import { WhError } from '../../diagnostics/diagnostic.ts';
+import { isInside } from '../../project/files.ts';
 import type { Project } from '../../project/project.ts';
 import type { Call, CommandSpec } from '../call.ts';
 import { EXIT, type ExitCode } from '../io.ts';
@@ -30,19 +31,14 @@ async function deleteGenerated(call: Call): Promise<ExitCode> {
   return EXIT.done;
 }
 
-function contains(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
-}
-
 function refuseToDelete({ root, packages: [own], target, behaviour }: Project, folder: string): void {
   const sources = Object.values(own.files)
     .flat()
     .map(({ absolutePath }) => absolutePath);
   // dbt projects often keep a throwaway database in target/, but one with a ledger is history.
   const database = 'path' in target && behaviour.skip_up_to_date && isAbsolute(target.path) ? [target.path] : [];
-  const precious = [root, ...sources, ...database].find((path) => contains(folder, path));
-  if (contains(root, folder) && precious === undefined) return;
+  const precious = [root, ...sources, ...database].find((path) => isInside(folder, path));
+  if (isInside(root, folder) && precious === undefined) return;
   throw new WhError({
     code: 'unsafe-clean',
     message: `clean won't delete ${folder}, which ${precious === undefined ? 'is outside the project' : `holds ${precious}`}.`,

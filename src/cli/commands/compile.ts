@@ -3,6 +3,7 @@ import { Option } from 'commander';
 import type { Day } from '../../calendar/day.ts';
 import type { RenderOptions } from '../../compile/compiler.ts';
 import type { Node } from '../../compile/node.ts';
+import { withoutRepeats } from '../../diagnostics/diagnostic.ts';
 import type { Workspace } from '../../run/workspace.ts';
 import type { Call, CommandSpec } from '../call.ts';
 import { EXIT, type ExitCode } from '../io.ts';
@@ -51,9 +52,10 @@ export const compile: CommandSpec<Options> = {
 };
 
 async function compileSelection(call: Call<Options>, workspace: Workspace, options: RenderOptions): Promise<ExitCode> {
-  const [{ compileNodes, findIncremental, hasSql }, { writeCompiled, writeManifest }, { distinct }] = await Promise.all(
-    [import('../../run/compile.ts'), import('../../run/artifacts.ts'), import('../../compile/create.ts')],
-  );
+  const [{ compileNodes, findIncremental, hasSql }, { writeCompiled, writeManifest }] = await Promise.all([
+    import('../../run/compile.ts'),
+    import('../../run/artifacts.ts'),
+  ]);
   const { project } = workspace;
   const selection = await call.select(workspace);
   const nodes = selection.nodes.filter(hasSql);
@@ -72,7 +74,7 @@ async function compileSelection(call: Call<Options>, workspace: Workspace, optio
 
   const named = new Set(call.selectOptions().select?.flatMap((text) => text.split(/\s+/)));
   for (const { node, sql } of compiled) if (named.has(node.name)) print(call, node, sql);
-  call.out.diagnostics(distinct(faults));
+  call.out.diagnostics(withoutRepeats(faults));
   call.out.aside(`Compiled ${count(compiled.length, 'node')} into ${join(project.targetPath, 'compiled')}.`);
   return faults.length > 0 ? EXIT.wrongCall : EXIT.done;
 }

@@ -1,4 +1,5 @@
 import type { Dialect } from '../../engine/engine.ts';
+import { splitAtCommas } from '../../engine/type-text.ts';
 import {
   fault,
   hostFunction,
@@ -77,17 +78,6 @@ export class ColumnValue extends TemplateObject {
     const fields = this.fields().map(({ name, dtype }) => new ColumnValue(this.dialect, `${this.name}.${name}`, dtype));
     return fields.length === 0 ? [this] : fields.flatMap((field) => field.flatten());
   }
-}
-
-function splitAtCommas(text: string): string[] {
-  const parts = [''];
-  let depth = 0;
-  for (const [token] of text.matchAll(/"[^"]*"|'[^']*'|./gs)) {
-    depth += Number(token === '(') - Number(token === ')');
-    if (token === ',' && depth === 0) parts.push('');
-    else parts[parts.length - 1] += token;
-  }
-  return parts;
 }
 
 function textType(size: Value): string {

@@ -1,5 +1,15 @@
-import { fault, fromJs, isDict, Methods, TemplateObject, type Call, type Value } from '../../template/index.ts';
+import {
+  fault,
+  fromJs,
+  isDict,
+  Methods,
+  TemplateObject,
+  Undefined,
+  type Call,
+  type Value,
+} from '../../template/index.ts';
 import { defaultSetting } from '../config-data.ts';
+import { isStrict } from '../setup.ts';
 import type { Scope } from './scope.ts';
 
 /** `config(...)` sets while parsing, and `config.get(...)` reads the merged settings. */
@@ -15,6 +25,7 @@ export class ConfigObject extends TemplateObject {
     if (args.length > 1 || (mapping !== undefined && (!isDict(mapping) || kwargs.size > 0))) {
       throw fault('config() takes named settings, or one dict of them.', "Write config(materialized='table').");
     }
+    if (isStrict(this.scope.setup, this.scope.phase.packageName)) refuseBareWords(mapping ?? kwargs);
     this.scope.phase.configure(mapping ?? kwargs, site);
     return '';
   }
@@ -32,11 +43,8 @@ export class ConfigObject extends TemplateObject {
     const node = this.scope.phase.node();
     if (!node) return undefined;
     const settings = fromMeta ? node.config.meta : node.config;
-    const value = Object.hasOwn(settings, name)
-      ? settings[name]
-      : fromMeta
-        ? undefined
-        : defaultSetting(node.kind, name);
+    const byDefault = fromMeta ? undefined : defaultSetting(node.kind, name);
+    const value = Object.hasOwn(settings, name) ? settings[name] : byDefault;
     return value === undefined ? undefined : fromJs(value);
   }
 
@@ -52,6 +60,14 @@ export class ConfigObject extends TemplateObject {
     const setting = this.read('persist_docs', false);
     return isDict(setting) && setting.get(part) === true;
   }
+}
+
+/** `materialized=table` passes an undefined name, which would leave the setting unset. */
+function refuseBareWords(value: Value): void {
+  if (value instanceof Undefined && !value.deliberate) {
+    throw fault(`config() was given ${value.name}, which is undefined.`, `Put quotes around text: '${value.name}'.`);
+  }
+  if (isDict(value) || Array.isArray(value)) for (const item of value.values()) refuseBareWords(item);
 }
 
 const methods: Methods<ConfigObject> = new Methods<ConfigObject>()

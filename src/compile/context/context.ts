@@ -10,7 +10,7 @@ import {
   type RenderOptions as TemplateOptions,
   type Value,
 } from '../../template/index.ts';
-import type { DefinedMacro } from '../macro-index.ts';
+import type { DefinedMacro } from '../package-macros.ts';
 import { isStrict, type Setup } from '../setup.ts';
 import { BUILTINS } from './builtins.ts';
 import { Usage, type Phase, type Scope } from './scope.ts';
@@ -48,10 +48,7 @@ export class Context implements Scope {
     if (!make) return undefined;
     if (!this.made.has(name)) {
       this.usage.names.add(name);
-      const value = make(this);
-      const override = this.override([name, `dbt.${name}`]);
-      const isFunction = value instanceof TemplateObject && value.call !== undefined;
-      this.made.set(name, override === undefined ? value : isFunction ? constant(name, override) : override);
+      this.made.set(name, this.overridden(name, make(this)));
     }
     return this.made.get(name);
   }
@@ -64,7 +61,8 @@ export class Context implements Scope {
       const callable =
         override === undefined ? bindMacro(macro.block, this.globalsIn(macro)) : constant(macro.name, override);
       const wrap = this.phase.options.wrapMacro?.(macro);
-      this.made.set(macro, (bound = wrap ? new WrappedMacro(callable, wrap) : callable));
+      bound = wrap ? new WrappedMacro(callable, wrap) : callable;
+      this.made.set(macro, bound);
     }
     return bound;
   }
@@ -79,6 +77,13 @@ export class Context implements Scope {
       const sibling = macros.inNamespace(macro.packageName, name);
       return sibling && this.bind(sibling);
     };
+  }
+
+  /** One of wh's own values, unless the render has another for it. */
+  private overridden(name: string, value: Value | undefined): Value | undefined {
+    const override = this.override([name, `dbt.${name}`]);
+    if (override === undefined) return value;
+    return value instanceof TemplateObject && value.call !== undefined ? constant(name, override) : override;
   }
 
   private namespace(name: string): Value | undefined {

@@ -15,10 +15,6 @@ import {
   type Value,
 } from '../../template/index.ts';
 
-export function md5(text: string): string {
-  return hash('md5', text);
-}
-
 /** dbt's converters give their `default` for what they can't convert. */
 function orElse(fallback: Value | undefined, convert: () => Value): Value {
   try {
@@ -58,7 +54,7 @@ export const CONVERSIONS: Readonly<Record<string, () => Value>> = {
   zip: () =>
     hostFunction('zip', ['*args', 'default?'], (iterables, fallback) => orElse(fallback, () => zip(iterables))),
   zip_strict: () => hostFunction('zip_strict', ['*args'], zip),
-  local_md5: () => hostFunction('local_md5', ['value: str'], md5),
+  local_md5: () => hostFunction('local_md5', ['value: str'], (text) => hash('md5', text)),
   diff_of_two_dicts: () =>
     hostFunction('diff_of_two_dicts', ['dict_a: dict', 'dict_b: dict'], (first, second) => {
       const folded = (value: Value): Value => (typeof value === 'string' ? value.toLowerCase() : value);

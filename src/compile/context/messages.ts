@@ -19,7 +19,7 @@ function raise(message: string): never {
 }
 
 /** A template runs once to be parsed and again for its SQL, and should be heard once. */
-function say({ phase, setup }: Scope, message: Value, level: Parameters<Invocation['log']>[1]): string {
+export function say({ phase, setup }: Scope, message: Value, level: Parameters<Invocation['log']>[1]): string {
   if (phase.database && !phase.options.silent) setup.invocation.log(str(message), level);
   return '';
 }

@@ -1,5 +1,4 @@
 import type { Dialect } from '../../engine/engine.ts';
-import type { Relation } from '../../engine/relation.ts';
 import {
   fault,
   fromJs,
@@ -14,10 +13,9 @@ import {
   type Dict,
   type Value,
 } from '../../template/index.ts';
-import { isEphemeral, type Description, type RelationNode, type TestNode } from '../node.ts';
 import type { Setup } from '../setup.ts';
 
-const PARTS = ['database', 'schema', 'identifier'] as const;
+export const PARTS = ['database', 'schema', 'identifier'] as const;
 type Part = (typeof PARTS)[number];
 type Path = Readonly<Record<Part, string | null>>;
 /** A part that isn't mentioned is on. */
@@ -123,7 +121,7 @@ export class RelationValue extends TemplateObject {
 }
 
 /** The condition may end in a comment. */
-export function whereRows(relation: string, condition: string): string {
+function whereRows(relation: string, condition: string): string {
   return `(select * from ${relation} where ${condition}${condition.includes('--') ? '\n' : ''})`;
 }
 
@@ -185,32 +183,6 @@ const methods: Methods<RelationValue> = new Methods<RelationValue>()
 
 export function cteName(name: string): string {
   return `__dbt__cte__${name}`;
-}
-
-export function relationValue({ project, engine }: Setup, relation: Relation): RelationValue {
-  const database = relation.database ?? project.targetContext['database'];
-  return new RelationValue(engine.dialect, {
-    path: {
-      database: typeof database === 'string' ? database : null,
-      schema: relation.schema,
-      identifier: relation.name,
-    },
-    fullName: engine.dialect.relationName(relation),
-  });
-}
-
-/** How other nodes refer to this one. */
-export function nodeRelation(setup: Setup, node: Description<RelationNode | TestNode>): RelationValue {
-  if (isEphemeral(node)) {
-    const identifier = cteName(node.relation.name);
-    const path = { database: null, schema: null, identifier };
-    return new RelationValue(setup.engine.dialect, { path, type: 'cte', quote: { identifier: /\W/.test(identifier) } });
-  }
-  const value = relationValue(setup, node.relation);
-  if (node.kind !== 'source' || node.origin !== undefined) return value;
-  const { quoting, externalLocation } = node.table;
-  const isUnquoted = PARTS.some((part) => quoting[part] === false);
-  return value.with({ quote: isUnquoted ? quoting : undefined, substitute: () => externalLocation });
 }
 
 export function createRelation({ project, engine }: Setup, given: Dict, type?: Value): RelationValue {

@@ -1,8 +1,8 @@
 import type { Session } from '../../engine/engine.ts';
 import type { Globals, Site, Value } from '../../template/index.ts';
 import type { RenderOptions } from '../compiler.ts';
-import type { DefinedMacro } from '../macro-index.ts';
 import type { Description, Reference } from '../node.ts';
+import type { DefinedMacro } from '../package-macros.ts';
 import type { Setup } from '../setup.ts';
 
 export interface Database {

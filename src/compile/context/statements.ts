@@ -11,6 +11,7 @@ import {
   type MaybeAsync,
   type Value,
 } from '../../template/index.ts';
+import { say } from './messages.ts';
 import { databaseOf, type Scope } from './scope.ts';
 import { Table } from './table.ts';
 
@@ -37,10 +38,8 @@ function isNeedless(scope: Scope, sql: string): boolean {
   return wasOpen;
 }
 
-function tableOf({ setup, phase }: Scope, result: QueryResult = { columns: [], rows: [] }): Table {
-  return Table.of(result, (text) => {
-    if (phase.database && !phase.options.silent) setup.invocation.log(text, 'print');
-  });
+function tableOf(scope: Scope, result: QueryResult = { columns: [], rows: [] }): Table {
+  return Table.of(result, (text) => void say(scope, text, 'print'));
 }
 
 /** While parsing, the result is empty. */

@@ -2,8 +2,15 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { missingEnvVar, readEnvVar } from '../../project/environment.ts';
 import type { Project } from '../../project/project.ts';
-import { fromJs, hostFunction, TemplateObject, type Call, type MaybeAsync, type Value } from '../../template/index.ts';
-import { hasJinja } from '../text.ts';
+import {
+  fromJs,
+  hasJinja,
+  hostFunction,
+  TemplateObject,
+  type Call,
+  type MaybeAsync,
+  type Value,
+} from '../../template/index.ts';
 import type { Scope } from './scope.ts';
 
 export function varsOf(project: Project, packageName: string): ReadonlyMap<string, Value> {
@@ -57,13 +64,13 @@ export class VarFunction extends TemplateObject {
     const overrides = this.scope.phase.options.overrides?.vars;
     if (overrides && Object.hasOwn(overrides, name)) return fromJs(overrides[name]);
     const value = this.vars.get(name);
-    return typeof value === 'object' ? structuredCopy(value) : value;
+    return typeof value === 'object' ? deepCopy(value) : value;
   }
 }
 
-function structuredCopy(value: Value): Value {
-  if (Array.isArray(value)) return value.map(structuredCopy);
-  return value instanceof Map ? new Map([...value].map(([key, item]) => [key, structuredCopy(item)])) : value;
+function deepCopy(value: Value): Value {
+  if (Array.isArray(value)) return value.map(deepCopy);
+  return value instanceof Map ? new Map([...value].map(([key, item]) => [key, deepCopy(item)])) : value;
 }
 
 export function envVarFunction({ setup, phase, usage }: Scope): Value {

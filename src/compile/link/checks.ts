@@ -2,7 +2,7 @@ import type { Diagnostic, Problems } from '../../diagnostics/diagnostic.ts';
 import { formatLocation } from '../../diagnostics/location.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
-import { isEphemeral, labelOf, type Description } from '../node.ts';
+import { isBuildable, labelOf, type Description } from '../node.ts';
 import { locateDraft, type Draft } from '../parse/draft.ts';
 import type { Setup } from '../setup.ts';
 
@@ -44,13 +44,7 @@ function nameKey({ kind, id }: Description): string {
 
 /** Both engines compare names without letter case. */
 function relationKey(node: Description): string | undefined {
-  const isStored =
-    node.kind === 'source'
-      ? node.origin !== undefined
-      : node.kind === 'model'
-        ? !isEphemeral(node)
-        : node.kind === 'seed' || node.kind === 'snapshot';
-  if (!isStored || !('relation' in node)) return undefined;
+  if (!isBuildable(node)) return undefined;
   const { database = '', schema, name } = node.relation;
   return `${database}\0${schema}\0${name}`.toLowerCase();
 }
@@ -84,11 +78,9 @@ export function checkReference(
   if (parent.kind !== 'model' || node.kind === 'unit_test') return undefined;
   const { access = 'protected', group } = parent.config;
   const name = labelOf(parent);
-  if (
-    access === 'private' &&
-    (group === undefined || group !== node.config.group) &&
-    (node.kind !== 'test' || node.subject !== parent.id)
-  ) {
+  const isInGroup = group !== undefined && group === node.config.group;
+  const isItsTest = node.kind === 'test' && node.subject === parent.id;
+  if (access === 'private' && !isInGroup && !isItsTest) {
     return {
       code: 'private-model',
       message: `"${name}" is private to ${group === undefined ? 'its group' : `the group "${group}"`}.`,

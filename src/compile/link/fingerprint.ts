@@ -33,7 +33,7 @@ export function fingerprintOf(
     node.code.trim(),
     Object.fromEntries(Object.entries(node.config).filter(([name]) => !LABELS.has(name))),
     declared(node),
-    parents.map(placeOf),
+    parents.map(addressOf),
     inlined.map(({ fingerprint }) => fingerprint),
     macros.map(({ text }) => text).sort(),
     Object.fromEntries(vars.map((name) => [name, values.has(name) ? repr(values.get(name) ?? null) : undefined])),
@@ -44,7 +44,7 @@ export function fingerprintOf(
 }
 
 /** All that a node's children know of it. */
-export function placeOf(node: Description): string {
+export function addressOf(node: Description): string {
   const { database, schema, name } = hasRelation(node) ? node.relation : {};
   return JSON.stringify([
     node.id,

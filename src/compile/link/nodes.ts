@@ -2,7 +2,7 @@ import { varsOf } from '../context/variables.ts';
 import { isEphemeral, type Description, type Node, type NodeId } from '../node.ts';
 import { offsetAt, type Draft } from '../parse/draft.ts';
 import type { Setup } from '../setup.ts';
-import { fingerprintOf, placeOf, type Surroundings } from './fingerprint.ts';
+import { fingerprintOf, addressOf, type Surroundings } from './fingerprint.ts';
 
 /** A draft with the nodes that it reads. */
 export interface Resolved {
@@ -47,7 +47,7 @@ class Links {
   isLinkedTo(parents: readonly Description[], inlined: readonly Node[]): boolean {
     const isSame = (before: Description, index: number): boolean => {
       const now = parents[index];
-      return before === now || (now !== undefined && placeOf(before) === placeOf(now));
+      return before === now || (now !== undefined && addressOf(before) === addressOf(now));
     };
     const sameInlined =
       inlined.length === this.#inlined.length && inlined.every((node, index) => node === this.#inlined[index]);
@@ -85,11 +85,8 @@ export function nodesOf(setup: Setup, resolved: ReadonlyMap<NodeId, Resolved>): 
     const { id } = entry.draft.node;
     if (!seen.has(id)) {
       seen.add(id);
-      pending.push(
-        ...entry.parents.flatMap(
-          (parent) => (isEphemeral(parent) && !seen.has(parent.id) && resolved.get(parent.id)) || [],
-        ),
-      );
+      const unseen = entry.parents.filter((parent) => isEphemeral(parent) && !seen.has(parent.id));
+      pending.push(...unseen.flatMap((parent) => resolved.get(parent.id) ?? []));
       continue;
     }
     pending.pop();

@@ -8,10 +8,10 @@ import type { Entry, Exposure, SourceTable, UnitTest } from '../../project/prope
 import { resolveConfig } from '../../project/resolve-config.ts';
 import { renderSync } from '../../template/index.ts';
 import { Usage } from '../context/scope.ts';
+import { embeddedTemplate } from '../embedded.ts';
 import type { Description, SourceNode } from '../node.ts';
-import { embeddedTemplate } from '../text.ts';
+import { callsIn, namesNoNode } from '../written-calls.ts';
 import { NO_NEEDS, type Draft, type Needs, type Parsing } from './draft.ts';
-import { callsIn } from './file-nodes.ts';
 import { addMentions } from './mentions.ts';
 import { plainContext } from './phase.ts';
 
@@ -44,8 +44,7 @@ export function parseSource(table: SourceTable, packageName: string, parsing: Pa
     engine,
     project: { target },
   } = parsing.setup;
-  const { path, connection } = table.settings;
-  const origin = path === undefined ? (connection === undefined ? undefined : 'mysql') : 'files';
+  const origin = originOf(table);
   const sourceDescription = docs.describe(table.sourceDescription, packageName, place, problems);
   const shared = common('source', table, packageName, sourceName, parsing);
   const node: Description<SourceNode> = {
@@ -53,7 +52,12 @@ export function parseSource(table: SourceTable, packageName: string, parsing: Pa
     kind: 'source',
     id: `source.${packageName}.${sourceName}.${name}`,
     sourceName,
-    table: { ...table, sourceDescription, externalLocation: externalLocationOf(table, shared.config, problems) },
+    table: {
+      ...table,
+      sourceDescription,
+      quoting: { ...shared.config.quoting, ...table.quoting },
+      externalLocation: externalLocationOf(table, shared.config, problems),
+    },
     origin,
     relation: {
       database: database === target.database ? undefined : database,
@@ -64,6 +68,11 @@ export function parseSource(table: SourceTable, packageName: string, parsing: Pa
   };
   const needs = node.origin && node.config.enabled ? loadingNeeds(node, parsing) : NO_NEEDS;
   return { ...needs, node, start: place };
+}
+
+function originOf({ settings }: SourceTable): SourceNode['origin'] {
+  if (settings.path !== undefined) return 'files';
+  return settings.connection === undefined ? undefined : 'mysql';
 }
 
 /** `connection` is left out: a new password changes nothing, and only a load needs one. */
@@ -138,12 +147,7 @@ export function parseExposure(definition: Exposure, packageName: string, parsing
   const references = definition.dependsOn.flatMap((text, index) => {
     const calls = callsIn(text);
     if (calls.length === 0 && !/^\s*metric\(/.test(text)) {
-      parsing.problems.add({
-        code: 'invalid-setting',
-        message: `"${text}" names no node.`,
-        hint: "Write ref('orders') or source('shop', 'orders').",
-        location: locatePlace(definition.place, 'depends_on', index),
-      });
+      parsing.problems.add({ ...namesNoNode(text), location: locatePlace(definition.place, 'depends_on', index) });
     }
     return calls;
   });

@@ -3,8 +3,8 @@ import { didYouMean } from '../../diagnostics/suggest.ts';
 import { locatePlace, type Place } from '../../project/place.ts';
 import type { Package, ProjectFile } from '../../project/project.ts';
 import type { NodeProperties } from '../../project/properties.ts';
-import { parseBlocks, type SnapshotBlock } from '../../template/index.ts';
 import type { Parsing } from './draft.ts';
+import { snapshotBlocks } from './templates.ts';
 
 /** A node that has a file, or a part of one, paired with what YAML says of it. */
 export interface Definition {
@@ -106,14 +106,6 @@ function versionsIn({ name: packageName, files, properties }: Package, { problem
       ];
     }),
   );
-}
-
-const blocksByFile = new WeakMap<ProjectFile, readonly SnapshotBlock[]>();
-
-export function snapshotBlocks(file: ProjectFile): readonly SnapshotBlock[] {
-  const blocks = blocksByFile.get(file) ?? parseBlocks(file).filter((block) => block.kind === 'snapshot');
-  blocksByFile.set(file, blocks);
-  return blocks;
 }
 
 function snapshotsIn({ name: packageName, role, files, properties }: Package, { problems }: Parsing): Found[] {

@@ -3,15 +3,15 @@ import { addDays } from '../../calendar/day.ts';
 import { Problems, WhError } from '../../diagnostics/diagnostic.ts';
 import type { ConfigLayer } from '../../project/config.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
-import { renderSync, type RenderOptions, type Template } from '../../template/index.ts';
+import { hasJinja, isRunaway, renderSync, type RenderOptions, type Template } from '../../template/index.ts';
 import { Context } from '../context/context.ts';
 import { Usage, type Phase } from '../context/scope.ts';
+import { embeddedTemplate } from '../embedded.ts';
 import { referenceKey, type Description, type Node, type Reference } from '../node.ts';
 import { isStrict, type Setup } from '../setup.ts';
-import { embeddedTemplate, hasJinja, isRunaway } from '../text.ts';
 import type { Draft } from './draft.ts';
 import { addMentions } from './mentions.ts';
-import { parseDay, ParsePhase } from './phase.ts';
+import { standInDay, ParsePhase } from './phase.ts';
 
 /** A node whose template is about to be parsed. */
 export interface Subject<N extends Node = Node> {
@@ -88,7 +88,7 @@ class Discovery {
     private readonly setup: Setup,
     private readonly subject: Subject,
   ) {
-    this.usual = { day: parseDay(setup), isFirstDay: false };
+    this.usual = { day: standInDay(setup), isFirstDay: false };
   }
 
   first(code: Code, node?: Description): ParsePhase {

@@ -2,10 +2,18 @@ import { WhError, type Problems } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { locatePlace, type Place } from '../../project/place.ts';
 import type { ColumnProperties } from '../../project/properties.ts';
-import { hostFunction, locateSite, parseBlocks, renderSync, str, type DocsBlock } from '../../template/index.ts';
+import {
+  hasJinja,
+  hostFunction,
+  locateSite,
+  parseBlocks,
+  renderSync,
+  str,
+  type DocsBlock,
+} from '../../template/index.ts';
 import type { DocBlock } from '../compiler.ts';
+import { embeddedTemplate } from '../embedded.ts';
 import type { Setup } from '../setup.ts';
-import { embeddedTemplate, hasJinja } from '../text.ts';
 import { plainContext } from './phase.ts';
 
 /** The `{% docs %}` blocks of a project, and the descriptions that use them. */

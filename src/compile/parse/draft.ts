@@ -1,8 +1,8 @@
 import type { Problems } from '../../diagnostics/diagnostic.ts';
 import { locate, type Location } from '../../diagnostics/location.ts';
 import { offsetOf, type Place } from '../../project/place.ts';
-import type { DefinedMacro } from '../macro-index.ts';
 import type { Description, Node, Reference } from '../node.ts';
+import type { DefinedMacro } from '../package-macros.ts';
 import type { Setup } from '../setup.ts';
 import type { Docs } from './docs.ts';
 

@@ -1,39 +1,20 @@
 import { locate } from '../../diagnostics/location.ts';
-import type { ProjectFile } from '../../project/project.ts';
 import { resolveConfig } from '../../project/resolve-config.ts';
-import { parseTemplate, type Template } from '../../template/index.ts';
+import { parseTemplate } from '../../template/index.ts';
 import type { Description, ModelNode, Reference, SeedNode, TestNode } from '../node.ts';
-import type { Setup } from '../setup.ts';
-import { embeddedTemplate } from '../text.ts';
-import { snapshotBlocks, type Definition } from './definitions.ts';
+import { isStrict } from '../setup.ts';
+import { callsIn } from '../written-calls.ts';
+import { checkSettings } from './check-settings.ts';
+import type { Definition } from './definitions.ts';
+import { findDaySlips } from './day-slips.ts';
 import { codeOf, discover, type Subject } from './discover.ts';
 import { NO_NEEDS, offsetAt, type Draft, type Parsing } from './draft.ts';
 import { withRelation } from './naming.ts';
-import { checkSettings, whyUnsupported } from './support.ts';
+import { whyUnsupported } from './support.ts';
+import { keepTemplate, templateOf } from './templates.ts';
 
 type FileNode = ModelNode | SeedNode | TestNode;
 type Described = Description<FileNode>;
-
-const templates = new WeakMap<ProjectFile, Template>();
-
-/** Past this, keeping each template for its render takes more memory than the time saved is worth. */
-const MOST_KEPT = 2000;
-
-function keepsTemplates({ project, invocation }: Setup): boolean {
-  return invocation.command !== 'parse' && project.packages[0].files.models.length <= MOST_KEPT;
-}
-
-/** The template of a node that has a file or a block of its own. */
-export function templateOf(
-  { kind, name, file, code }: Pick<Description, 'kind' | 'name' | 'file' | 'code'>,
-  offset: () => number,
-): Template {
-  if (kind !== 'snapshot') return templates.get(file) ?? parseTemplate(file);
-  const block = /\.sql$/i.test(file.path)
-    ? snapshotBlocks(file).find((found) => found.name === name && found.body === code)
-    : undefined;
-  return block?.template ?? embeddedTemplate(code, () => locate(file, offset()));
-}
 
 /** A node whose template is faulty still gets a draft, so that what refers to it isn't reported as well. */
 export function parseDefinition(definition: Definition, parsing: Parsing): Draft<FileNode> | undefined {
@@ -46,7 +27,7 @@ export function parseDefinition(definition: Definition, parsing: Parsing): Draft
     const template = isPython
       ? parseTemplate({ path: file.path, text: '' })
       : templateOf(definition, () => offsetAt(start));
-    if (keepsTemplates(setup) && definition.kind !== 'snapshot') templates.set(file, template);
+    if (definition.kind !== 'snapshot') keepTemplate(setup, file, template);
     const { run, mention } = codeOf(setup, template, packageName);
     return discover<FileNode>(setup, { packageName, start, describe, run, mention }, problems);
   });
@@ -54,6 +35,7 @@ export function parseDefinition(definition: Definition, parsing: Parsing): Draft
   if (!draft) return undefined;
   const { node, references } = draft;
   checkSettings(setup, node, problems);
+  if (node.config.enabled && !isPython && isStrict(setup, packageName)) problems.add(...findDaySlips(file));
   const unsupported = node.kind === 'test' ? undefined : whyUnsupported(setup, node);
   if (unsupported !== undefined) Object.assign(node, { unsupported });
 
@@ -70,12 +52,14 @@ function describer(definition: Definition, { setup, docs, problems: found }: Par
   const describedAt =
     properties && properties.file !== file ? `${describedIn}://${properties.file.packagePath}` : undefined;
   const { constraints = [], deprecationDate, timeSpine } = properties ?? {};
-  const ownFields =
-    kind === 'test'
-      ? { scope: { kind: 'table' } }
-      : kind === 'seed'
-        ? { columns }
-        : { columns, constraints, version, latestVersion, deprecationDate, timeSpine };
+  const modelFields = { columns, constraints, version, latestVersion, deprecationDate, timeSpine };
+  const fieldsByKind = {
+    model: modelFields,
+    snapshot: modelFields,
+    analysis: modelFields,
+    seed: { columns },
+    test: { scope: { kind: 'table' } },
+  };
 
   return (calls, problems, partial) => {
     const layers = [...(properties?.layers ?? []), ...calls];
@@ -85,19 +69,8 @@ function describer(definition: Definition, { setup, docs, problems: found }: Par
       problems,
     );
     const node = { kind, id, name, packageName, fqn, file, code, config, tags: config.tags, description, describedAt };
-    return withRelation(setup, Object.assign(node, ownFields) as Omit<Described, 'relation'>);
+    return withRelation(setup, Object.assign(node, fieldsByKind[kind]) as Omit<Described, 'relation'>);
   };
-}
-
-const CALL =
-  /\b(ref|source)\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,\s*v(?:ersion)?\s*=\s*['"]?([\w.]+))?/g;
-
-/** The calls of `ref` and `source` in text that is no template. */
-export function callsIn(text: string): Reference[] {
-  return [...text.matchAll(CALL)].map(([, callee, first = '', second, version]) => {
-    if (callee === 'source') return { sourceName: first, name: second ?? '' };
-    return second === undefined ? { name: first, version } : { packageName: first, name: second, version };
-  });
 }
 
 /** It can't be built, but selectors still need its place in the graph. */

@@ -5,17 +5,17 @@ import { locatePlace } from '../../project/place.ts';
 import type { ProjectFile } from '../../project/project.ts';
 import type { ColumnProperties, TestProperties } from '../../project/properties.ts';
 import { resolveConfig } from '../../project/resolve-config.ts';
-import { renderNative, renderSync, toJs } from '../../template/index.ts';
-import { testCall, testMacro, unknownTest, type Generic } from '../generic-test.ts';
+import { hasJinja, renderNative, renderSync, toJs } from '../../template/index.ts';
+import { embeddedTemplate } from '../embedded.ts';
+import { renderArguments, testCall, testMacro, unknownTest, type Generic } from '../generic-test.ts';
 import type { Description, Reference, RelationNode, TestNode } from '../node.ts';
 import { isStrict, type Setup } from '../setup.ts';
-import { embeddedTemplate, hasJinja, renderArguments } from '../text.ts';
 import { discover, type Subject } from './discover.ts';
 import { NO_NEEDS, type Draft, type Parsing } from './draft.ts';
-import { callsIn } from './file-nodes.ts';
 import { addMentions } from './mentions.ts';
 import { withRelation } from './naming.ts';
 import { plainContext } from './phase.ts';
+import { plainReferences } from './plain-tests.ts';
 import { modelArgument, testIdentity } from './test-identity.ts';
 import { isLibraryTest, scopeOf } from './test-scope.ts';
 
@@ -57,6 +57,7 @@ function parseTest(
   // The project may put a model of its own in the place of a package's, and the tests are then of that one.
   const isGone = !subject.config.enabled && subject.packageName === setup.project.name;
   const others = isOurs ? plainReferences(generic, test) : undefined;
+  // In these cases there is no macro to run, or no need to.
   if (!macro || isGone || others) {
     const node = describe([], problems, false);
     const matters = !isGone && node.config.enabled && isStrict(setup, packageName);
@@ -82,27 +83,6 @@ function parseTest(
   return Object.assign(discover(setup, { packageName, start: test.place, describe, run, mention }, problems), {
     subject: target,
   });
-}
-
-const PLAIN_ARGUMENTS = new Map([
-  ['unique', 'column_name'],
-  ['not_null', 'column_name'],
-  ['accepted_values', 'column_name values'],
-  ['relationships', 'column_name field to'],
-]);
-
-/** For the commonest tests as they are usually written, what running their macro would tell. */
-function plainReferences({ name, arguments: args }: Generic, { config }: TestProperties): Reference[] | undefined {
-  if (PLAIN_ARGUMENTS.get(name) !== Object.keys(args).sort().join(' ') || 'where' in config.values) return undefined;
-  const { column_name: column, field = '', values = [], to } = args;
-  const texts = Array.isArray(values) ? [column, field, ...(values as unknown[])] : [];
-  if (
-    texts.length === 0 ||
-    texts.some((text) => typeof text === 'object' || (typeof text === 'string' && /[{(]/.test(text)))
-  )
-    return undefined;
-  if (to === undefined) return [];
-  return typeof to === 'string' && /^ref\('\w+'\)$/.test(to) ? callsIn(to) : undefined;
 }
 
 function genericOf(

@@ -1,7 +1,7 @@
-import type { Template } from '../../template/index.ts';
-import type { Argument, Expression, Statement, Target } from '../../template/syntax/ast.ts';
+import type { Argument, Expression, Statement, Target, Template } from '../../template/index.ts';
 import type { Usage } from '../context/scope.ts';
-import type { DefinedMacro, MacroIndex } from '../macro-index.ts';
+import type { MacroIndex } from '../macro-index.ts';
+import type { DefinedMacro } from '../package-macros.ts';
 
 type Syntax = Expression | Statement;
 

@@ -1,6 +1,7 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Relation } from '../../engine/relation.ts';
 import { callSync, locateSite, str } from '../../template/index.ts';
+import { FAILURES_SCHEMA } from '../config-data.ts';
 import { nodeValue } from '../node-data.ts';
 import type { Description, ModelNode, SeedNode, TestNode } from '../node.ts';
 import type { Setup } from '../setup.ts';
@@ -11,9 +12,6 @@ type Unnamed<D extends Stored> = Omit<D, 'relation'>;
 type Part = keyof typeof MACROS;
 
 const MACROS = { database: 'generate_database_name', schema: 'generate_schema_name', alias: 'generate_alias_name' };
-
-/** The schema, after the target's, of the tables that keep failing rows. */
-const FAILURES_SCHEMA = 'dbt_test__audit';
 
 /** The node with the place where it is stored, which the `generate_*_name` macros decide. */
 export function withRelation<D extends Stored>(setup: Setup, unnamed: Unnamed<D>): D {

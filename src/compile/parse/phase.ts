@@ -3,7 +3,7 @@ import type { Location } from '../../diagnostics/location.ts';
 import type { ConfigLayer } from '../../project/config.ts';
 import { locateSite, str, toJs, type Site, type Value } from '../../template/index.ts';
 import { Context } from '../context/context.ts';
-import { nodeRelation, relationValue } from '../context/relation.ts';
+import { nodeRelation, relationValue } from '../context/node-relation.ts';
 import { Usage, type Phase } from '../context/scope.ts';
 import { hasRelation, type Description, type Reference } from '../node.ts';
 import { perSetup, type Setup } from '../setup.ts';
@@ -67,8 +67,8 @@ function locateArgument({ source, offset }: Site, name: string): Location {
   return locateSite({ source, offset: offset + ([...keys].find(([, key]) => key === name)?.index ?? 0) });
 }
 
-/** `run_date` while parsing. */
-export const parseDay = perSetup(
+/** `run_date` while parsing, when no day is being built. */
+export const standInDay = perSetup(
   ({ project, invocation }): Day => project.endDate ?? dayInZone(invocation.startedAt, 'UTC'),
 );
 
@@ -82,6 +82,6 @@ export function plainContext(
   globals?: Readonly<Record<string, Value>>,
   usage = sharedUsage(setup),
 ): Context {
-  const options = { day: parseDay(setup), isFirstDay: false, globals };
+  const options = { day: standInDay(setup), isFirstDay: false, globals };
   return new Context(setup, new ParsePhase(setup, packageName, options, false, () => undefined), usage);
 }

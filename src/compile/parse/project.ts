@@ -1,15 +1,14 @@
 import { Problems, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { FolderConfig } from '../../project/config.ts';
-import { fromJs, repr } from '../../template/index.ts';
-import type { DefinedMacro } from '../macro-index.ts';
+import { fromJs, isRunaway, repr } from '../../template/index.ts';
+import type { DefinedMacro } from '../package-macros.ts';
 import { perSetup, type Setup } from '../setup.ts';
-import { isRunaway } from '../text.ts';
 import { parseExposure, parseSource, parseUnitTest } from './declared-nodes.ts';
 import { findDefinitions, type Definition } from './definitions.ts';
 import type { Draft, Parsing } from './draft.ts';
 import { parseDefinition } from './file-nodes.ts';
 import { parseGenericTests } from './generic-tests.ts';
-import { parseDay, sharedUsage } from './phase.ts';
+import { standInDay, sharedUsage } from './phase.ts';
 
 /** A node with the tests that are declared on it, and the files and entries that they were made from. */
 interface Unit {
@@ -40,10 +39,10 @@ export function parseProject(parsing: Parsing, previous: ParsedProject | undefin
 
   const add = (key: string, inputs: readonly unknown[], parse: (own: Parsing) => readonly Draft[]): void => {
     let unit = earlier?.get(key);
-    if (
-      !unit?.inputs.every((input, index) => input === inputs[index]) ||
-      !unit.drafts.every(({ macros }) => macros.every(isCurrent))
-    ) {
+    const isUnchanged =
+      unit?.inputs.every((input, index) => input === inputs[index]) &&
+      unit.drafts.every(({ macros }) => macros.every(isCurrent));
+    if (!unit || !isUnchanged) {
       const own = new Problems();
       unit = { inputs, drafts: own.attempt(() => parse({ setup, docs, problems: own })) ?? [], warnings: own.warnings };
       problems.add(...own.errors);
@@ -106,7 +105,7 @@ const sharedInputs = perSetup((setup): string => {
     macros: macros.namesIn(name),
     docs: files.docs.map(({ text }) => text),
   }));
-  const call = [invocation.command, invocation.fullRefresh, invocation.flags, parseDay(setup)];
+  const call = [invocation.command, invocation.fullRefresh, invocation.flags, standInDay(setup)];
   return repr(
     fromJs({ root, timezone, startDate, behaviour, flags, targetContext, dispatch, quoting, env, packages, call }),
   );

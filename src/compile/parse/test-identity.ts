@@ -1,7 +1,8 @@
+import { hash } from 'node:crypto';
 import { fromJs, isDict, repr, str, type Value } from '../../template/index.ts';
-import { md5 } from '../context/conversions.ts';
 import type { Generic } from '../generic-test.ts';
 import type { Description, RelationNode } from '../node.ts';
+import { callOf } from '../written-calls.ts';
 
 const LONGEST_ALIAS = 63;
 
@@ -29,9 +30,10 @@ export function testIdentity(
   const kwargs = spell(new Map([...args, ['model', generic.model]]));
   const metadata = `{'kwargs': ${kwargs}, 'name': ${repr(generic.name)}, 'namespace': ${repr(generic.namespace ?? 'None')}}`;
   return {
-    id: `test.${packageName}.${name}.${md5(name + metadata).slice(-10)}`,
+    id: `test.${packageName}.${name}.${hash('md5', name + metadata).slice(-10)}`,
     name,
-    alias: givenName === undefined && name.length > LONGEST_ALIAS ? `${stem.slice(0, 30)}_${md5(name)}` : undefined,
+    alias:
+      givenName === undefined && name.length > LONGEST_ALIAS ? `${stem.slice(0, 30)}_${hash('md5', name)}` : undefined,
   };
 }
 
@@ -43,12 +45,7 @@ function subjectName(subject: Description<RelationNode>): string {
 }
 
 export function modelArgument(subject: Description<RelationNode>): string {
-  const version = subject.kind === 'model' && subject.version !== undefined ? `, version='${subject.version}'` : '';
-  const call =
-    subject.kind === 'source'
-      ? `source('${subject.sourceName}', '${subject.name}')`
-      : `ref('${subject.name}'${version})`;
-  return `{{ get_where_subquery(${call}) }}`;
+  return `{{ get_where_subquery(${callOf(subject)}) }}`;
 }
 
 function partsOf(value: Value): readonly Value[] {

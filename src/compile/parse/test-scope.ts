@@ -42,7 +42,7 @@ function isAnyFailure(condition: string | undefined): boolean {
 
 /** Undefined for an expression. */
 function columnName(sql: unknown): string | undefined {
-  const [, bare, quoted] =
-    (typeof sql === 'string' && /^\s*(?:([\p{L}_][\p{L}\p{N}_]*)|["`]([^"`{]+)["`])\s*$/u.exec(sql)) || [];
+  if (typeof sql !== 'string') return undefined;
+  const [, bare, quoted] = /^\s*(?:([\p{L}_][\p{L}\p{N}_]*)|["`]([^"`{]+)["`])\s*$/u.exec(sql) ?? [];
   return bare ?? quoted;
 }

@@ -4,14 +4,23 @@ import { locate, type Location } from '../../diagnostics/location.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { locatePlace } from '../../project/place.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
-import { callAsync, fromJs, parseTemplate, renderSync, str, type Template, type Value } from '../../template/index.ts';
+import {
+  callAsync,
+  fromJs,
+  hasJinja,
+  parseTemplate,
+  renderSync,
+  str,
+  type Template,
+  type Value,
+} from '../../template/index.ts';
 import type { Compiler, Hook, Manifest, ProjectHook, RenderedSql, RenderOptions } from '../compiler.ts';
 import { Context } from '../context/context.ts';
-import type { DefinedMacro } from '../macro-index.ts';
+import { embeddedTemplate } from '../embedded.ts';
+import { materializationOf } from '../materialization.ts';
 import type { Node, RelationNode } from '../node.ts';
-import { callsIn } from '../parse/file-nodes.ts';
-import { materializationOf } from '../parse/support.ts';
-import { embeddedTemplate, hasJinja } from '../text.ts';
+import type { DefinedMacro } from '../package-macros.ts';
+import { callsIn, namesNoNode } from '../written-calls.ts';
 import { findNode, RenderPhase, type Rendering } from './phase.ts';
 import { Render } from './render.ts';
 
@@ -73,10 +82,7 @@ export class ProjectCompiler implements Compiler {
   resolve(text: string, from: Node): RelationNode {
     const [reference] = callsIn(text);
     const location = (): Location => locate(from.file, from.offset);
-    if (!reference) {
-      const hint = "Write ref('orders') or source('shop', 'orders').";
-      throw new WhError({ code: 'invalid-setting', message: `"${text}" names no node.`, hint, location: location() });
-    }
+    if (!reference) throw new WhError({ ...namesNoNode(text), location: location() });
     try {
       return findNode(this.rendering, reference, from.packageName);
     } catch (error) {

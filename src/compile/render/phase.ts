@@ -1,7 +1,8 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { fromJs, type Value } from '../../template/index.ts';
 import type { RenderOptions } from '../compiler.ts';
-import { nodeRelation, relationValue, type RelationValue } from '../context/relation.ts';
+import { nodeRelation, relationValue } from '../context/node-relation.ts';
+import type { RelationValue } from '../context/relation.ts';
 import type { Database, Phase } from '../context/scope.ts';
 import type { Linked } from '../link/link.ts';
 import { nodeValue } from '../node-data.ts';
@@ -15,6 +16,7 @@ import {
   type RelationNode,
 } from '../node.ts';
 import type { Setup } from '../setup.ts';
+import { callOf } from '../written-calls.ts';
 
 export interface Rendering {
   readonly setup: Setup;
@@ -96,11 +98,10 @@ export class RenderPhase implements Phase {
 }
 
 function hiddenParent(node: Node, target: RelationNode): WhError {
-  const call = target.kind === 'source' ? `source('${target.sourceName}', '${target.name}')` : `ref('${target.name}')`;
   return new WhError({
     code: 'hidden-ref',
     message: `${labelOf(node)} reads ${labelOf(target)} only under a condition, so wh couldn't know to build that first.`,
-    hint: `Add this line at the top of the file: -- depends_on: {{ ${call} }}`,
+    hint: `Add this line at the top of the file: -- depends_on: {{ ${callOf(target)} }}`,
   });
 }
 

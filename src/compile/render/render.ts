@@ -1,17 +1,25 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { locate, type Location } from '../../diagnostics/location.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
-import { callAsync, locateSite, renderAsync, type Globals, type Template, type Value } from '../../template/index.ts';
+import {
+  callAsync,
+  hasJinja,
+  locateSite,
+  renderAsync,
+  type Globals,
+  type Template,
+  type Value,
+} from '../../template/index.ts';
 import type { RenderedSql, RenderOptions } from '../compiler.ts';
 import { Context } from '../context/context.ts';
-import { nodeRelation } from '../context/relation.ts';
+import { nodeRelation } from '../context/node-relation.ts';
 import type { Database } from '../context/scope.ts';
-import { testCall, testMacro, unknownTest, type Generic } from '../generic-test.ts';
+import { embeddedTemplate } from '../embedded.ts';
+import { renderArguments, testCall, testMacro, unknownTest, type Generic } from '../generic-test.ts';
+import { materializationOf } from '../materialization.ts';
 import { labelOf, type Node, type NodeId, type RelationNode, type TestNode } from '../node.ts';
-import { templateOf } from '../parse/file-nodes.ts';
-import { materializationOf } from '../parse/support.ts';
+import { templateOf } from '../parse/templates.ts';
 import { isStrict } from '../setup.ts';
-import { embeddedTemplate, hasJinja, renderArguments } from '../text.ts';
 import { RenderPhase, type Rendering, type Request } from './phase.ts';
 import { embeddable, isBlank, withCtes, type Cte } from './sql.ts';
 

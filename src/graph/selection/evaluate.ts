@@ -74,16 +74,10 @@ export class Evaluation {
   private combine({ kind, parts }: Combination, isExcluded: boolean): Found {
     const missesBefore = this.misses.length;
     const found = parts.map((part, index) => this.evaluate(part, isExcluded || (kind === 'difference' && index > 0)));
-    const direct = apply(
-      kind,
-      found.map(({ ids }) => ids),
-    );
-    const waiting = new Set(
-      apply(
-        kind,
-        found.map((one) => new Set([...one.ids, ...one.waiting])),
-      ),
-    );
+    const selected = found.map(({ ids }) => ids);
+    const possible = found.map((one) => new Set([...one.ids, ...one.waiting]));
+    const direct = combineSets(kind, selected);
+    const waiting = new Set(combineSets(kind, possible));
     for (const id of direct) waiting.delete(id);
     const mode = this.indirect;
     const admits = kind !== 'difference' && (mode === 'cautious' || mode === 'buildable');
@@ -124,9 +118,10 @@ export class Evaluation {
   }
 }
 
-function apply(kind: Combination['kind'], sets: readonly Ids[]): Ids {
+function combineSets(kind: Combination['kind'], sets: readonly Ids[]): Ids {
   const [first = new Set<NodeId>(), ...others] = sets;
   if (others.length === 0) return first;
   if (kind === 'union') return new Set(sets.flatMap((set) => [...set]));
-  return new Set([...first].filter((id) => others.every((other) => other.has(id) === (kind === 'intersection'))));
+  if (kind === 'intersection') return new Set([...first].filter((id) => others.every((other) => other.has(id))));
+  return new Set([...first].filter((id) => !others.some((other) => other.has(id))));
 }

@@ -1,7 +1,7 @@
 import type { Node } from '../../compile/node.ts';
+import { isData } from '../../project/data.ts';
 import type { Project } from '../../project/project.ts';
 import { compareVersions } from '../../project/properties/nodes.ts';
-import { isData } from '../../project/yaml.ts';
 import { byState } from './modified.ts';
 import { byPath, byQualifiedName, fileNames, looseNames, pathsOf, type Matcher } from './names.ts';
 import type { SavedState } from './saved-state.ts';
@@ -68,7 +68,9 @@ const METHODS: Readonly<Record<string, MakeMethod>> = {
   test_type({ value, place }) {
     const type = oneOf('test type', value, ['generic', 'singular', 'data', 'unit', 'schema'], place);
     if (type === 'unit') return { matches: (node) => node.kind === 'unit_test' };
-    return { matches: (node) => node.kind === 'test' && (type === 'data' || !node.generic === (type === 'singular')) };
+    if (type === 'data') return { matches: (node) => node.kind === 'test' };
+    if (type === 'singular') return { matches: (node) => node.kind === 'test' && !node.generic };
+    return { matches: (node) => node.kind === 'test' && node.generic !== undefined };
   },
   version({ value, place }) {
     const stage = oneOf('version', value, ['latest', 'prerelease', 'old', 'none'], place);

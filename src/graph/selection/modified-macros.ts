@@ -1,6 +1,6 @@
 import type { Node } from '../../compile/node.ts';
+import { isData, type Data } from '../../project/data.ts';
 import type { Project } from '../../project/project.ts';
-import { isData, type Data } from '../../project/yaml.ts';
 import type { SavedState } from './saved-state.ts';
 
 /**
@@ -25,7 +25,8 @@ export function macroChanges(project: Project, state: SavedState): (node: Node, 
     if (verdict === undefined) {
       const reached = new Set([id]);
       for (const caller of reached) for (const callee of callsOf(saved[caller])) reached.add(callee);
-      verdicts.set(id, (verdict = [...reached].some(isEdited)));
+      verdict = [...reached].some(isEdited);
+      verdicts.set(id, verdict);
     }
     return verdict;
   };

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Node } from '../../compile/node.ts';
 import { seedChecksum, sourceChecksum } from '../../project/checksum.ts';
+import { isData, omit, type Data } from '../../project/data.ts';
 import { settingName } from '../../project/layer.ts';
 import type { Project } from '../../project/project.ts';
 import { writtenSettings } from '../../project/resolve-config.ts';
-import { isData, omit, type Data } from '../../project/yaml.ts';
 import { macroChanges } from './modified-macros.ts';
 import type { Matcher } from './names.ts';
 import type { SavedState } from './saved-state.ts';
@@ -19,7 +19,8 @@ const STATES = ['new', 'old', 'modified', 'unmodified', ...ASPECTS.map((aspect) 
 export function byState({ value, place }: Criterion, project: Project, state: SavedState): Matcher {
   const wanted = oneOf('state', value, STATES, place);
   const oldOf = entryFinder(state);
-  if (wanted === 'new' || wanted === 'old') return (node) => (oldOf(node) === undefined) === (wanted === 'new');
+  if (wanted === 'new') return (node) => oldOf(node) === undefined;
+  if (wanted === 'old') return (node) => oldOf(node) !== undefined;
 
   const checks: Record<string, Check> = {
     body: bodyChanged,
@@ -33,8 +34,10 @@ export function byState({ value, place }: Criterion, project: Project, state: Sa
   const [, aspect] = wanted.split('.');
   const applied = Object.entries(checks).filter(([name]) => aspect === undefined || name === aspect);
   return (node) => {
+    // A new node counts as modified in every respect, except that its macros may be old.
     const old = oldOf(node) ?? (aspect === 'macros' ? {} : undefined);
-    return (old === undefined || applied.some(([, check]) => check(node, old))) === (wanted !== 'unmodified');
+    const isModified = old === undefined || applied.some(([, check]) => check(node, old));
+    return wanted === 'unmodified' ? !isModified : isModified;
   };
 }
 
@@ -82,31 +85,29 @@ function relationChanged(node: Node, old: Data): boolean {
 }
 
 function settingsOf(node: Node): Data {
-  return node.kind === 'source' ? sourceSettings(node.config) : oneSpelling(writtenSettings(node.config));
+  return node.kind === 'source' ? freshnessSettings(node.config) : oneSpelling(writtenSettings(node.config));
 }
 
 function savedSettings(old: Data): Data {
-  if (old['resource_type'] === 'source') return sourceSettings(old);
+  if (old['resource_type'] === 'source') return freshnessSettings(old);
   return oneSpelling(field(old, 'unrendered_config'));
 }
 
-function sourceSettings({ freshness, loaded_at_field, loaded_at_query }: Data): Data {
+function freshnessSettings({ freshness, loaded_at_field, loaded_at_query }: Data): Data {
   return { freshness, loaded_at_field, loaded_at_query };
 }
 
 function oneSpelling(settings: Data): Data {
   const entries = Object.entries(settings).map(([key, value]): [string, unknown] => {
     const name = settingName(key);
-    if (!name.endsWith('_hook')) return [name, value];
-    return [
-      name,
-      [value]
-        .flat()
-        .map((hook) => (typeof hook === 'string' ? { sql: hook } : hook))
-        .map((hook) => (isData(hook) ? [hook['sql'], hook['transaction'] ?? true] : hook)),
-    ];
+    return [name, name.endsWith('_hook') ? [value].flat().map(hookParts) : value];
   });
   return Object.fromEntries(entries);
+}
+
+function hookParts(hook: unknown): unknown {
+  if (typeof hook === 'string') return [hook, true];
+  return isData(hook) ? [hook['sql'], hook['transaction'] ?? true] : hook;
 }
 
 function descriptionsChanged(node: Node, old: Data, byDefault: boolean): boolean {

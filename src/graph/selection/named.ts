@@ -1,7 +1,7 @@
 import { didYouMean } from '../../diagnostics/suggest.ts';
+import { isData, type Data } from '../../project/data.ts';
 import { within, type Place } from '../../project/place.ts';
 import type { NamedSelector } from '../../project/project.ts';
-import { isData, type Data } from '../../project/yaml.ts';
 import { indirectSelectionOf, invalidSelector, oneOf, parseSelection, type Criterion, type Spec } from './spec.ts';
 
 const KEYS = [

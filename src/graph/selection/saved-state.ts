@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
-import { isData, type Data } from '../../project/yaml.ts';
+import { isData, type Data } from '../../project/data.ts';
 
 /** The artifacts of an earlier run of wh or dbt. Each is read when a selector first asks for it. */
 export class SavedState {

@@ -5,10 +5,8 @@ export function wildcard(pattern: string): (text: string) => boolean {
     if (part.startsWith('*')) return '.*';
     if (part === '?') return '.';
     if (!/^\[.+\]$/.test(part)) return part.replace(/[\\^$.+()[\]{}|]/g, '\\$&');
-    return `[${part
-      .slice(1, -1)
-      .replace(/[\\^\]]/g, '\\$&')
-      .replace(/^!/, '^')}]`;
+    const members = part.slice(1, -1).replace(/[\\^\]]/g, '\\$&');
+    return `[${members.replace(/^!/, '^')}]`;
   });
   try {
     const expression = new RegExp(`^${source}$`, 's');

@@ -1,11 +1,12 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
 import { fromJs, jsonDumps } from '../../template/index.ts';
+import { isData, stated, type Data } from '../data.ts';
 import { readIfPresent } from '../files.ts';
-import { isData, parseYaml, stated, type Data } from '../yaml.ts';
+import { parseYaml } from '../yaml.ts';
 import type { Request } from './requests.ts';
 
 const LOCK_FILE = 'package-lock.yml';
@@ -43,5 +44,5 @@ export function hashOf(requests: readonly Request[]): string {
   const lines = requests.map(({ kind, settings, written }) =>
     jsonDumps(fromJs({ ...DEFAULTS[kind], ...stated(settings), unrendered: written }), { sortKeys: true }),
   );
-  return createHash('sha1').update(lines.sort().join('\n')).digest('hex');
+  return hash('sha1', lines.sort().join('\n'));
 }

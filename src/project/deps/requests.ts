@@ -2,12 +2,12 @@ import * as z from 'zod';
 import { Problems } from '../../diagnostics/diagnostic.ts';
 import { registerSecret } from '../../diagnostics/secrets.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
+import { omit, type Data } from '../data.ts';
 import { findPackagesFile } from '../installed-packages.ts';
 import { locatePlace, within, type Place } from '../place.ts';
 import { renderYaml, type YamlContext } from '../render-yaml.ts';
 import { optional, values } from '../schema/values.ts';
 import { locator, validate, type Checking } from '../validate.ts';
-import { omit, type Data } from '../yaml.ts';
 
 const { text, label, flag, mapping } = values();
 const notAnOption = (schema: z.ZodType<string>): z.ZodType<string> =>

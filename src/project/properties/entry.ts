@@ -1,10 +1,10 @@
 import type { ConfigLayer, ResourceKind } from '../config.ts';
+import { isData, type Data } from '../data.ts';
 import { checkLayer } from '../layer.ts';
 import { within, type Place } from '../place.ts';
 import type { ProjectFile } from '../project.ts';
 import type { Entry } from '../properties.ts';
 import { locator, type Checking } from '../validate.ts';
-import { isData, type Data } from '../yaml.ts';
 
 /** Where an entry is written, and how its faults are reported. */
 export interface Reading {

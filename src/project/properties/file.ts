@@ -1,5 +1,6 @@
 import { Problems, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { ResourceKind } from '../config.ts';
+import { omit, stated } from '../data.ts';
 import { settingName } from '../layer.ts';
 import type { KeyPath } from '../place.ts';
 import type { ProjectFile } from '../project.ts';
@@ -16,7 +17,6 @@ import { renderYaml, type YamlContext } from '../render-yaml.ts';
 import { propertiesSchema, READ_PAST, type Written } from '../schema/properties.ts';
 import { TEMPLATED_SETTINGS } from '../source-settings.ts';
 import { locator, readMapping, validate, type Checking } from '../validate.ts';
-import { omit, stated } from '../yaml.ts';
 import { below, entryOf, layersOf, type Reading } from './entry.ts';
 import { readNode } from './nodes.ts';
 import { readSource, type SourceOverride } from './sources.ts';

@@ -1,9 +1,10 @@
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { listOf, type ResourceKind } from '../config.ts';
+import { reportUnknown } from '../validate.ts';
+import { stated } from '../data.ts';
 import { locatePlace } from '../place.ts';
 import type { ColumnProperties, ModelVersion, NodeProperties } from '../properties.ts';
 import type { Written } from '../schema/properties.ts';
-import { stated } from '../yaml.ts';
 import { below, entryOf, layersOf, type Reading } from './entry.ts';
 import { testsOf } from './tests.ts';
 
@@ -49,6 +50,8 @@ export function columnsOf(holder: Pick<WrittenNode, 'columns'>, reading: Reading
 
 function readColumn(column: WrittenColumn, reading: Reading): ColumnProperties {
   const { config, meta, tags } = column;
+  refuseMisspeltMark(meta, reading, 'meta');
+  refuseMisspeltMark(config?.meta, reading, 'config', 'meta');
   return {
     name: column.name,
     description: column.description ?? '',
@@ -60,6 +63,14 @@ function readColumn(column: WrittenColumn, reading: Reading): ColumnProperties {
     tests: testsOf(column, reading),
     place: reading.place,
   };
+}
+
+/** `meta` takes any key, but a slip in `pii` would leave the column unguarded. */
+function refuseMisspeltMark(meta: WrittenColumn['meta'], { place, checking }: Reading, ...path: string[]): void {
+  if (!meta || 'pii' in meta || checking.unknown !== 'error') return;
+  for (const key of Object.keys(meta).filter((one) => /^(?:p+i+|p[il1]{2})(?:$|[:：=\s])/i.test(one))) {
+    reportUnknown(key, ['pii'], () => locatePlace(place, ...path, key), checking);
+  }
 }
 
 function withVersions(model: NodeProperties, written: WrittenNode, reading: Reading): NodeProperties {

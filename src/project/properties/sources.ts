@@ -1,8 +1,8 @@
+import { stated, type Data } from '../data.ts';
 import { locatePlace } from '../place.ts';
 import type { SourceTable } from '../properties.ts';
 import type { Written } from '../schema/properties.ts';
 import { loadingShape, settingFaults } from '../source-settings.ts';
-import { stated, type Data } from '../yaml.ts';
 import { below, entryOf, layersOf, type Reading } from './entry.ts';
 import { columnsOf } from './nodes.ts';
 import { testsOf } from './tests.ts';

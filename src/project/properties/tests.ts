@@ -1,6 +1,6 @@
+import { isData, omit, type Data } from '../data.ts';
 import { locatePlace, type KeyPath } from '../place.ts';
 import type { TestProperties } from '../properties.ts';
-import { isData, omit, type Data } from '../yaml.ts';
 import { below, type Reading } from './entry.ts';
 
 type TestList = readonly (string | Data)[] | null | undefined;

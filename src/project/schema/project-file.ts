@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { parseDay } from '../../calendar/day.ts';
+import { isTimeZone, parseDay } from '../../calendar/day.ts';
 import { BEHAVIOURS } from '../behaviour.ts';
 import type { ResourceKind } from '../config.ts';
 import { once, optional, quotingSchema, values } from './values.ts';
@@ -94,14 +94,3 @@ export const projectFileSchema = once(() => {
 });
 
 export type ProjectSettings = z.output<ReturnType<typeof projectFileSchema>>;
-
-function isTimeZone(timeZone: string): boolean {
-  try {
-    // Newer versions of Node take an offset too, which DuckDB doesn't.
-    return (
-      timeZone === 'UTC' || /^[A-Z]/.test(new Intl.DateTimeFormat('en-US', { timeZone }).resolvedOptions().timeZone)
-    );
-  } catch {
-    return false;
-  }
-}

@@ -56,7 +56,6 @@ export const settings = once((): ReadonlyMap<string, Setting> => {
       {
         event_time: [text, 'The column that says when a row happened, for microbatch models.'],
         allow_pii: [flag, 'The node may hold unmasked personal data.'],
-        quoting: [quotingSchema(), 'Which parts of the name are quoted.'],
       },
     ],
     [STORED, storedSettings()],
@@ -65,7 +64,6 @@ export const settings = once((): ReadonlyMap<string, Setting> => {
     [['seed'], seedSettings()],
     [['seed', 'model'], { delimiter: [readingShape.delimiter, 'What separates the fields of a CSV file.'] }],
     [['test'], testSettings()],
-    [['source', 'model'], { freshness: [freshnessSchema(), 'How old the newest row may be.'] }],
     [['source'], sourceSettings()],
   ];
   return new Map(
@@ -175,7 +173,7 @@ function seedSettings(): Group {
       Object.entries(readingShape).map(([name, schema]) => [name, [schema, schema.description ?? '']]),
     ),
     column_types: [z.record(text, text), 'The type of each named column.'],
-    quote_columns: [flag, 'Whether column names are quoted.'],
+    quote_columns: [flag, 'As in dbt. wh always quotes column names, which gives the same table.'],
   };
 }
 
@@ -197,6 +195,8 @@ function testSettings(): Group {
 function sourceSettings(): Group {
   const { text } = values();
   return {
+    quoting: [quotingSchema(), 'Which parts of the name are quoted.'],
+    freshness: [freshnessSchema(), 'How old the newest row may be.'],
     loaded_at_field: [text, 'The column that says when a row arrived.'],
     loaded_at_query: [text, 'A select of the time of the last load.'],
     external_location: [text, 'A file, or a call such as read_csv(...), to read in place of a table.'],

@@ -3,7 +3,6 @@ import { LIMITS, pastLimit } from '../limits.ts';
 import { after, mapInTurn, rescue, type MaybeAsync } from '../maybe-async.ts';
 import type { TemplateSource } from '../site.ts';
 import type { Callable } from '../syntax/ast.ts';
-import type { MacroBlock } from '../template.ts';
 import { Tuple } from '../values/collections.ts';
 import { Signal } from '../values/control.ts';
 import { givenTwice, tooManyArguments, unknownKeyword } from '../values/signature.ts';
@@ -28,8 +27,6 @@ interface Surroundings {
   readonly globals: Globals;
   /** For a macro or call block inside a template. */
   readonly scope?: Scope;
-  /** For a macro that the host bound. */
-  readonly block?: MacroBlock;
 }
 
 /** Runs `work` as a new frame. A `return()` anywhere in it is the result, and errors get their place. */
@@ -67,10 +64,7 @@ export class Macro extends TemplateObject {
 
   override call(call: Call): MaybeAsync<Value> {
     const { name } = this.code.callable;
-    const { block } = this.surroundings;
-    const { entry } = call as Invocation;
-    if (block) entry.run.options.onMacroCall?.(block);
-    const scope = this.newScope(entry);
+    const scope = this.newScope((call as Invocation).entry);
     const missing = this.bindArguments(call, scope);
     const output = new Output();
     const run = (): ReturnType<Execute> =>

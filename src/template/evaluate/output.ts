@@ -1,6 +1,6 @@
-import { concatenate } from '../values/operators.ts';
 import type { MaybeAsync } from '../maybe-async.ts';
 import type { Signal } from '../values/control.ts';
+import { concatenate } from '../values/operators.ts';
 import type { Value } from '../values/value.ts';
 import type { Scope } from './scope.ts';
 

@@ -1,7 +1,6 @@
 import { getHeapStatistics } from 'node:v8';
 import { fault } from '../fault.ts';
 import { LIMITS, pastLimit } from '../limits.ts';
-import type { MacroBlock } from '../template.ts';
 
 export interface RenderOptions {
   /**
@@ -10,7 +9,6 @@ export interface RenderOptions {
    * - `strict` refuses to print one or loop over it.
    */
   readonly undefined?: 'lenient' | 'chainable' | 'strict' | undefined;
-  readonly onMacroCall?: ((macro: MacroBlock) => void) | undefined;
   /** The globals to suggest for a misspelt name. */
   readonly knownNames?: (() => Iterable<string>) | undefined;
 }

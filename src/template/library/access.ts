@@ -4,13 +4,13 @@ import { atIndex, Tuple, ValueSet } from '../values/collections.ts';
 import { numeric } from '../values/compare.ts';
 import { dictGet } from '../values/dict.ts';
 import { codePoints, toList } from '../values/iterate.ts';
+import { Markup } from '../values/markup.ts';
 import { repr, str } from '../values/repr.ts';
 import { refuseUndefined, Undefined } from '../values/undefined.ts';
 import { isDict, TemplateObject, typeName, type Value } from '../values/value.ts';
 import { dictMethods, floatMethods, intMethods, listMethods, setMethods, tupleMethods } from './collection-methods.ts';
 import { formatFields } from './format-fields.ts';
 import { stringMethods } from './string-methods.ts';
-import { Markup } from '../values/markup.ts';
 
 // These two read attributes and items of their arguments, so they are added where that is defined.
 stringMethods

@@ -53,9 +53,10 @@ export const listMethods = new Methods<Value[]>()
   .add('copy', [], (list) => list.slice())
   .add('reverse', [], (list) => none(list.reverse()))
   .add('sort', ['key?', 'reverse?: bool'], (list, key, reverse, call) =>
-    after(key ? mapInTurn(list, (item) => call.invoke(key, [item])) : list, (keys) =>
-      none(sortedByKeys(list, keys, reverse).forEach((item, index) => (list[index] = item))),
-    ),
+    after(key ? mapInTurn(list, (item) => call.invoke(key, [item])) : list, (keys) => {
+      for (const [index, item] of sortedByKeys(list, keys, reverse).entries()) list[index] = item;
+      return null;
+    }),
   )
   .add('index', INDEX, (list, value, start, stop) => BigInt(indexOf(list, value, start, stop)))
   .add('count', ['value'], countOf);

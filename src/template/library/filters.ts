@@ -5,6 +5,7 @@ import { compare, numeric } from '../values/compare.ts';
 import { Methods } from '../values/functions.ts';
 import { iterate } from '../values/iterate.ts';
 import { jsonDumps, unicodeEscape } from '../values/json.ts';
+import { Markup } from '../values/markup.ts';
 import { parseInteger, roundTo, toFloat } from '../values/numbers.ts';
 import { operate, signed } from '../values/operators.ts';
 import { str } from '../values/repr.ts';
@@ -16,7 +17,6 @@ import { sequenceFilters } from './sequence-filters.ts';
 import { tests } from './tests.ts';
 import { textFilters } from './text-filters.ts';
 import { webFilters } from './web-filters.ts';
-import { Markup } from '../values/markup.ts';
 
 function toInt(value: Value, base: number): bigint | undefined {
   refuseUndefined(value);
@@ -32,6 +32,7 @@ function round(value: Value, precision = 0, method = 'common'): Value {
   if (method === 'common') return roundTo(value, precision);
   if (method !== 'ceil' && method !== 'floor') throw fault('The method of round must be common, ceil or floor.');
   const factor = operate('**', 10n, BigInt(precision));
+  // Adding 0 makes 0 of -0.
   return Math[method](toFloat(operate('*', signed('+', value), factor)) ?? NaN) / Number(factor) + 0;
 }
 

@@ -1,8 +1,8 @@
 import { fault } from '../fault.ts';
+import { checkCharacters } from '../limits.ts';
 import { formatValue } from '../values/format-spec.ts';
 import { escapeCodePoint, repr, str } from '../values/repr.ts';
 import type { Value } from '../values/value.ts';
-import { checkCharacters } from '../limits.ts';
 
 const FIELD = /\{\{|\}\}|\{([^{}!:]*)(?:!([rsa]))?(?::((?:[^{}]|\{[^{}]*\})*))?\}|[{}]/g;
 

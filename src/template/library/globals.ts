@@ -1,4 +1,5 @@
 import { fault } from '../fault.ts';
+import { checkItems } from '../limits.ts';
 import { Range } from '../values/collections.ts';
 import { Signal } from '../values/control.ts';
 import { updateDict } from '../values/dict.ts';
@@ -7,7 +8,6 @@ import { repr } from '../values/repr.ts';
 import { TemplateObject, type Dict, type Value } from '../values/value.ts';
 import { dictFromKeys } from './collection-methods.ts';
 import { capitalize } from './string-methods.ts';
-import { checkItems } from '../limits.ts';
 
 /** The one kind of object whose attributes `set` can change, and so carry a value out of a loop. */
 export class Namespace extends TemplateObject {

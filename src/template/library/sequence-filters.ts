@@ -5,6 +5,7 @@ import { compare, equals } from '../values/compare.ts';
 import { asDict } from '../values/dict.ts';
 import { Methods } from '../values/functions.ts';
 import { iterate, lengthOf, toList } from '../values/iterate.ts';
+import { unmarked } from '../values/markup.ts';
 import { operate } from '../values/operators.ts';
 import { str } from '../values/repr.ts';
 import { refuseUndefined, Undefined } from '../values/undefined.ts';
@@ -13,7 +14,6 @@ import { getPath } from './access.ts';
 import { sortedByKeys } from './collection-methods.ts';
 import { reverseText } from './string-methods.ts';
 import { applyTest } from './tests.ts';
-import { unmarked } from '../values/markup.ts';
 
 /** What an item is sorted or grouped by. Jinja ignores case unless told otherwise. */
 function keyOf(item: Value, attribute: Value | undefined, caseSensitive: boolean | undefined, fallback?: Value): Value {

@@ -4,11 +4,11 @@ import { Tuple } from '../values/collections.ts';
 import { pad } from '../values/format-spec.ts';
 import { Methods } from '../values/functions.ts';
 import { codePoints } from '../values/iterate.ts';
+import { Markup } from '../values/markup.ts';
 import { repeatText } from '../values/operators.ts';
 import { repr, str } from '../values/repr.ts';
 import { refuseUndefined } from '../values/undefined.ts';
 import { isDict, typeName, type Dict, type Value } from '../values/value.ts';
-import { Markup } from '../values/markup.ts';
 
 export function strip(text: string, chars: string | undefined, sides: 'left' | 'right' | 'both'): string {
   if (chars === undefined) return sides === 'both' ? text.trim() : sides === 'left' ? text.trimStart() : text.trimEnd();

@@ -5,12 +5,12 @@ import { compare, equals, numeric } from '../values/compare.ts';
 import { asDict } from '../values/dict.ts';
 import { Methods } from '../values/functions.ts';
 import { contains, isIterable, lengthOf } from '../values/iterate.ts';
+import { Markup, unmarked } from '../values/markup.ts';
 import { operate } from '../values/operators.ts';
 import { str } from '../values/repr.ts';
 import { Undefined } from '../values/undefined.ts';
 import { TemplateObject, type Arguments, type Value } from '../values/value.ts';
 import { isLower, isUpper } from './string-methods.ts';
-import { Markup, unmarked } from '../values/markup.ts';
 
 export const COMPARISONS: Readonly<Record<Comparison, (left: Value, right: Value) => boolean>> = {
   '==': equals,

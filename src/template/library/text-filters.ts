@@ -8,8 +8,8 @@ import { repeatText } from '../values/operators.ts';
 import { percentFormat } from '../values/percent-format.ts';
 import { repr, str } from '../values/repr.ts';
 import type { Arguments, Value } from '../values/value.ts';
-import { capitalize, center, replace, splitLines, strip } from './string-methods.ts';
 import { pretty } from './pretty.ts';
+import { capitalize, center, replace, splitLines, strip } from './string-methods.ts';
 
 function indent(value: Value, width: Value = 4n, first = false, blank = false): string {
   const margin = typeof width === 'string' ? width : repeatText(' ', Number(width));

@@ -1,4 +1,5 @@
 import { fault } from '../fault.ts';
+import { checkBits } from '../limits.ts';
 import { compareNumbers, hashKey, numeric } from '../values/compare.ts';
 import { fractionDigits, layOut, parseSpec } from '../values/format-spec.ts';
 import { divisionByZero } from '../values/operators.ts';
@@ -15,7 +16,6 @@ import {
   type Scaled,
 } from '../values/scaled.ts';
 import { TemplateObject, type Operator, type Value } from '../values/value.ts';
-import { checkBits } from '../limits.ts';
 
 /** The digits that Python keeps of a result. */
 const PRECISION = 28;

@@ -1,8 +1,8 @@
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { fault } from '../fault.ts';
+import { Methods } from '../values/functions.ts';
 import { repr } from '../values/repr.ts';
 import { refuseUndefined } from '../values/undefined.ts';
-import { Methods } from '../values/functions.ts';
 import { TemplateObject, typeName, type Value } from '../values/value.ts';
 import { DAY, offsetText, parseOffset, SECOND } from './clock.ts';
 
@@ -69,6 +69,7 @@ export class Zone extends TemplateObject {
   at(moment: bigint): Zone {
     if (this.moment === undefined) return this;
     const offset = parseOffset(zoneText(this.name, moment, 'longOffset').slice('GMT'.length).replace('−', '-'));
+    // pytz has whole minutes. Adding 0 makes 0 of -0.
     return new Zone(this.name, Math.round(offset / 60) * 60 + 0, moment);
   }
 

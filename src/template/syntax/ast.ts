@@ -62,7 +62,6 @@ export interface Span {
 export interface MacroHeader {
   readonly kind: 'macro' | 'test' | 'materialization';
   readonly adapter?: string | undefined;
-  readonly supportedLanguages?: readonly string[] | undefined;
 }
 
 export type Statement =

@@ -264,7 +264,6 @@ export class TemplateParser extends ExpressionParser {
 
   private parseMaterializationHeader(): MacroHeader {
     let adapter = 'default';
-    let supportedLanguages: string[] | undefined;
     while (this.takes(',')) {
       if (this.skipSymbol('adapter')) {
         this.require('=');
@@ -272,12 +271,13 @@ export class TemplateParser extends ExpressionParser {
       } else if (this.skipSymbol('supported_languages')) {
         this.require('=');
         this.require('[');
-        supportedLanguages = this.parseList(']', () => this.parseQuoted());
+        // Only SQL is ever built, so the list is read past.
+        this.parseList(']', () => this.parseQuoted());
       } else if (!this.skipSymbol('default')) {
         throw this.expected('default, adapter or supported_languages');
       }
     }
-    return { kind: 'materialization', adapter, supportedLanguages };
+    return { kind: 'materialization', adapter };
   }
 
   private parseQuoted(): string {

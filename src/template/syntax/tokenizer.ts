@@ -141,7 +141,9 @@ export class Tokenizer {
     }
     const [char = ''] = this.text.slice(lineno, lineno + 2);
     if (char === '"' || char === "'") throw syntaxError(this.source, lineno, `This string has no closing ${char}.`);
-    throw syntaxError(this.source, lineno, `Unexpected "${char}" inside ${opener} ${closer}.`);
+    const plain = char.normalize('NFKC').replace(/[‘’]/, "'").replace(/[“”]/, '"');
+    const hint = plain === char ? undefined : `Type ${plain} in its place.`;
+    throw syntaxError(this.source, lineno, `Unexpected "${char}" inside ${opener} ${closer}.`, hint);
   }
 
   private balance(token: Token, open: Token[], tagCloser: string): void {
@@ -161,7 +163,9 @@ export class Tokenizer {
   private match(pattern: RegExp): string | undefined {
     pattern.lastIndex = this.position;
     if (!pattern.test(this.text)) return undefined;
-    return this.text.slice(this.position, (this.position = pattern.lastIndex));
+    const start = this.position;
+    this.position = pattern.lastIndex;
+    return this.text.slice(start, this.position);
   }
 
   private neverClosed(opener: string, closer: string): Error {

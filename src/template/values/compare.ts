@@ -1,8 +1,8 @@
 import { fault } from '../fault.ts';
-import { refuseUndefined } from './undefined.ts';
-import { isDict, TemplateObject, typeName, type Dict, type Value } from './value.ts';
 import { visiting } from '../limits.ts';
 import { Markup, unmarked } from './markup.ts';
+import { refuseUndefined } from './undefined.ts';
+import { isDict, TemplateObject, typeName, type Dict, type Value } from './value.ts';
 
 /** An int or a float; Python's booleans are ints. */
 export function numeric(value: Value | undefined): bigint | number | undefined {

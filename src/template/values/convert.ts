@@ -1,9 +1,9 @@
 import { fault } from '../fault.ts';
+import { visiting } from '../limits.ts';
 import { ValueSet } from './collections.ts';
 import { str } from './repr.ts';
 import { Undefined } from './undefined.ts';
 import { isDict, TemplateObject, type Value } from './value.ts';
-import { visiting } from '../limits.ts';
 
 /** A deep copy of plain data as template values. Whole numbers become ints. */
 export function fromJs(data: unknown): Value {

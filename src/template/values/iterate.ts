@@ -1,9 +1,9 @@
 import { fault } from '../fault.ts';
 import { checkItems } from '../limits.ts';
 import { equals, storedKey } from './compare.ts';
+import { unmarked } from './markup.ts';
 import { refuseUndefined } from './undefined.ts';
 import { isDict, TemplateObject, typeName, type Value } from './value.ts';
-import { unmarked } from './markup.ts';
 
 /** Text that can be indexed and measured by code point, as Python does. */
 export function codePoints(text: string): string | string[] {

@@ -7,19 +7,17 @@ import { repr } from './repr.ts';
 import { refuseUndefined } from './undefined.ts';
 import { isDict, TemplateObject, typeName, type Dict, type Value } from './value.ts';
 
-export interface JsonOptions {
+interface JsonOptions {
   readonly sortKeys?: boolean | undefined;
-  readonly indent?: number | string | undefined;
-  /** On unless stated. */
-  readonly ensureAscii?: boolean | undefined;
-  readonly separators?: readonly [item: string, key: string] | undefined;
+  /** In spaces. Without it, all is on one line. */
+  readonly indent?: number | undefined;
 }
 
-/** Python's `json.dumps`. */
+/** Python's `json.dumps`, which escapes all but ASCII. */
 export function jsonDumps(root: Value, options: JsonOptions = {}): string {
-  const { sortKeys = false, ensureAscii = true } = options;
-  const indent = typeof options.indent === 'number' ? ' '.repeat(Math.max(0, options.indent)) : options.indent;
-  const [comma, colon] = options.separators ?? [indent === undefined ? ', ' : ',', ': '];
+  const { sortKeys = false } = options;
+  const indent = options.indent === undefined ? undefined : ' '.repeat(Math.max(0, options.indent));
+  const comma = indent === undefined ? ', ' : ',';
 
   function write(value: Value, margin: string): string {
     const inner = indent === undefined ? '' : margin + indent;
@@ -30,11 +28,11 @@ export function jsonDumps(root: Value, options: JsonOptions = {}): string {
     if (Array.isArray(value)) return enclose('[]', value, (item) => write(item, inner));
     if (isDict(value)) {
       const entries = sortKeys ? [...value].sort(([a], [b]) => compare(a, b)) : [...value];
-      return enclose('{}', entries, ([key, item]) => write(keyText(key), '') + colon + write(item, inner));
+      return enclose('{}', entries, ([key, item]) => `${write(keyText(key), '')}: ${write(item, inner)}`);
     }
     if (value instanceof TemplateObject) return write(dataOf(value), margin);
     if (typeof value !== 'string') return scalarText(value);
-    return ensureAscii ? JSON.stringify(value).replace(/[^ -~]/g, unicodeEscape) : JSON.stringify(value);
+    return JSON.stringify(value).replace(/[^ -~]/g, unicodeEscape);
   }
 
   return write(root, indent === undefined ? '' : '\n');
@@ -75,19 +73,21 @@ export function jsonLoads(text: string): Value {
     const token = tokens.pop() ?? '';
     if (token === '[') {
       const list: Value[] = [];
-      while (!closes(']')) list.push(read());
+      while (!takes(']')) list.push(read());
       return list;
     }
     if (token === '{') {
       const dict: Dict = new Map();
-      while (!closes('}')) dict.set(read(), read());
+      while (!takes('}')) dict.set(read(), read());
       return dict;
     }
     return /^-?\d+$/.test(token) ? BigInt(token) : (JSON.parse(token) as Value);
   }
 
-  function closes(bracket: string): boolean {
-    return tokens.at(-1) === bracket && tokens.pop() === bracket;
+  function takes(bracket: string): boolean {
+    const isNext = tokens.at(-1) === bracket;
+    if (isNext) tokens.pop();
+    return isNext;
   }
 
   return read();

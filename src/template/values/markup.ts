@@ -1,6 +1,6 @@
+import { checkCharacters } from '../limits.ts';
 import { repr, str } from './repr.ts';
 import { TemplateObject, type Operator, type Value } from './value.ts';
-import { checkCharacters } from '../limits.ts';
 
 /** Text that is already HTML, so that `escape` leaves it alone. Everything else takes it as plain text. */
 export class Markup extends TemplateObject {

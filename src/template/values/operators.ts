@@ -2,11 +2,11 @@ import { fault } from '../fault.ts';
 import { checkBits, checkCharacters, checkItems } from '../limits.ts';
 import { Tuple } from './collections.ts';
 import { numeric } from './compare.ts';
+import { unmarked } from './markup.ts';
 import { percentFormat } from './percent-format.ts';
 import { absolute, floorDivide } from './scaled.ts';
 import { refuseUndefined } from './undefined.ts';
 import { TemplateObject, typeName, type Operator, type Value } from './value.ts';
-import { unmarked } from './markup.ts';
 
 export function operate(operator: Operator, left: Value, right: Value): Value {
   const result =

@@ -1,4 +1,5 @@
 import { fault } from '../fault.ts';
+import { checkCharacters } from '../limits.ts';
 import { Tuple } from './collections.ts';
 import { numeric } from './compare.ts';
 import { asDict } from './dict.ts';
@@ -6,7 +7,6 @@ import { formatNumber, formatText, type Spec } from './format-spec.ts';
 import { repr, str } from './repr.ts';
 import { refuseUndefined, Undefined } from './undefined.ts';
 import { TemplateObject, typeName, type Value } from './value.ts';
-import { checkCharacters } from '../limits.ts';
 
 const DIRECTIVE = /%(?:\(([^)]*)\))?([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?[hlL]?(.?)/gs;
 

@@ -3,9 +3,9 @@ import { fault } from '../fault.ts';
 import { numeric } from './compare.ts';
 import { asDict } from './dict.ts';
 import { isIterable, toList } from './iterate.ts';
+import { Markup } from './markup.ts';
 import { refuseUndefined } from './undefined.ts';
 import { TemplateObject, truthy, typeName, type Arguments, type Dict, type Value } from './value.ts';
-import { Markup } from './markup.ts';
 
 interface Types {
   str: string;
@@ -75,7 +75,11 @@ export class Signature {
     let used = 0;
     const bound = this.parameters.map((parameter) => {
       if (parameter.stars === '**') return new Map([...kwargs].filter(([name]) => !this.names.includes(name)));
-      if (parameter.stars === '*') return args.slice(used, (used = args.length));
+      if (parameter.stars === '*') {
+        const rest = args.slice(used);
+        used = args.length;
+        return rest;
+      }
       const byName = kwargs.get(parameter.name);
       if (used >= args.length) return convert(callee, parameter, byName);
       if (byName !== undefined) throw givenTwice(callee, parameter.name);

@@ -1,0 +1,28 @@
+import { MODEL_KINDS } from '../project/applicability.ts';
+import type { Description } from './node.ts';
+import type { DefinedMacro } from './package-macros.ts';
+import type { Setup } from './setup.ts';
+
+/** The `{% materialization %}` block that builds the node, if one does. */
+export function materializationOf({ macros }: Setup, { kind, config }: Description): DefinedMacro | undefined {
+  if (kind !== 'model' && kind !== 'snapshot') return undefined;
+  return macros.materialization(config.materialized, MODEL_KINDS.includes(config.materialized));
+}
+
+const MERGE_WORDING = [
+  'merge_clauses',
+  'merge_insert_condition',
+  'merge_on_using_columns',
+  'merge_update_condition',
+  'merge_update_set_expressions',
+];
+
+/** The macro that dbt calls for an incremental model's strategy. */
+export function strategyMacro({ config }: Description): string {
+  return `get_incremental_${(config.incremental_strategy ?? 'default').replace('+', '_')}_sql`;
+}
+
+/** Whether the model's settings word the clauses of its merge. */
+export function wordsItsMerge({ config }: Description): boolean {
+  return config.incremental_strategy === 'merge' && MERGE_WORDING.some((name) => config[name] !== undefined);
+}

@@ -1,0 +1,40 @@
+import type { Problems } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import { MODEL_KINDS } from '../../project/applicability.ts';
+import { locateSetting } from '../../project/resolve-config.ts';
+import { materializationOf } from '../materialization.ts';
+import type { Description } from '../node.ts';
+import { isStrict, type Setup } from '../setup.ts';
+
+/** The faults that can be seen only with the project's macros, or in a node of one kind. */
+export function checkSettings(setup: Setup, node: Description, problems: Problems): void {
+  const { kind, config } = node;
+  const { materialized, contract, on_schema_change: onChange } = config;
+  if (!config.enabled) return;
+  const refuse = (setting: string, code: string, message: string, hint: string): void =>
+    problems.add({ code, message, hint, location: locateSetting(config, setting) ?? { file: node.file.path } });
+
+  // Without `evolve_columns` the default is to ignore new columns, which would break the contract.
+  const keepsUp =
+    onChange === undefined
+      ? setup.project.behaviour.evolve_columns
+      : onChange === 'append_new_columns' || onChange === 'fail';
+  if (materialized === 'incremental' && contract?.enforced && !keepsUp) {
+    const message = 'An incremental model with an enforced contract has to add new columns, or fail on them.';
+    refuse('on_schema_change', 'invalid-setting', message, "Set on_schema_change to 'append_new_columns' or 'fail'.");
+  }
+  if (!isStrict(setup, node.packageName)) return;
+  if (kind === 'model' && !MODEL_KINDS.includes(materialized) && !materializationOf(setup, node)) {
+    const hint = didYouMean(materialized, MODEL_KINDS) ?? `Choose one of ${MODEL_KINDS.join(', ')}.`;
+    refuse('materialized', 'unknown-materialization', `There is no materialization named "${materialized}".`, hint);
+  }
+  // In a folder's settings it is meant for the generic tests.
+  if (kind === 'test' && config.where !== undefined && locateSetting(config, 'where')?.file === node.file.path) {
+    refuse(
+      'where',
+      'inapplicable-setting',
+      '"where" has no effect on a test that is a select.',
+      'Put the condition in the select.',
+    );
+  }
+}

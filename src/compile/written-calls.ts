@@ -1,0 +1,29 @@
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { Description, Reference, RelationNode } from './node.ts';
+
+const CALL =
+  /\b(ref|source)\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,\s*v(?:ersion)?\s*=\s*['"]?([\w.]+))?/g;
+
+/** The calls of `ref` and `source` in text that is no template. */
+export function callsIn(text: string): Reference[] {
+  return [...text.matchAll(CALL)].map(([, callee, first = '', second, version]) => {
+    if (callee === 'source') return { sourceName: first, name: second ?? '' };
+    return second === undefined ? { name: first, version } : { packageName: first, name: second, version };
+  });
+}
+
+/** For text in which `callsIn` finds nothing. It has no place yet. */
+export function namesNoNode(text: string): Diagnostic {
+  return {
+    code: 'invalid-setting',
+    message: `"${text}" names no node.`,
+    hint: "Write ref('orders') or source('shop', 'orders').",
+  };
+}
+
+/** The call that names the node, spelt as in dbt's manifest. */
+export function callOf(node: Description<RelationNode>): string {
+  if (node.kind === 'source') return `source('${node.sourceName}', '${node.name}')`;
+  const version = node.kind === 'model' && node.version !== undefined ? `, version='${node.version}'` : '';
+  return `ref('${node.name}'${version})`;
+}
