@@ -25,7 +25,7 @@ export class ConfigObject extends TemplateObject {
     if (args.length > 1 || (mapping !== undefined && (!isDict(mapping) || kwargs.size > 0))) {
       throw fault('config() takes named settings, or one dict of them.', "Write config(materialized='table').");
     }
-    if (isStrict(this.scope.setup, this.scope.phase.packageName)) refuseBareWords(mapping ?? kwargs);
+    if (isStrict(this.scope.setup, this.scope.phase.packageName)) refuseBareWords(mapping ?? new Map(kwargs));
     this.scope.phase.configure(mapping ?? kwargs, site);
     return '';
   }
