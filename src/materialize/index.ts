@@ -7,7 +7,7 @@ import { placeOf } from './columns.ts';
 import { buildCustom, hasCustomMaterialization } from './custom.ts';
 import { buildDaily } from './daily.ts';
 import { buildDbtSnapshot } from './dbt-snapshot.ts';
-import { buildExternal } from './external.ts';
+import { buildExternal } from './external/index.ts';
 import { buildIncremental } from './incremental/index.ts';
 import { buildSeed, buildSource } from './input.ts';
 import { buildMicrobatch } from './microbatch.ts';

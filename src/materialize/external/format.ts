@@ -1,10 +1,10 @@
 import { extname } from 'node:path';
-import type { ModelNode } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import type { Dialect } from '../engine/engine.ts';
-import { type Column, findColumn } from '../engine/relation.ts';
-import type { Build } from './build.ts';
-import { placeOf } from './columns.ts';
+import type { ModelNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { Dialect } from '../../engine/engine.ts';
+import { type Column, findColumn } from '../../engine/relation.ts';
+import type { Build } from '../build.ts';
+import { placeOf } from '../columns.ts';
 
 const FORMATS = ['parquet', 'csv', 'json'] as const;
 type Options = Readonly<Record<string, unknown>>;

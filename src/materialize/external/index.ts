@@ -1,15 +1,15 @@
 import { rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { labelOf, type ModelNode } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import { type Column, findColumn } from '../engine/relation.ts';
-import type { Build, Built } from './build.ts';
-import { conform, namesOf, placeOf, requireColumns, storedColumns, type Typed, typed } from './columns.ts';
-import { contractDefinitions } from './contract.ts';
-import { checkDay, dayBatch, withDay } from './daily.ts';
-import { dayFolders, Staging } from './external-files.ts';
-import { copyStatement, type FileFormat, formatOf, readStatement } from './external-format.ts';
-import { nameList, subquery } from './sql.ts';
+import { labelOf, type ModelNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import { type Column, findColumn } from '../../engine/relation.ts';
+import type { Build, Built } from '../build.ts';
+import { conform, namesOf, placeOf, requireColumns, storedColumns, type Typed, typed } from '../columns.ts';
+import { contractDefinitions } from '../contract.ts';
+import { checkDay, dayBatch, withDay } from '../daily.ts';
+import { dayFolders, Staging } from './files.ts';
+import { copyStatement, type FileFormat, formatOf, readStatement } from './format.ts';
+import { nameList, subquery } from '../sql.ts';
 
 /** What one build writes, and where. */
 interface Output {

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
-import type { Location } from '../diagnostics/location.ts';
+import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
+import type { Location } from '../../diagnostics/location.ts';
 
 /**
  * A hidden folder beside a model's files, and so on their disk, where new ones wait for their tests.
