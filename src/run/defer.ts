@@ -3,7 +3,7 @@ import { isEphemeral, type NodeId, type RelationNode } from '../compile/node.ts'
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Warehouse } from '../engine/engine.ts';
 import type { Relation } from '../engine/relation.ts';
-import { readJsonArtifact } from './artifacts-file.ts';
+import { readJsonArtifact } from './artifacts/file.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Deferral {

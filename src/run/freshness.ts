@@ -7,8 +7,8 @@ import { cellToText, type QueryResult } from '../engine/result.ts';
 import { renderDay } from '../plan/days.ts';
 import type { FreshnessLimit } from '../project/config.ts';
 import { locatePlace } from '../project/place.ts';
-import { metadataOf, writeJsonArtifact } from './artifacts-file.ts';
-import { errorText, timingOf } from './artifacts-results.ts';
+import { metadataOf, writeJsonArtifact } from './artifacts/file.ts';
+import { errorText, timingOf } from './artifacts/results.ts';
 import { runProjectHooks } from './project-hooks.ts';
 import type { Workspace } from './workspace.ts';
 

@@ -1,8 +1,8 @@
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { isData, type Data } from '../project/data.ts';
 import { parseYaml } from '../project/yaml.ts';
-import { metadataOf, writeJsonArtifact } from './artifacts-file.ts';
-import { errorText, timingOf, type NodeResult } from './artifacts-results.ts';
+import { metadataOf, writeJsonArtifact } from './artifacts/file.ts';
+import { errorText, timingOf, type NodeResult } from './artifacts/results.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The mapping given to `--args`. */

@@ -3,7 +3,7 @@ import { nodeData } from '../compile/node-data.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import { fromJs, type Value } from '../template/index.ts';
-import { resultsOf } from './artifacts-results.ts';
+import { resultsOf } from './artifacts/results.ts';
 import type { HookOutcome, Outcome } from './outcome.ts';
 import { traced } from './trace.ts';
 import type { Workspace } from './workspace.ts';

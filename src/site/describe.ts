@@ -1,7 +1,7 @@
 import type { Node } from '../compile/node.ts';
 import { readsDay } from '../graph/cadence.ts';
 import { renderDay } from '../plan/days.ts';
-import { readRunLog } from '../run/run-log.ts';
+import { readRunLog } from '../run/artifacts/run-log.ts';
 import type { Workspace } from '../run/workspace.ts';
 import { readBuilds } from './builds.ts';
 import { describeColumnsOf } from './columns.ts';

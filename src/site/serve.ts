@@ -3,7 +3,7 @@ import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';
 import { ProjectCache } from '../project/files.ts';
 import { loadProject } from '../project/load.ts';
 import type { ProjectOptions } from '../project/project.ts';
-import { runLogPath } from '../run/run-log.ts';
+import { runLogPath } from '../run/artifacts/run-log.ts';
 import { openWorkspace, type Workspace } from '../run/workspace.ts';
 import { Changes } from '../watch/changes.ts';
 import { describeWarehouse } from './describe.ts';

@@ -54,7 +54,7 @@ export const compile: CommandSpec<Options> = {
 async function compileSelection(call: Call<Options>, workspace: Workspace, options: RenderOptions): Promise<ExitCode> {
   const [{ compileNodes, findIncremental, hasSql }, { writeCompiled, writeManifest }] = await Promise.all([
     import('../../run/compile.ts'),
-    import('../../run/artifacts.ts'),
+    import('../../run/artifacts/index.ts'),
   ]);
   const { project } = workspace;
   const selection = await call.select(workspace);

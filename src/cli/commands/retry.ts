@@ -1,5 +1,5 @@
 import type { RunRequest } from '../../run/request.ts';
-import type { LastRun } from '../../run/artifacts.ts';
+import type { LastRun } from '../../run/artifacts/index.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Project } from '../../project/project.ts';
 import { Call, type CommandSpec } from '../call.ts';
@@ -35,7 +35,7 @@ export const retry: CommandSpec<RunOptions> = {
 };
 
 async function lastRun(project: Project, state: string | undefined): Promise<LastRun | undefined> {
-  const { readLastRun } = await import('../../run/artifacts.ts');
+  const { readLastRun } = await import('../../run/artifacts/index.ts');
   try {
     return readLastRun(project, state);
   } catch (error) {

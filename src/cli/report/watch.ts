@@ -1,7 +1,7 @@
 import { labelOf } from '../../compile/node.ts';
 import { type Diagnostic, WhError } from '../../diagnostics/diagnostic.ts';
 import type { RunRequest } from '../../run/request.ts';
-import { recordRun } from '../../run/run-log.ts';
+import { recordRun } from '../../run/artifacts/run-log.ts';
 import type { RunResult } from '../../run/run.ts';
 import type { Workspace } from '../../run/workspace.ts';
 import type { BuildListener, WatchListener } from '../../watch/listener.ts';

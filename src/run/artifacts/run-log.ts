@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Day } from '../calendar/day.ts';
-import type { Invocation } from '../compile/compiler.ts';
-import type { NodeId } from '../compile/node.ts';
-import { formatLocation } from '../diagnostics/location.ts';
-import type { Project } from '../project/project.ts';
-import { writeJsonArtifact } from './artifacts-file.ts';
-import { isFailure, type Outcome, type Status } from './outcome.ts';
+import type { Day } from '../../calendar/day.ts';
+import type { Invocation } from '../../compile/compiler.ts';
+import type { NodeId } from '../../compile/node.ts';
+import { formatLocation } from '../../diagnostics/location.ts';
+import type { Project } from '../../project/project.ts';
+import { writeJsonArtifact } from './file.ts';
+import { isFailure, type Outcome, type Status } from '../outcome.ts';
 
 const FILE = 'run_log.json';
 const FORMAT = 1;

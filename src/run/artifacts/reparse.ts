@@ -2,21 +2,21 @@
 // configured, nothing but their own entries of the manifest can differ, so only those are made again.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Invocation } from '../compile/compiler.ts';
-import { nodeOf } from '../compile/link/nodes.ts';
-import { MacroIndex } from '../compile/macro-index.ts';
-import type { Description } from '../compile/node.ts';
-import { findDefinitions } from '../compile/parse/definitions.ts';
-import { Docs } from '../compile/parse/docs.ts';
-import { parseDefinition } from '../compile/parse/file-nodes.ts';
-import type { Setup } from '../compile/setup.ts';
-import { Problems } from '../diagnostics/diagnostic.ts';
-import { createEngine } from '../engine/create.ts';
-import { omit, type Data } from '../project/data.ts';
-import { loadProject, type ProjectCache } from '../project/load.ts';
-import type { Package, PackageFiles, Project, ProjectOptions } from '../project/project.ts';
-import { writeTargetFile } from './artifacts-file.ts';
-import { metadataLine, nodeEntry } from './artifacts-manifest.ts';
+import type { Invocation } from '../../compile/compiler.ts';
+import { nodeOf } from '../../compile/link/nodes.ts';
+import { MacroIndex } from '../../compile/macro-index.ts';
+import type { Description } from '../../compile/node.ts';
+import { findDefinitions } from '../../compile/parse/definitions.ts';
+import { Docs } from '../../compile/parse/docs.ts';
+import { parseDefinition } from '../../compile/parse/file-nodes.ts';
+import type { Setup } from '../../compile/setup.ts';
+import { Problems } from '../../diagnostics/diagnostic.ts';
+import { createEngine } from '../../engine/create.ts';
+import { omit, type Data } from '../../project/data.ts';
+import { loadProject, type ProjectCache } from '../../project/load.ts';
+import type { Package, PackageFiles, Project, ProjectOptions } from '../../project/project.ts';
+import { writeTargetFile } from './file.ts';
+import { metadataLine, nodeEntry } from './manifest.ts';
 import {
   digestsOf,
   isUnsteady,

@@ -1,8 +1,8 @@
-import type { Macro } from '../compile/compiler.ts';
-import { nodeData } from '../compile/node-data.ts';
-import type { Node, NodeId } from '../compile/node.ts';
-import { metadataOf, toSafeJson } from './artifacts-file.ts';
-import type { Workspace } from './workspace.ts';
+import type { Macro } from '../../compile/compiler.ts';
+import { nodeData } from '../../compile/node-data.ts';
+import type { Node, NodeId } from '../../compile/node.ts';
+import { metadataOf, toSafeJson } from './file.ts';
+import type { Workspace } from '../workspace.ts';
 
 type Data = Record<string, unknown>;
 

@@ -1,10 +1,10 @@
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Invocation } from '../compile/compiler.ts';
-import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
-import { hasSecrets, redact } from '../diagnostics/secrets.ts';
-import { DBT_VERSION } from '../project/installation.ts';
-import type { Project } from '../project/project.ts';
+import type { Invocation } from '../../compile/compiler.ts';
+import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
+import { hasSecrets, redact } from '../../diagnostics/secrets.ts';
+import { DBT_VERSION } from '../../project/installation.ts';
+import type { Project } from '../../project/project.ts';
 
 /** `format` is such as `manifest/v12`. */
 export function metadataOf(

@@ -1,7 +1,7 @@
-import type { Node } from '../compile/node.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { PARTLY_BUILT } from '../materialize/microbatch.ts';
-import type { HookOutcome, Outcome, Status } from './outcome.ts';
+import type { Node } from '../../compile/node.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { PARTLY_BUILT } from '../../materialize/microbatch.ts';
+import type { HookOutcome, Outcome, Status } from '../outcome.ts';
 
 /** An entry of `run_results.json`. */
 export interface NodeResult {

@@ -1,13 +1,13 @@
 import { createHash, hash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { dayInZone } from '../calendar/day.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { seedChecksum } from '../project/checksum.ts';
-import { envVarsRead } from '../project/environment.ts';
-import { installedVersion } from '../project/installation.ts';
-import type { PackageFiles, Project, ProjectFile } from '../project/project.ts';
-import { toSafeJson, writeTargetFile } from './artifacts-file.ts';
+import { dayInZone } from '../../calendar/day.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { seedChecksum } from '../../project/checksum.ts';
+import { envVarsRead } from '../../project/environment.ts';
+import { installedVersion } from '../../project/installation.ts';
+import type { PackageFiles, Project, ProjectFile } from '../../project/project.ts';
+import { toSafeJson, writeTargetFile } from './file.ts';
 
 const RECORD = 'parse_record.json';
 

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
-import { isBuildable, type Node, type NodeId } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import type { Graph } from '../graph/graph.ts';
-import type { Project } from '../project/project.ts';
-import { metadataOf, readJsonArtifact, writeArtifact, writeJsonArtifact, writeTargetFile } from './artifacts-file.ts';
-import { compiledName, manifestText } from './artifacts-manifest.ts';
-import { bareResult, hookResult, resultsOf, type NodeResult } from './artifacts-results.ts';
-import type { HookOutcome, Outcome } from './outcome.ts';
-import type { Workspace } from './workspace.ts';
+import { isBuildable, type Node, type NodeId } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { Graph } from '../../graph/graph.ts';
+import type { Project } from '../../project/project.ts';
+import { metadataOf, readJsonArtifact, writeArtifact, writeJsonArtifact, writeTargetFile } from './file.ts';
+import { compiledName, manifestText } from './manifest.ts';
+import { bareResult, hookResult, resultsOf, type NodeResult } from './results.ts';
+import type { HookOutcome, Outcome } from '../outcome.ts';
+import type { Workspace } from '../workspace.ts';
 
 const RUN_RESULTS = 'run_results.json';
 
