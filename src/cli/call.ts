@@ -1,15 +1,15 @@
 import type { Argument, Option } from 'commander';
 import type { Invocation } from '../compile/compiler.ts';
-import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { OpenOptions } from '../engine/engine.ts';
 import type { Selection, SelectOptions } from '../graph/select.ts';
 import type { ProjectCache } from '../project/load.ts';
 import type { Project, ProjectOptions } from '../project/project.ts';
+import { applyPolicy, type WarningPolicy } from '../run/warnings.ts';
 import type { Workspace } from '../run/workspace.ts';
 import type { ExitCode, Io } from './io.ts';
 import type { CommonOptions, SelectionOptions } from './options.ts';
 import { Printer } from './report/printer.ts';
-import type { WarningPolicy } from './warning-policy.ts';
 
 /** What a file in `commands/` exports. A WhError that escapes `run` is printed, and the exit code is 2. */
 export interface CommandSpec<Options = object> {
@@ -95,8 +95,6 @@ export class Call<Options = object> {
   }
 
   warn(warnings: readonly Diagnostic[]): void {
-    const errors = warnings.filter(({ code }) => this.treatment(code) === 'error');
-    if (errors.length > 0) throw new WhError(errors.map((warning) => ({ ...warning, severity: 'error' })));
-    this.out.diagnostics(warnings.filter(({ code }) => this.treatment(code) === 'warn'));
+    this.out.diagnostics(applyPolicy(this.treatment, warnings));
   }
 }

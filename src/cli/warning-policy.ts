@@ -2,10 +2,8 @@ import { WhError } from '../diagnostics/diagnostic.ts';
 import { isData } from '../project/data.ts';
 import type { Project } from '../project/project.ts';
 import { parseYaml } from '../project/yaml.ts';
+import type { WarningPolicy } from '../run/warnings.ts';
 import type { CommonOptions } from './options.ts';
-
-/** What becomes of a warning with this code. */
-export type WarningPolicy = (code: string) => 'error' | 'warn' | 'silence';
 
 /** What dbt calls wh's warnings. Either name will do in `warn_error_options`. */
 const DBT_NAMES: Readonly<Record<string, readonly string[]>> = {

@@ -7,7 +7,8 @@ import { endDayOf } from '../plan/days.ts';
 import { shownPath } from '../project/files.ts';
 import { loadProject, ProjectCache } from '../project/load.ts';
 import { findProjectRoot } from '../project/project-file.ts';
-import type { ProjectOptions } from '../project/project.ts';
+import type { Project, ProjectOptions } from '../project/project.ts';
+import { applyPolicy, type WarningPolicy } from '../run/warnings.ts';
 import { newInvocation, openWorkspace, type Workspace } from '../run/workspace.ts';
 import { Backlog } from './backlog.ts';
 import { buildEdits, buildFirst } from './build.ts';
@@ -19,7 +20,8 @@ export interface WatchOptions {
   readonly project: ProjectOptions;
   readonly selection: SelectOptions;
   readonly date: Day | undefined;
-  readonly warnError: boolean;
+  /** What becomes of a warning in this project, whose flags a save may change. */
+  readonly warningPolicy: (project: Project) => WarningPolicy;
   readonly log: Invocation['log'];
   readonly onWait: OpenOptions['onWait'];
   /** Ends the watching. */
@@ -37,9 +39,8 @@ export async function watch(options: WatchOptions, listener: WatchListener): Pro
   const changes = await Changes.watch(root);
   const lease = new Lease();
   try {
-    await new Watch({ ...options, project: { ...options.project, projectDir: root } }, listener, changes, lease).loop(
-      root,
-    );
+    const inRoot = { ...options, project: { ...options.project, projectDir: root } };
+    await new Watch(inRoot, listener, changes, lease).loop(root);
   } finally {
     await Promise.all([changes.close(), lease.release()]);
   }
@@ -83,10 +84,8 @@ class Watch {
         this.cache.forget(paths);
         this.dataChanged ||= paths.some((path) => !path.endsWith('.sql'));
         const announce = (): void => listener.changed(paths.map((path) => shownPath(root, path)));
-        await this.round(
-          announce,
-          paths.some((path) => CODE_FILE.test(path)),
-        );
+        const isAwaited = paths.some((path) => CODE_FILE.test(path));
+        await this.round(announce, isAwaited);
       }
       if (lease.msLeft === 0) await lease.release();
     }
@@ -133,7 +132,8 @@ class Watch {
     const { project, graph, compiler, invocation } = workspace;
     const day = options.date ?? endDayOf(project, invocation.startedAt);
     const selection = select(project, graph, options.selection);
-    this.warn([...project.warnings, ...compiler.manifest.warnings, ...selection.warnings]);
+    const policy = options.warningPolicy(project);
+    this.warn(applyPolicy(policy, [...project.warnings, ...compiler.manifest.warnings, ...selection.warnings]));
 
     const { target, timezone, startDate, behaviour } = project;
     const circumstances = JSON.stringify([day, target, timezone, startDate, behaviour]);
@@ -156,7 +156,8 @@ class Watch {
     };
     await lease.use(workspace, { access: 'write', signal, onWait }, (warehouse) => {
       begin();
-      const round = { workspace, warehouse, backlog, listener, day, signal, warnError: options.warnError };
+      const warnError = policy('test-warning') === 'error';
+      const round = { workspace, warehouse, backlog, listener, day, signal, warnError };
       return isFirst ? buildFirst(round, selection.nodes, options.date !== undefined) : buildEdits(round, work);
     });
     if (!signal.aborted) this.circumstances = circumstances;
@@ -172,8 +173,6 @@ class Watch {
 
   /** Each is told once, and not at every save. */
   private warn(warnings: readonly Diagnostic[]): void {
-    if (this.options.warnError && warnings.length > 0)
-      throw new WhError(warnings.map((warning) => ({ ...warning, severity: 'error' })));
     this.listener.diagnostics(warnings.filter(({ message }) => !this.warned.has(message)));
     this.warned = new Set(warnings.map(({ message }) => message));
   }

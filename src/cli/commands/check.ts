@@ -20,8 +20,10 @@ export const check: CommandSpec<SelectionOptions & { readonly date?: Day }> = {
 
     const warnings = problems.filter(({ severity }) => severity === 'warning');
     const errors = problems.filter(({ severity }) => severity !== 'warning');
-    const severity = call.options.warnError ? 'error' : 'warning';
-    call.out.diagnostics([...warnings.map((warning) => ({ ...warning, severity }) as const), ...errors]);
+    const treatment = call.treatment('unchecked');
+    const severity = treatment === 'error' ? 'error' : 'warning';
+    if (treatment !== 'silence') call.out.diagnostics(warnings.map((warning) => ({ ...warning, severity })));
+    call.out.diagnostics(errors);
 
     const totals = {
       models: nodes.filter(({ kind }) => kind === 'model' || kind === 'snapshot').length,
@@ -38,6 +40,6 @@ export const check: CommandSpec<SelectionOptions & { readonly date?: Day }> = {
       'summary',
       totals,
     );
-    return totals.errors > 0 || (call.options.warnError && totals.unchecked > 0) ? EXIT.failed : EXIT.done;
+    return totals.errors > 0 || (treatment === 'error' && totals.unchecked > 0) ? EXIT.failed : EXIT.done;
   },
 };

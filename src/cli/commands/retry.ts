@@ -1,11 +1,10 @@
-import type { RunRequest } from '../../run/request.ts';
+import { Option } from 'commander';
 import type { LastRun } from '../../run/artifacts/index.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Project } from '../../project/project.ts';
 import { Call, type CommandSpec } from '../call.ts';
 import type { CommonOptions } from '../options.ts';
 import type { RunOptions } from '../run-options.ts';
-import { Option } from 'commander';
 
 const REPEATABLE = ['run', 'build', 'test', 'seed', 'snapshot'] as const;
 
@@ -17,20 +16,20 @@ export const retry: CommandSpec<RunOptions> = {
   ],
   async run(call) {
     const { carryOut } = await import('../carry-out.ts');
-    const project = await call.project();
+    const { loadProject } = await import('../../project/load.ts');
+    // Its warnings are printed when it is loaded again, with the options of the last run.
+    const project = loadProject(call.projectOptions);
     const last = await lastRun(project, call.options.state);
     const command = REPEATABLE.find((name) => name === last?.command) ?? 'run';
     // The ledger knows each day that failed, in any run. Without one, only the last run's nodes are known.
     const byLedger = project.behaviour.skip_up_to_date && command !== 'test';
     const options = { ...inherited(last, byLedger), ...call.options, state: last?.args['state'] as string | undefined };
     const unfinished = new Set(last?.unfinished);
-    return carryOut(
-      new Call(call.name, options, [], call.io),
-      byLedger ? 'run' : command,
-      ({ graph }): Partial<RunRequest> => {
-        return byLedger ? { retry: true } : { selected: new Set(graph.order.filter(({ id }) => unfinished.has(id))) };
-      },
-    );
+    const again = new Call(call.name, options, [], call.io);
+    if (byLedger) return carryOut(again, 'run', () => ({ retry: true }));
+    return carryOut(again, command, ({ graph }) => ({
+      selected: new Set(graph.order.filter(({ id }) => unfinished.has(id))),
+    }));
   },
 };
 

@@ -24,7 +24,7 @@ export const freshness: CommandSpec<Options> = {
     if (sources.length === 0) {
       const hint = 'Give a source freshness and loaded_at_field.';
       call.warn([{ code: 'nothing-selected', message: 'No selected source has limits.', hint, severity: 'warning' }]);
-      writeFreshness(workspace, [], call.options.output);
+      if (call.options.writeJson !== false) writeFreshness(workspace, [], call.options.output);
       return EXIT.done;
     }
     const { checks, faults } = await withWarehouse(
@@ -32,7 +32,7 @@ export const freshness: CommandSpec<Options> = {
       call.openOptions(runsHooks(workspace) ? 'write' : 'read'),
       (warehouse) => withSession(warehouse, (session) => checkSources(sources, workspace, session)),
     );
-    writeFreshness(workspace, checks, call.options.output);
+    if (call.options.writeJson !== false) writeFreshness(workspace, checks, call.options.output);
 
     const passing = call.treatment('late-source') === 'error' ? ['pass'] : ['pass', 'warn'];
     const failed = checks.filter(({ status }) => !passing.includes(status));

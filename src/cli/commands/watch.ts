@@ -8,13 +8,14 @@ export const watch: CommandSpec<SelectionOptions & { date?: Day }> = {
   options: () => [...selectionOptions(), dayOption('--date <day>', 'the day to build, in place of the latest')],
   async run(call) {
     const [loop, { WatchReport }] = await Promise.all([import('../../watch/watch.ts'), import('../report/watch.ts')]);
+    const { warningPolicyOf } = await import('../warning-policy.ts');
     const { options, out } = call;
     await loop.watch(
       {
         project: call.projectOptions,
         selection: call.selectOptions(),
         date: options.date,
-        warnError: options.warnError === true,
+        warningPolicy: ({ flags }) => warningPolicyOf(options, flags),
         log: (message, level) => out.log(message, level),
         onWait: call.openOptions('write').onWait,
         signal: call.io.signal,

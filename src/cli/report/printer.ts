@@ -16,6 +16,7 @@ export class Printer {
   readonly live: boolean;
   private readonly io: Io;
   private readonly debug: boolean;
+  private readonly showsWarnings: boolean;
   private readonly errorColors: Colors;
   private footer: readonly string[] = [];
 
@@ -26,6 +27,7 @@ export class Printer {
     this.json = logFormat === 'json';
     this.debug = debug === true || logLevel === 'debug';
     this.quiet = quiet === true || (logLevel !== undefined && logLevel !== 'debug' && logLevel !== 'info');
+    this.showsWarnings = !this.quiet || (logLevel === 'warn' && quiet !== true);
     this.live = io.stdout.isTTY === true && io.env['TERM'] !== 'dumb' && !this.json && !this.quiet;
     this.colors = colorsFor(io.stdout);
     this.errorColors = colorsFor(io.stderr);
@@ -61,7 +63,7 @@ export class Printer {
   diagnostics(diagnostics: readonly Diagnostic[]): void {
     for (const diagnostic of diagnostics) {
       const { severity = 'error', location, ...rest } = diagnostic;
-      if (severity === 'warning' && this.quiet) continue;
+      if (severity === 'warning' && !this.showsWarnings) continue;
       if (this.json) {
         const place = { file: location?.file, line: location?.line, column: location?.column };
         this.write(
