@@ -46,9 +46,15 @@ export class Call<Options = object> {
   async project(cache?: ProjectCache): Promise<Project> {
     const { loadProject } = await import('../project/load.ts');
     const project = loadProject(this.projectOptions, cache);
-    this.treatment = (await import('./warning-policy.ts')).warningPolicyOf(this.options, project.flags);
+    await this.adoptFlags(project.flags);
     this.warn(project.warnings);
     return project;
+  }
+
+  /** The project has its own say in what becomes of warnings. */
+  async adoptFlags(flags: Project['flags']): Promise<void> {
+    const { warningPolicyOf } = await import('./warning-policy.ts');
+    this.treatment = warningPolicyOf(this.options, flags);
   }
 
   /** Loads and compiles the project, and prints its warnings. */

@@ -21,14 +21,18 @@ export function newInvocation(command: string, details: Partial<Invocation> = {}
   return { command, fullRefresh: false, startedAt: new Date(), id: randomUUID(), log: () => undefined, ...details };
 }
 
+export function engineOf(project: Project): Promise<Engine> {
+  const timeZone = project.behaviour.pin_time_zone ? project.timezone : undefined;
+  return createEngine(project.target, { root: project.root, timeZone });
+}
+
 /** With `previous`, only what differs from it is compiled again. */
 export async function openWorkspace(
   project: Project,
   invocation: Invocation,
   previous?: Workspace,
 ): Promise<Workspace> {
-  const timeZone = project.behaviour.pin_time_zone ? project.timezone : undefined;
-  const engine = await createEngine(project.target, { root: project.root, timeZone });
+  const engine = await engineOf(project);
   const compiler = createCompiler(project, engine, invocation, previous?.compiler);
   return {
     project,

@@ -47,3 +47,10 @@ test('source freshness writes nothing under --no-write-json', async () => {
   await project.ok('source freshness --no-write-json');
   expect(existsSync(project.path('target/sources.json'))).toBe(false);
 });
+
+test('a parse that reads only the edits follows --warn-error-options', async () => {
+  const project = withWarning();
+  await project.ok('parse');
+  expect((await project.ok('parse --debug')).output).toContain('Only edited models');
+  expect((await project.wh('parse --warn-error-options', '{error: all}')).code).toBe(2);
+});

@@ -25,6 +25,7 @@ async function parseEdits(call: Call, cache: ProjectCache): Promise<ParseSummary
   const summary = await reparse(call.projectOptions, newInvocation(call.name), cache);
   if (!summary) return undefined;
   call.out.log('Only edited models were parsed again.', 'debug');
+  await call.adoptFlags(summary.flags);
   call.warn(summary.warnings);
   return summary;
 }

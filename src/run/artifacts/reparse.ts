@@ -11,10 +11,10 @@ import { Docs } from '../../compile/parse/docs.ts';
 import { parseDefinition } from '../../compile/parse/file-nodes.ts';
 import type { Setup } from '../../compile/setup.ts';
 import { Problems } from '../../diagnostics/diagnostic.ts';
-import { createEngine } from '../../engine/create.ts';
 import { omit, type Data } from '../../project/data.ts';
 import { loadProject, type ProjectCache } from '../../project/load.ts';
 import type { Package, PackageFiles, Project, ProjectOptions } from '../../project/project.ts';
+import { engineOf } from '../workspace.ts';
 import { writeTargetFile } from './file.ts';
 import { metadataLine, nodeEntry } from './manifest.ts';
 import {
@@ -44,13 +44,12 @@ export async function reparse(
   options: ProjectOptions,
   invocation: Invocation,
   cache: ProjectCache,
-): Promise<ParseSummary | undefined> {
+): Promise<(ParseSummary & Pick<Project, 'flags'>) | undefined> {
   const edits = loadEdits(options, cache);
   if (!edits) return undefined;
   const { record, files } = edits;
   const project = { ...edits.project, packages: edits.project.packages.map(withoutOtherEntries) as [Package] };
-  const timeZone = project.behaviour.pin_time_zone ? project.timezone : undefined;
-  const engine = await createEngine(project.target, { root: project.root, timeZone });
+  const engine = await engineOf(project);
   const problems = new Problems();
   const setup = {
     project,
@@ -62,7 +61,7 @@ export async function reparse(
   if (!manifest) return undefined;
   writeTargetFile(project, 'manifest.json', manifest);
   writeParseRecord(project, { ...record, files });
-  return record;
+  return { ...record, flags: project.flags };
 }
 
 interface Edits {
