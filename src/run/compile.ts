@@ -3,9 +3,8 @@ import { isAbsolute } from 'node:path';
 import type { RenderOptions } from '../compile/compiler.ts';
 import type { Node, NodeId } from '../compile/node.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
-import type { OpenOptions } from '../engine/engine.ts';
 import { isRunaway } from '../template/index.ts';
-import { withWarehouse } from './connect.ts';
+import { withoutWaiting, withWarehouse } from './connect.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Compiled {
@@ -29,10 +28,8 @@ export async function findIncremental(workspace: Workspace, nodes: readonly Node
   const found = new Set<NodeId>();
   const { target } = workspace.project;
   if (asking.length === 0 || ('path' in target && isAbsolute(target.path) && !existsSync(target.path))) return found;
-  const impatience = new AbortController();
-  const options: OpenOptions = { access: 'read', signal: impatience.signal, onWait: () => impatience.abort() };
   try {
-    return await withWarehouse(workspace, options, async (warehouse) => {
+    return await withWarehouse(workspace, withoutWaiting(), async (warehouse) => {
       for (const node of asking) {
         if ('relation' in node && (await warehouse.kindOf(node.relation)) === 'table') found.add(node.id);
       }

@@ -2,6 +2,26 @@ import type { RenderOptions } from '../compile/compiler.ts';
 import type { OpenOptions, Session, Warehouse } from '../engine/engine.ts';
 import type { Workspace } from './workspace.ts';
 
+/** For a reader that can do without the warehouse, which a nightly run may hold for hours. */
+export function withoutWaiting(): OpenOptions {
+  const impatience = new AbortController();
+  return { access: 'read', signal: impatience.signal, onWait: () => impatience.abort() };
+}
+
+/** Calls `interrupt` if the signal aborts while `work` is under way. */
+export async function interruptible<T>(
+  { signal }: OpenOptions,
+  interrupt: () => void,
+  work: () => Promise<T>,
+): Promise<T> {
+  signal?.addEventListener('abort', interrupt);
+  try {
+    return await work();
+  } finally {
+    signal?.removeEventListener('abort', interrupt);
+  }
+}
+
 export async function withWarehouse<T>(
   { engine }: Workspace,
   options: OpenOptions,
@@ -9,11 +29,9 @@ export async function withWarehouse<T>(
 ): Promise<T> {
   const warehouse = await engine.open(options);
   const interrupt = (): void => warehouse.interrupt();
-  options.signal?.addEventListener('abort', interrupt);
   try {
-    return await work(warehouse);
+    return await interruptible(options, interrupt, () => work(warehouse));
   } finally {
-    options.signal?.removeEventListener('abort', interrupt);
     await warehouse.close();
   }
 }
@@ -40,11 +58,9 @@ export async function withLazySession<T>(
     return warehouse.session();
   };
   const interrupt = (): void => warehouse?.interrupt();
-  options.signal?.addEventListener('abort', interrupt);
   try {
-    return await work(() => (session ??= open()));
+    return await interruptible(options, interrupt, () => work(() => (session ??= open())));
   } finally {
-    options.signal?.removeEventListener('abort', interrupt);
     // A failure to open has reached `work` already.
     await (await session?.catch(() => undefined))?.release();
     await warehouse?.close();

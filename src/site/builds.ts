@@ -1,8 +1,7 @@
 import { addDays } from '../calendar/day.ts';
 import type { NodeId } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
-import type { OpenOptions } from '../engine/engine.ts';
-import { withWarehouse } from '../run/connect.ts';
+import { withoutWaiting, withWarehouse } from '../run/connect.ts';
 import { type NodeStatus, readStatus } from '../run/status.ts';
 import type { Workspace } from '../run/workspace.ts';
 import type { BuildState, DaySpan, SiteNode } from './data.ts';
@@ -11,12 +10,6 @@ interface Builds {
   readonly nodes: ReadonlyMap<NodeId, Pick<SiteNode, 'state' | 'days'>>;
   readonly notice?: string | undefined;
   readonly wasLocked: boolean;
-}
-
-/** A nightly run may hold the warehouse for hours, and the site is of use without it. */
-export function withoutWaiting(): OpenOptions {
-  const impatience = new AbortController();
-  return { access: 'read', signal: impatience.signal, onWait: () => impatience.abort() };
 }
 
 export async function readBuilds(workspace: Workspace): Promise<Builds> {

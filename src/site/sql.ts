@@ -4,10 +4,9 @@ import type { Node } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { describeColumns } from '../run/analysis.ts';
 import { hasSql } from '../run/compile.ts';
-import { withLazySession } from '../run/connect.ts';
+import { withLazySession, withoutWaiting } from '../run/connect.ts';
 import { analysisOptionsOf } from '../run/context.ts';
 import type { Workspace } from '../run/workspace.ts';
-import { withoutWaiting } from './builds.ts';
 import { isTest } from './results.ts';
 
 /** What compiling and analysing a node tell. This is nearly all the work of making the site. */

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, join, sep } from 'node:path';
 import type { FSWatcher } from 'chokidar';
 import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
+import { isInside } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
 
 /** One save is several events, and a checkout is hundreds. The wait for quiet grows with the batch, up to the most. */
@@ -53,7 +54,7 @@ export class Changes {
   follow({ targetPath, target, packages }: Project, files: readonly string[] = []): void {
     // Opening the database with `fs`, as watching does on some systems, would drop this process's lock on it.
     this.outputs = 'path' in target ? [targetPath, target.path] : [targetPath];
-    const outside = packages.filter(({ role, root }) => role === 'installed' && !isIn(this.root, root));
+    const outside = packages.filter(({ role, root }) => role === 'installed' && !isInside(this.root, root));
     for (const path of [...outside.map(({ root }) => root), ...files]) {
       if (this.extras.has(path)) continue;
       this.extras.add(path);
@@ -111,11 +112,7 @@ export class Changes {
 
   private ignores(path: string, isFolder: boolean): boolean {
     if (path === this.root || this.extras.has(path)) return false;
-    if (IGNORED_NAME.test(basename(path)) || this.outputs.some((output) => isIn(output, path))) return true;
+    if (IGNORED_NAME.test(basename(path)) || this.outputs.some((output) => isInside(output, path))) return true;
     return isFolder && existsSync(join(path, 'pyvenv.cfg'));
   }
-}
-
-function isIn(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder + sep);
 }

@@ -1,4 +1,5 @@
 import type { OpenOptions, Warehouse } from '../engine/engine.ts';
+import { interruptible } from '../run/connect.ts';
 import type { Workspace } from '../run/workspace.ts';
 
 const IDLE_MS = 2000;
@@ -22,11 +23,9 @@ export class Lease {
     this.held ??= { warehouse: await engine.open(options), inMemory: 'path' in target && target.path === ':memory:' };
     const { warehouse } = this.held;
     const interrupt = (): void => warehouse.interrupt();
-    options.signal?.addEventListener('abort', interrupt);
     try {
-      return await work(warehouse);
+      return await interruptible(options, interrupt, () => work(warehouse));
     } finally {
-      options.signal?.removeEventListener('abort', interrupt);
       this.lastUsed = performance.now();
     }
   }
