@@ -1,4 +1,3 @@
-import { relative, resolve } from 'node:path';
 import type { RenderOptions } from '../compile/compiler.ts';
 import { labelOf, type Node, type SourceNode } from '../compile/node.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
@@ -7,8 +6,6 @@ import { cellToText, type QueryResult } from '../engine/result.ts';
 import { renderDay } from '../plan/days.ts';
 import type { FreshnessLimit } from '../project/config.ts';
 import { locatePlace } from '../project/place.ts';
-import { metadataOf, writeJsonArtifact } from './artifacts/file.ts';
-import { errorText, timingOf } from './artifacts/results.ts';
 import { runProjectHooks } from './project-hooks.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -22,9 +19,6 @@ export interface SourceFreshness {
 }
 
 const PERIOD_MS = { minute: 60_000, hour: 3_600_000, day: 86_400_000 };
-
-/** How dbt writes that a source has never been loaded. */
-const NEVER = new Date('0001-01-01T00:00:00Z');
 
 export function hasFreshness(node: Node): node is SourceNode {
   const { warn_after, error_after } = node.config.freshness ?? {};
@@ -63,7 +57,7 @@ async function checkFreshness(
   try {
     const { sql } = await workspace.compiler.renderInline(latestLoadQuery(node), options, node);
     const loadedAt = readTime(node, await session.query(sql), workspace.project.timezone);
-    const age = checkedAt.getTime() - (loadedAt ?? NEVER).getTime();
+    const age = loadedAt ? checkedAt.getTime() - loadedAt.getTime() : Number.MAX_VALUE;
     const { warn_after, error_after } = node.config.freshness ?? {};
     const status = age > lengthOf(error_after) ? 'error' : age > lengthOf(warn_after) ? 'warn' : 'pass';
     return { node, status, loadedAt, checkedAt, diagnostics: [] };
@@ -110,32 +104,4 @@ function readTime(node: SourceNode, { columns: [column], rows }: QueryResult, ti
     message: `The load time of ${labelOf(node)} is the ${column?.type} value ${text}, not a moment in time.`,
     hint: 'Cast it to a timestamp in loaded_at_field or loaded_at_query.',
   });
-}
-
-/** Writes `sources.json`, or the file `output`. */
-export function writeFreshness(
-  { project, invocation }: Workspace,
-  checks: readonly SourceFreshness[],
-  output?: string,
-): void {
-  const end = new Date();
-  const results = checks.map(({ node, status, loadedAt = NEVER, checkedAt, diagnostics }, index) => {
-    if (status === 'runtime error') return { unique_id: node.id, status, error: errorText(diagnostics) };
-    const completedAt = checks[index + 1]?.checkedAt ?? end;
-    return {
-      unique_id: node.id,
-      status,
-      max_loaded_at: loadedAt.toISOString(),
-      snapshotted_at: checkedAt.toISOString(),
-      max_loaded_at_time_ago_in_s: (checkedAt.getTime() - loadedAt.getTime()) / 1000,
-      criteria: node.config.freshness,
-      adapter_response: {},
-      timing: timingOf(checkedAt, completedAt),
-      thread_id: 'Thread-1 (worker)',
-      execution_time: (completedAt.getTime() - checkedAt.getTime()) / 1000,
-    };
-  });
-  const elapsed_time = (end.getTime() - invocation.startedAt.getTime()) / 1000;
-  const name = output === undefined ? 'sources.json' : relative(project.targetPath, resolve(output));
-  writeJsonArtifact(project, name, { metadata: metadataOf('sources/v3', invocation), results, elapsed_time });
 }

@@ -1,9 +1,6 @@
-import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { WhError } from '../diagnostics/diagnostic.ts';
 import { isData, type Data } from '../project/data.ts';
 import { parseYaml } from '../project/yaml.ts';
-import { metadataOf, writeJsonArtifact } from './artifacts/file.ts';
-import { errorText, timingOf, type NodeResult } from './artifacts/results.ts';
-import type { Workspace } from './workspace.ts';
 
 /** The mapping given to `--args`. */
 export function readArguments(text = ''): Data {
@@ -14,33 +11,5 @@ export function readArguments(text = ''): Data {
     code: 'invalid-args',
     message: '--args must be a YAML mapping.',
     hint: `Write it as --args '{name: value}', with a space after the colon.`,
-  });
-}
-
-export function writeOperationResult(
-  { project, invocation }: Workspace,
-  macro: string,
-  diagnostics: readonly Diagnostic[],
-): void {
-  const ended = new Date();
-  const seconds = (ended.getTime() - invocation.startedAt.getTime()) / 1000;
-  const result: NodeResult = {
-    unique_id: macro.includes('.') ? `macro.${macro}` : `macro.${project.name}.${macro}`,
-    status: diagnostics.length > 0 ? 'error' : 'success',
-    timing: timingOf(invocation.startedAt, ended),
-    thread_id: 'main',
-    execution_time: seconds,
-    adapter_response: {},
-    message: errorText(diagnostics) ?? null,
-    failures: diagnostics.length > 0 ? 1 : 0,
-    compiled: false,
-    compiled_code: null,
-    relation_name: null,
-  };
-  writeJsonArtifact(project, 'run_results.json', {
-    metadata: metadataOf('run-results/v6', invocation),
-    results: [result],
-    elapsed_time: seconds,
-    args: { which: invocation.command, macro },
   });
 }

@@ -16,10 +16,11 @@ export const runOperation: CommandSpec<{ args?: string; date?: Day }> = {
     dayOption('--date <day>', 'the run_date; the latest day by default'),
   ],
   async run(call) {
-    const [{ renderDay }, { withLazySession }, { writeOperationResult, readArguments }] = await Promise.all([
+    const [{ renderDay }, { withLazySession }, { readArguments }, { writeOperationResult }] = await Promise.all([
       import('../../plan/days.ts'),
       import('../../run/connect.ts'),
       import('../../run/operation.ts'),
+      import('../../run/artifacts/operation.ts'),
     ]);
     const [macro = ''] = call.args;
     const args = readArguments(call.options.args);

@@ -17,7 +17,8 @@ export const freshness: CommandSpec<Options> = {
     ...selectionOptions(),
   ],
   async run(call) {
-    const { checkSources, hasFreshness, runsHooks, writeFreshness } = await import('../../run/freshness.ts');
+    const { checkSources, hasFreshness, runsHooks } = await import('../../run/freshness.ts');
+    const { writeFreshness } = await import('../../run/artifacts/sources.ts');
     const { withSession, withWarehouse } = await import('../../run/connect.ts');
     const workspace = await call.workspace();
     const sources = (await call.select(workspace)).nodes.filter(hasFreshness);

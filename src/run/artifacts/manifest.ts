@@ -1,6 +1,7 @@
 import type { Macro } from '../../compile/compiler.ts';
 import { nodeData } from '../../compile/node-data.ts';
 import type { Node, NodeId } from '../../compile/node.ts';
+import { compiledName } from './compiled-name.ts';
 import { metadataOf, toSafeJson } from './file.ts';
 import type { Workspace } from '../workspace.ts';
 
@@ -39,7 +40,7 @@ export function* manifestText(workspace: Workspace, compiled: ReadonlyMap<NodeId
   }
   const rest = {
     macros: Object.fromEntries(manifest.macros().map((macro) => [macro.id, macroData(macro)])),
-    docs: docsOf(workspace),
+    docs: docBlocksOf(workspace),
     groups: groupsOf(workspace),
     selectors: Object.fromEntries(project.selectors.map(({ name, definition }) => [name, { name, definition }])),
     disabled: Object.fromEntries(manifest.disabled.map((node) => [node.id, [nodeData(node, project, engine.dialect)]])),
@@ -103,28 +104,14 @@ function mapsOf(nodes: Iterable<Node>): Data {
   const parents: Record<NodeId, readonly NodeId[]> = {};
   const children: Record<NodeId, NodeId[]> = {};
   const members = Object.create(null) as Record<string, NodeId[]>;
-  for (const {
-    id,
-    parents: ids,
-    config: { group },
-  } of nodes) {
+  for (const { id, parents: ids, config } of nodes) {
+    const { group } = config;
     parents[id] = ids;
     children[id] ??= [];
     for (const parent of ids) (children[parent] ??= []).push(id);
     if (group !== undefined) (members[group] ??= []).push(id);
   }
   return { parent_map: parents, child_map: children, group_map: members };
-}
-
-/** Below the target folder. Nodes that share a file get a folder of that name. */
-export function compiledName(node: Node): string {
-  const { kind, packageName, file } = node;
-  // A test's name holds all its arguments, and may be too long for a file.
-  const name = node.kind === 'test' && node.name.length > 63 ? node.relation.name : node.name;
-  const isAlone = file.packagePath.endsWith('.sql') && (kind !== 'snapshot' || file.name === name);
-  const inPackage = isAlone ? file.packagePath : `${file.packagePath}/${name.replaceAll(/[\\/]/g, '_')}.sql`;
-  // A folder of models may lie outside the project, but its compiled files must not lie outside the target folder.
-  return `compiled/${packageName}/${inPackage.replaceAll(/(?<=^|\/)\.\.(?=\/)/g, '__')}`;
 }
 
 function compiledPath(node: Node): string {
@@ -147,7 +134,7 @@ function macroData({ id, name, packageName, file, text, description, meta }: Mac
   };
 }
 
-function docsOf({ compiler }: Workspace): Data {
+function docBlocksOf({ compiler }: Workspace): Data {
   const entries = compiler.manifest.docs.map(({ name, packageName, file, text }) => {
     const id = `doc.${packageName}.${name}`;
     const place = { package_name: packageName, path: file.path, original_file_path: file.path };

@@ -36,7 +36,7 @@ export interface LoggedRun {
   readonly steps: readonly LoggedStep[];
 }
 
-export interface TestResult {
+export interface LoggedTest {
   readonly status: Status;
   readonly failures?: number | undefined;
   readonly day?: Day | undefined;
@@ -46,14 +46,14 @@ export interface TestResult {
 /** What dbt's `run_results.json` has no room for: a timing for each day, and the results of tests in earlier runs. */
 export interface RunLog {
   readonly lastRun: LoggedRun;
-  readonly tests: Readonly<Record<NodeId, TestResult>>;
+  readonly tests: Readonly<Record<NodeId, LoggedTest>>;
 }
 
 /** A run that had nothing to do leaves the log as it is. */
 export function recordRun(project: Project, invocation: Invocation, outcomes: readonly Outcome[]): void {
   if (outcomes.length === 0) return;
   const log: RunLog = {
-    lastRun: describeRun(invocation, outcomes),
+    lastRun: loggedRunOf(invocation, outcomes),
     tests: { ...readRunLog(project)?.tests, ...testResults(outcomes) },
   };
   writeJsonArtifact(project, FILE, { format: FORMAT, warehouse: warehouseOf(project), ...log });
@@ -78,7 +78,7 @@ function warehouseOf({ target }: Project): string {
   return [target.name, target.database, target.schema].join('/');
 }
 
-function describeRun({ command, startedAt }: Invocation, outcomes: readonly Outcome[]): LoggedRun {
+function loggedRunOf({ command, startedAt }: Invocation, outcomes: readonly Outcome[]): LoggedRun {
   const origin = outcomes.reduce((first, outcome) => Math.min(first, outcome.startedAt.getTime()), Infinity);
   const startOf = (outcome: Outcome): number => (outcome.startedAt.getTime() - origin) / 1000;
   const counts: LoggedRun['counts'] = {};
@@ -108,7 +108,7 @@ function testResults(outcomes: readonly Outcome[]): RunLog['tests'] {
   const results = outcomes
     .filter(({ node, status }) => (node.kind === 'test' || node.kind === 'unit_test') && status !== 'skipped')
     .sort((a, b) => BEST_TO_WORST.indexOf(a.status) - BEST_TO_WORST.indexOf(b.status))
-    .map(({ node, status, failures, day, startedAt }): [NodeId, TestResult] => [
+    .map(({ node, status, failures, day, startedAt }): [NodeId, LoggedTest] => [
       node.id,
       { status, failures, day, at: startedAt.toISOString() },
     ]);
