@@ -12,6 +12,7 @@ import type { Call } from './call.ts';
 import { EXIT, type ExitCode } from './io.ts';
 import { printPlan } from './report/plan.ts';
 import { RunReport } from './report/run.ts';
+import { warnIfUnwritten } from './report/unwritten.ts';
 import { rangeOf, type RunOptions } from './run-options.ts';
 
 type Command = RunRequest['command'];
@@ -32,11 +33,10 @@ export async function carryOut(
   const workspace = await call.workspace({ command, fullRefresh: options.fullRefresh === true, flags });
   const request = { ...(await requestOf(call, command, workspace)), ...resume?.(workspace) };
   if (options.dryRun) {
-    printPlan(
-      out,
-      (await withWarehouse(workspace, call.openOptions('read'), (warehouse) => planRun(workspace, warehouse, request)))
-        .plan,
+    const { plan } = await withWarehouse(workspace, call.openOptions('read'), (warehouse) =>
+      planRun(workspace, warehouse, request),
     );
+    printPlan(out, plan);
     return EXIT.done;
   }
 
@@ -112,16 +112,12 @@ function writeArtifacts(
 ): void {
   const { project, invocation } = workspace;
   const elapsed = (Date.now() - invocation.startedAt.getTime()) / 1000;
-  try {
+  warnIfUnwritten(call.out, () => {
     const exposures = command === 'build' ? [...selected].filter(({ kind }) => kind === 'exposure') : [];
     writeRunResults(workspace, { outcomes, hooks, exposures, args: { ...call.options }, elapsed });
     writeManifest(workspace, outcomes);
-    if (outcomes.length > 0) recordRun(project, invocation, outcomes);
+    recordRun(project, invocation, outcomes);
     for (const [node, sql] of new Map(outcomes.map((outcome) => [outcome.node, outcome.sql])))
       if (sql !== undefined) writeCompiled(project, node, sql);
-  } catch (error) {
-    // The warehouse is as the report said, whatever became of these files.
-    if (!(error instanceof WhError)) throw error;
-    call.out.diagnostics(error.diagnostics.map((found) => ({ ...found, severity: 'warning' })));
-  }
+  });
 }

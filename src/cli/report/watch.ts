@@ -1,8 +1,7 @@
 import { labelOf } from '../../compile/node.ts';
-import { type Diagnostic, WhError } from '../../diagnostics/diagnostic.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { RunRequest } from '../../run/request.ts';
 import { recordRun } from '../../run/artifacts/run-log.ts';
-import type { RunResult } from '../../run/run.ts';
 import type { Workspace } from '../../run/workspace.ts';
 import type { BuildListener, WatchListener } from '../../watch/listener.ts';
 import type { Preview } from '../../watch/preview.ts';
@@ -10,6 +9,7 @@ import { printPreview } from './preview.ts';
 import type { Printer } from './printer.ts';
 import { RunReport } from './run.ts';
 import { duration, printable } from './text.ts';
+import { warnIfUnwritten } from './unwritten.ts';
 
 const NAMES_LISTED = 4;
 
@@ -45,17 +45,17 @@ export class WatchReport implements WatchListener {
   building({ project, invocation }: Workspace, request: RunRequest): BuildListener {
     const { out, keepsLog } = this;
     this.hasBuilt = true;
-    return new (class extends RunReport {
-      override finish(result: RunResult): void {
-        super.finish(result);
-        try {
-          if (keepsLog) recordRun(project, invocation, result.outcomes);
-        } catch (error) {
-          if (!(error instanceof WhError)) throw error;
-          out.diagnostics(error.diagnostics.map((found) => ({ ...found, severity: 'warning' })));
-        }
-      }
-    })(out, request);
+    const report = new RunReport(out, request);
+    return {
+      planned: (plan) => report.planned(plan),
+      started: (step) => report.started(step),
+      ended: (step, outcomes) => report.ended(step, outcomes),
+      close: () => report.close(),
+      finish(result) {
+        report.finish(result);
+        if (keepsLog) warnIfUnwritten(out, () => recordRun(project, invocation, result.outcomes));
+      },
+    };
   }
 
   previewed(preview: Preview): void {
