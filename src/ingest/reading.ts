@@ -52,6 +52,6 @@ export function isPersonal({ columns }: SeedNode | SourceNode, column?: string):
 }
 
 /** Where the node, or one of a source's settings, is written. */
-export function locateSetting(node: SeedNode | SourceNode, ...path: KeyPath): Location {
+export function locateInput(node: SeedNode | SourceNode, ...path: KeyPath): Location {
   return node.kind === 'source' ? locatePlace(node.table.place, ...path) : { file: node.file.path };
 }

@@ -51,8 +51,6 @@ export interface Built {
     | undefined;
   /** For a result that lies outside the database: it is put in place only once the tests have passed. */
   readonly outside?: {
-    /** What tests read until then. */
-    readonly from: string;
     publish(): Promise<void>;
     discard(): Promise<void>;
   };

@@ -36,9 +36,11 @@ test('check follows --warn-error-options', async () => {
 });
 
 test('retry prints a warning about the project once', async () => {
-  const project = withWarning().write({ 'dbt_project.yml': 'name: shop\nprofile: shop\nsource-colour: red\n' });
+  const project = withWarning().write({
+    'dbt_project.yml': 'name: shop\nprofile: shop\nmodels: {shop: {nowhere: {+tags: x}}}',
+  });
   const { stderr } = await project.ok('run');
-  expect(stderr).toContain('source-colour');
+  expect(stderr).toContain('nowhere');
   expect((await project.ok('retry')).stderr).toBe(stderr);
 });
 

@@ -1,6 +1,6 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { findColumn, type Column } from '../../engine/relation.ts';
-import { locateSetting, settingsOf, type Reading } from '../reading.ts';
+import { locateInput, settingsOf, type Reading } from '../reading.ts';
 import { exactInference, guessingInference, hasOnly, profileColumns, type Profile } from './infer.ts';
 import { declaredColumns, guessesTypes } from './names.ts';
 import type { Notation } from './notation.ts';
@@ -86,7 +86,7 @@ async function fitIn(reading: Reading, field: Candidate, inferred: Type, stored:
     code: 'column-type-changed',
     message: `The column "${field.name}" holds ${stored.name}, but its values for ${reading.day} need ${inferred.name}.`,
     hint: `Declare its data_type as ${stored.name} to be shown the line at fault, or as varchar and load again with --full-refresh.`,
-    location: locateSetting(reading.node),
+    location: locateInput(reading.node),
   });
 }
 
@@ -110,6 +110,6 @@ function warnOfLocalSpelling(reading: Reading, { name }: Field, profile: Profile
     severity: 'warning',
     message: `The column "${name}" is kept as text: its ${isNumbers ? 'numbers' : 'dates'} can be read in more than one way.`,
     hint: `Say how they are written with ${settings}, or declare the column as varchar.`,
-    location: locateSetting(reading.node),
+    location: locateInput(reading.node),
   });
 }

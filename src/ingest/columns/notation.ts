@@ -1,6 +1,6 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Session } from '../../engine/engine.ts';
-import { locateSetting, settingsOf, type Reading } from '../reading.ts';
+import { locateInput, settingsOf, type Reading } from '../reading.ts';
 
 export const ISO_DATE = String.raw`\d{4}-\d\d-\d\d`;
 
@@ -46,7 +46,7 @@ export class Notation {
         code: 'bad-setting',
         message: `"${this.#point}" can't be both the decimal and the thousands separator.`,
         hint: 'Set decimal_separator too.',
-        location: locateSetting(reading.node, 'thousands_separator'),
+        location: locateInput(reading.node, 'thousands_separator'),
       });
     }
     for (const kind of ['date', 'timestamp'] as const) {
@@ -87,6 +87,6 @@ function patternOf(format: string, setting: string, { node }: Reading): string {
     code: 'bad-setting',
     message: `The ${setting} "${format}" ${unknown ? `has the unknown field "${unknown}"` : 'needs a year, a month and a day'}.`,
     hint: 'Write it like dd/MM/yyyy HH:mm:ss.SSS, in which MM is the month and mm the minute.',
-    location: locateSetting(node, setting),
+    location: locateInput(node, setting),
   });
 }

@@ -1,5 +1,5 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
-import { isPersonal, locateSetting, settingsOf, type Ingested, type Reading } from '../reading.ts';
+import { isPersonal, locateInput, settingsOf, type Ingested, type Reading } from '../reading.ts';
 import type { Checks, Spot } from './checks.ts';
 import { chooseTypes, withoutNullWord, type Candidate, type Chosen } from './choose-types.ts';
 import { exactValue, hintFor } from './convert.ts';
@@ -32,7 +32,7 @@ export async function typedSelect(reading: Reading, raw: RawTable, checks: Check
       code: 'no-columns',
       message: `The input of ${reading.node.name} has no columns.`,
       hint: 'Declare its columns, so that a day without rows can be loaded.',
-      location: locateSetting(reading.node),
+      location: locateInput(reading.node),
     });
   }
   const chosen = await chooseTypes(reading, { from, fields, notation: typing.notation, raw });
@@ -97,7 +97,7 @@ function typedValue({ field, type }: Chosen, typing: Typing): string {
       code: 'nested-type',
       message: `The column "${field.name}" is ${field.type} in the file, and a cast to ${type.name} could change what is inside unnoticed.`,
       hint: 'Declare it as the file has it, or give it no data_type.',
-      location: locateSetting(reading.node, 'columns'),
+      location: locateInput(reading.node, 'columns'),
     });
   }
   const written = raw.format === 'typed' ? `cast(${field.text} as string)` : field.text;

@@ -2,7 +2,7 @@ import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
 import type { Dialect } from '../../engine/engine.ts';
 import type { TypeFamily } from '../../engine/result.ts';
 import { SqlError } from '../../engine/sql-error.ts';
-import { locateSetting, type Reading } from '../reading.ts';
+import { locateInput, type Reading } from '../reading.ts';
 import { membersOf, type Members } from './nested-type.ts';
 
 export interface Type {
@@ -54,7 +54,7 @@ async function ask({ session, node }: Reading, types: readonly string[]): Promis
     throw new WhError({
       code: 'unknown-type',
       message: `A column of ${node.name} has a type that the database doesn't know: ${messageOf(error)}`,
-      location: locateSetting(node, 'columns'),
+      location: locateInput(node, 'columns'),
     });
   }
 }

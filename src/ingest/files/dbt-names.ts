@@ -1,6 +1,6 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { findColumn } from '../../engine/relation.ts';
-import { locateSetting, type Reading } from '../reading.ts';
+import { locateInput, type Reading } from '../reading.ts';
 
 /** The columns that dbt gives a seed with this header. Into a table that exists, it loads the fields by position. */
 export function namesAsInDbt(reading: Reading, header: readonly string[]): string[] {
@@ -15,7 +15,7 @@ export function namesAsInDbt(reading: Reading, header: readonly string[]): strin
     code: 'seed-columns-changed',
     message: `The file has the columns ${names.join(', ')}, but its table has ${kept.join(', ')}.`,
     hint: `To give the table the file's columns, run: wh seed --select ${node.name} --full-refresh`,
-    location: locateSetting(node),
+    location: locateInput(node),
   };
   if (names.length !== stored.length) throw new WhError(diagnostic);
   reading.warn({ ...diagnostic, severity: 'warning', notes: ['The fields were loaded by position.'] });

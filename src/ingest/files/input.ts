@@ -5,7 +5,7 @@ import type { Work } from '../../engine/loader.ts';
 import { readText, splitLines } from '../../engine/text-file.ts';
 import type { Checks } from '../columns/checks.ts';
 import { unreadableFile } from '../find-files.ts';
-import { locateSetting, settingsOf, type Reading } from '../reading.ts';
+import { locateInput, settingsOf, type Reading } from '../reading.ts';
 
 /** The files of one load. */
 export interface Input {
@@ -31,7 +31,7 @@ export function encodingOf({ node }: Reading): string {
       code: 'bad-setting',
       message: `"${encoding}" isn't an encoding that wh knows.`,
       hint: 'Use a name such as utf-8, utf-16, utf-16be, gbk, big5, shift_jis or windows-1252.',
-      location: locateSetting(node, 'encoding'),
+      location: locateInput(node, 'encoding'),
     });
   }
 }

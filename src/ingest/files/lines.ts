@@ -1,7 +1,7 @@
 import { isRefusedValue } from '../columns/checks.ts';
 import type { RawTable } from '../columns/raw-table.ts';
 import { checkExpectedColumns } from './expected-columns.ts';
-import { locateSetting } from '../reading.ts';
+import { locateInput } from '../reading.ts';
 import { firstLine, noRows, type Input } from './input.ts';
 
 export async function selectLines(input: Input): Promise<string> {
@@ -12,7 +12,7 @@ export async function selectLines(input: Input): Promise<string> {
 }
 
 export async function linesTable(input: Input): Promise<RawTable> {
-  checkExpectedColumns(input.reading, ['line'], locateSetting(input.reading.node, 'columns'));
+  checkExpectedColumns(input.reading, ['line'], locateInput(input.reading.node, 'columns'));
   return {
     format: 'lines',
     sql: `select line as c0 from (${await selectLines(input)}) as lines`,

@@ -7,7 +7,7 @@ import { Checks, isRefusedValue } from '../columns/checks.ts';
 import type { RawTable } from '../columns/raw-table.ts';
 import { typedSelect } from '../columns/typed-select.ts';
 import { findFiles } from '../find-files.ts';
-import { locateSetting, settingsOf, type Reading, type Store } from '../reading.ts';
+import { locateInput, settingsOf, type Reading, type Store } from '../reading.ts';
 import { withWorkFolder } from '../work-folder.ts';
 import { checkRows, delimitedTable, readParts, type Part } from './delimited.ts';
 import { encodingOf, firstLine, locateIn, textOf, type Input } from './input.ts';
@@ -27,7 +27,7 @@ export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T
       code: 'missing-file',
       message: `${labelOf(node)} has no file${reading.daily ? ` for ${day}` : ''}: nothing matches ${pattern}`,
       hint: 'Run again when the file has come. For a day without rows, give it a file with only the header.',
-      location: locateSetting(node, 'path'),
+      location: locateInput(node, 'path'),
     });
   }
   const format = formatOf(reading, paths);
@@ -69,7 +69,7 @@ function formatOf({ node }: Reading, paths: readonly string[]): Format {
     message: `The names of the files of ${labelOf(node)} don't say what one format they have.`,
     notes: paths.slice(0, 3),
     hint: 'Set format to csv, tsv, jsonl, parquet, lines or hive, or narrow the path.',
-    location: locateSetting(node, 'path'),
+    location: locateInput(node, 'path'),
   });
 }
 
@@ -94,7 +94,7 @@ async function throwIfRefused(input: Input, raw: RawTable | undefined, error: un
   else if (refusal.spot === 'inside a field')
     location = await firstLine(input, (line) => holdsMember(line, refusal.value));
   else location = await raw?.locate(refusal);
-  throw new WhError({ ...refusal.diagnostic, location: location ?? locateSetting(input.reading.node) });
+  throw new WhError({ ...refusal.diagnostic, location: location ?? locateInput(input.reading.node) });
 }
 
 function holdsMember(line: string, value: string): boolean {
@@ -118,6 +118,6 @@ function unexplained({ node }: Reading, pattern: string, error: SqlError): WhErr
   return new WhError({
     code: 'load-failed',
     message: `Can't load ${pattern}: ${cause.trim()}`,
-    location: locateSetting(node),
+    location: locateInput(node),
   });
 }

@@ -4,13 +4,13 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Location } from '../../diagnostics/location.ts';
 import { registerSecret } from '../../diagnostics/secrets.ts';
 import type { MysqlServer } from '../../engine/loader.ts';
-import { locateSetting, type Reading } from '../reading.ts';
+import { locateInput, type Reading } from '../reading.ts';
 
 const DEFAULT_PORT = 3306;
 
 /** Without the text around it, where a password may be written. */
 export function locateQuietly(node: SourceNode, setting: string): Location {
-  const { file, line } = locateSetting(node, setting);
+  const { file, line } = locateInput(node, setting);
   return { file, line };
 }
 

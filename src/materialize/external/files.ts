@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from
 import { basename, dirname, join } from 'node:path';
 import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
 import type { Location } from '../../diagnostics/location.ts';
+import { isFolder } from '../../project/files.ts';
 
 /**
  * A hidden folder beside a model's files, and so on their disk, where new ones wait for their tests.
@@ -32,7 +33,7 @@ export class Staging {
   /** A folder is replaced whole, so it may hold nothing that the model didn't write. */
   refuseForeignFiles(part: string, filePattern = 'data_'): void {
     const folder = join(this.#location, part);
-    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return;
+    if (!isFolder(folder)) return;
     const [prefix = ''] = filePattern.split('{');
     const foreign = readdirSync(folder).find((name) => !/^[._]|^[^=]+=/.test(name) && !name.startsWith(prefix));
     if (foreign === undefined) return;
@@ -75,7 +76,7 @@ export class Staging {
 
 /** The name of the file, if both are folders that hold just one file of that name. */
 function sameOnlyFile(...folders: readonly string[]): string | undefined {
-  if (!folders.every((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory())) return undefined;
+  if (!folders.every((path) => isFolder(path))) return undefined;
   const entries = folders
     .flatMap((path) => readdirSync(path, { withFileTypes: true }))
     .filter(({ name }) => !/^[._]/.test(name));
@@ -85,6 +86,6 @@ function sameOnlyFile(...folders: readonly string[]): string | undefined {
 
 /** The folders of a model's days, such as `dt=2022-06-08`. */
 export function dayFolders(location: string, column: string): string[] {
-  if (!statSync(location, { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (!isFolder(location)) return [];
   return readdirSync(location).filter((name) => name.startsWith(`${column}=`));
 }

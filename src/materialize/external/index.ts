@@ -50,7 +50,8 @@ async function describeOutput(build: Build<ModelNode>): Promise<Output> {
 
   const columns = day && build.existing === 'view' ? await withEarlierColumns(build, rows.columns) : rows.columns;
   const root = 'external_root' in project.target ? project.target.external_root : '.';
-  const location = stated ?? `${root}/${node.relation.name}${day || isFolder(format) ? '' : `.${format.extension}`}`;
+  const location =
+    stated ?? `${root}/${node.relation.name}${day || hasManyFiles(format) ? '' : `.${format.extension}`}`;
   return {
     build,
     format,
@@ -60,7 +61,7 @@ async function describeOutput(build: Build<ModelNode>): Promise<Output> {
   };
 }
 
-function isFolder({ partitionBy, isSplit }: FileFormat): boolean {
+function hasManyFiles({ partitionBy, isSplit }: FileFormat): boolean {
   return partitionBy.length > 0 || isSplit;
 }
 
@@ -90,7 +91,7 @@ async function buildLocal(output: Output): Promise<Built> {
   const otherDays = day ? dayFolders(location, day.column).filter((name) => name !== part) : [];
   const staging = new Staging(location, placeOf(build, 'location'));
   try {
-    if (day || isFolder(output.format))
+    if (day || hasManyFiles(output.format))
       staging.refuseForeignFiles(part, output.format.options['filename_pattern'] as string | undefined);
     const rows = await writeFiles(output, output.rows.sql, (file) => staging.prepare(file));
     const kept = isRefresh ? [] : otherDays.map((folder) => patternOf(output, location, folder));
@@ -101,7 +102,7 @@ async function buildLocal(output: Output): Promise<Built> {
       staging.discard();
       await pointView(output, [patternOf(output, location)]);
     };
-    return { rows, outside: { from: session.read(node.relation), publish, discard: async () => staging.discard() } };
+    return { rows, outside: { publish, discard: async () => staging.discard() } };
   } catch (error) {
     staging.discard();
     throw error;
@@ -112,7 +113,7 @@ async function buildLocal(output: Output): Promise<Built> {
 async function buildRemote(output: Output): Promise<Built> {
   const { build, location, format, day } = output;
   const { session, node } = build;
-  if (day && isFolder(format)) {
+  if (day && hasManyFiles(format)) {
     throw new WhError({
       code: 'bad-setting',
       message: `A day of ${labelOf(node)} must be one file, because old files can't be removed from ${location}.`,
@@ -130,7 +131,7 @@ async function buildRemote(output: Output): Promise<Built> {
     await writeFiles(output, batch, (file) => (file === '' ? location : `${location}/${file}`));
     await pointView(output, [patternOf(output, location)]);
   };
-  return { outside: { from: session.read(node.relation), publish, discard: async () => {} } };
+  return { outside: { publish, discard: async () => {} } };
 }
 
 /** `place` gives where a path below the model's location is to be written. */
@@ -152,7 +153,7 @@ async function writeFiles(
   const file = `data_0.${format.extension}`;
   // The day's column isn't written, but it has to be computed, since it carries the check that no row is of another day.
   const condition = day ? `${session.dialect.quoteName(day.column)} is not null` : 'true';
-  const path = day && !isFolder(format) ? `${day.folder}/${file}` : (day?.folder ?? '');
+  const path = day && !hasManyFiles(format) ? `${day.folder}/${file}` : (day?.folder ?? '');
   const count = await copy([], condition, path, format);
   if (count > 0 || format.partitionBy.length === 0) return count;
   // Without any file, a reader would find no table instead of an empty one.
@@ -166,7 +167,7 @@ async function writeFiles(
 /** What matches the files below `base`: those of one day's folder, or all. */
 function patternOf({ format, day }: Output, base: string, dayFolder?: string): string {
   const exact = base.replace(/[*?[]/g, '[$&]');
-  if (!day && !isFolder(format)) return exact;
+  if (!day && !hasManyFiles(format)) return exact;
   const folders = [...(day ? [dayFolder ?? `${day.column}=*`] : []), ...format.partitionBy.map(() => '*')];
   return [exact, ...folders, `*.${format.name}*`].join('/');
 }

@@ -1,7 +1,7 @@
 import { quoteText } from '../dialect.ts';
 
 /** DuckDB takes every path to read as a pattern. This one matches only itself. */
-export function escapeGlob(path: string): string {
+function escapeGlob(path: string): string {
   return path.replace(/[*?[]/g, '[$&]');
 }
 
