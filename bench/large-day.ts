@@ -1,7 +1,8 @@
 import { appendFileSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { expectRows, measuredRun, withProject } from './measured-run.ts';
+import type { Bench } from './bench.ts';
+import { expectRows } from './database.ts';
+import { measuredRun, withProject } from './measured-run.ts';
 
 const MEMORY_LIMIT = '512MB';
 const BLOCK_ROWS = 10_000;
@@ -30,24 +31,21 @@ targets:
   [FILE]: 'id,user_code,url,note,amount,at\n',
 };
 
-export interface LargeDayFigures {
-  readonly gigabytes: number;
-  readonly rows: number;
-  readonly memoryLimit: string;
-  readonly seconds: number;
-  readonly cpuSeconds: number;
-  readonly peakMegabytes: number;
-}
-
-/** Times `wh run` on one day whose CSV file is many times the memory limit. */
-export function benchLargeDay(gigabytes = 5): Promise<LargeDayFigures> {
+/** One day whose CSV file is many times the memory limit. */
+export function largeFile(bench: Bench): Promise<void> {
+  const gigabytes = 5 * bench.settings.scale;
   return withProject(FILES, async (root) => {
     const { bavail, bsize } = statfsSync(root);
     if (bavail * bsize < gigabytes * 3e9) throw new Error(`This needs ${gigabytes * 3} GB of free disk in ${root}.`);
     const rows = fill(join(root, FILE), gigabytes * 1e9);
-    const { seconds, cpuSeconds, peakMegabytes } = await measuredRun(root, ['run']);
-    await expectRows(root, "{{ source('app', 'events') }}", rows);
-    return { gigabytes, rows, memoryLimit: MEMORY_LIMIT, seconds, cpuSeconds, peakMegabytes };
+    await bench.race(`Load a CSV file of ${gigabytes} GB and ${rows} rows, in ${MEMORY_LIMIT}`, [
+      {
+        name: 'wh',
+        repeats: 1,
+        run: () => measuredRun(root, ['run']),
+        check: () => expectRows(join(root, 'bench.duckdb'), 'app.events', rows),
+      },
+    ]);
   });
 }
 
@@ -68,7 +66,3 @@ function line(id: number, at: string): string {
   const url = `https://shop.example/products/${noise}?from=search&page=${id % 50}`;
   return `${id},00${id % 999_983},${url},"seen, then left (${noise})",${id % 1000}.${10 + (id % 90)},${at}\n`;
 }
-
-// The argument is the size in gigabytes.
-if (process.argv[1] === fileURLToPath(import.meta.url))
-  console.table([await benchLargeDay(Number(process.argv[2] ?? 5))]);

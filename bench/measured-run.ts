@@ -1,59 +1,62 @@
-import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { promisify } from 'node:util';
+import { dirname, join, resolve } from 'node:path';
 
-const BIN = fileURLToPath(new URL('../bin/wh.cjs', import.meta.url));
-const REPORT_USAGE = `data:text/javascript,process.on('exit', () => console.error(JSON.stringify(process.resourceUsage())))`;
+/** npm runs a script in the package's own folder. */
+export const REPOSITORY = process.cwd();
+export const WH = [process.execPath, resolve(REPOSITORY, 'bin/wh.cjs')] as const;
 
 export interface Measured {
   readonly seconds: number;
-  /** Of wh's process alone. On a busy machine it says more than the clock does. */
+  /** On a busy machine this says more than the clock does. */
   readonly cpuSeconds: number;
   readonly peakMegabytes: number;
-  readonly stdout: string;
+  readonly output: string;
 }
 
-/** Runs the built command line in a process of its own, start-up included. */
-export async function measuredRun(root: string, args: readonly string[]): Promise<Measured> {
-  const start = performance.now();
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, ['--import', REPORT_USAGE, BIN, ...args], {
-    cwd: root,
+/** Runs a whole process under GNU time. Its output goes to a file, so that no reader competes with it. */
+export function measure(cwd: string, command: readonly string[]): Promise<Measured> {
+  return withProject({}, async (folder) => {
+    const [usagePath, outputPath] = [join(folder, 'usage'), join(folder, 'output')];
+    const file = openSync(outputPath, 'w');
+    const start = performance.now();
+    const child = spawn('time', ['-f', '%U %S %M', '-o', usagePath, ...command], {
+      cwd,
+      env: { ...process.env, DO_NOT_TRACK: '1' },
+      stdio: ['ignore', file, file],
+    });
+    const [code] = await once(child, 'exit').finally(() => closeSync(file));
+    const seconds = (performance.now() - start) / 1000;
+    const output = readFileSync(outputPath, 'utf8');
+    if (code !== 0) throw new Error(`${command.join(' ')} failed:\n${output.slice(-2000)}`);
+    const [user = NaN, system = NaN, kilobytes = NaN] = readFileSync(usagePath, 'utf8').split(' ').map(Number);
+    return { seconds, cpuSeconds: user + system, peakMegabytes: kilobytes / 1024, output };
   });
-  const usage: NodeJS.ResourceUsage = JSON.parse(stderr.slice(stderr.lastIndexOf('{')));
-  return {
-    seconds: Math.round(performance.now() - start) / 1000,
-    cpuSeconds: Math.round((usage.userCPUTime + usage.systemCPUTime) / 1000) / 1000,
-    peakMegabytes: Math.round(usage.maxRSS / 1024),
-    stdout,
-  };
 }
 
-/** A figure counts only if all the rows arrived. */
-export async function expectRows(root: string, from: string, expected: number): Promise<void> {
-  const { stdout } = await measuredRun(root, [
-    'show',
-    '--quiet',
-    '--output',
-    'json',
-    '--inline',
-    `select count(*) as n from ${from}`,
-  ]);
-  const found: unknown = JSON.parse(stdout).show[0].n;
-  if (found !== expected) throw new Error(`Expected ${expected} rows, but found ${String(found)}.`);
+export function measuredRun(root: string, args: readonly string[]): Promise<Measured> {
+  return measure(root, [...WH, ...args]);
 }
 
 export async function withProject<T>(files: Record<string, string>, use: (root: string) => Promise<T>): Promise<T> {
   const root = mkdtempSync(join(tmpdir(), 'wh-bench-'));
   try {
-    for (const [name, text] of Object.entries(files)) {
-      mkdirSync(dirname(join(root, name)), { recursive: true });
-      writeFileSync(join(root, name), text);
-    }
+    writeFiles(root, files);
     return await use(root);
   } finally {
-    rmSync(root, { recursive: true, force: true });
+    remove(root, '.');
   }
+}
+
+export function writeFiles(root: string, files: Record<string, string>): void {
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), text);
+  }
+}
+
+export function remove(root: string, ...names: string[]): void {
+  for (const name of names) rmSync(join(root, name), { recursive: true, force: true });
 }

@@ -1,45 +1,39 @@
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { startMariaDb } from '../test/services/mariadb.ts';
-import { expectRows, measuredRun, withProject } from './measured-run.ts';
+import type { Bench } from './bench.ts';
+import { expectRows } from './database.ts';
+import { measuredRun, withProject } from './measured-run.ts';
 
-export interface MysqlFigures {
-  readonly rows: number;
-  readonly seconds: number;
-  readonly rowsPerSecond: number;
-  readonly cpuSeconds: number;
-  readonly peakMegabytes: number;
-}
-
-/** Times `wh run` on a six-column table of each size, from a MariaDB on the same machine. */
-export async function benchMysql(sizes: readonly number[] = [1_000_000, 10_000_000]): Promise<MysqlFigures[]> {
+/** Extracts a six-column table of two sizes from a MariaDB on the same machine. */
+export async function mysql(bench: Bench): Promise<void> {
   const server = await startMariaDb();
   try {
     await server.query(`create table orders (
       id bigint primary key, customer int, status varchar(10), note varchar(60), amount decimal(12,2), created datetime(6))`);
     const files = {
-      'project.yml': 'name: bench\n',
+      'project.yml': 'name: bench\ntargets: {dev: {type: duckdb, path: bench.duckdb}}\n',
       'models/sources.yml': `sources: [{name: shop, connection: "${server.url}", tables: [{name: orders}]}]`,
     };
-    const figures: MysqlFigures[] = [];
-    for (const rows of sizes) {
+    let present = 0;
+    for (const rows of [bench.sized(1_000_000), bench.sized(10_000_000, 100)]) {
       await server.query(`insert into orders
         select seq, seq * 7919 % 100000, elt(1 + seq % 3, 'new', 'paid', 'sent'), concat('订单 ', md5(seq)), seq % 99991 / 100,
           '2022-06-08' + interval seq * 1234567 microsecond
-        from seq_${(figures.at(-1)?.rows ?? 0) + 1}_to_${rows}`);
+        from seq_${present + 1}_to_${rows}`);
+      present = rows;
       await withProject(files, async (root) => {
-        const { seconds, cpuSeconds, peakMegabytes } = await measuredRun(root, ['run']);
-        await expectRows(root, "{{ source('shop', 'orders') }}", rows);
-        figures.push({ rows, seconds, rowsPerSecond: Math.round(rows / seconds), cpuSeconds, peakMegabytes });
+        const [wh] = await bench.race(`Extract ${rows} rows from MariaDB`, [
+          {
+            name: 'wh',
+            repeats: 1,
+            run: () => measuredRun(root, ['run']),
+            check: () => expectRows(join(root, 'bench.duckdb'), 'shop.orders', rows),
+          },
+        ]);
+        bench.target('rows a second', rows / wh.seconds, { atLeast: 150_000 });
       });
     }
-    return figures;
   } finally {
     await server.stop();
   }
-}
-
-// Arguments are numbers of rows, smallest first.
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const sizes = process.argv.slice(2).map(Number);
-  console.table(await benchMysql(sizes.length > 0 ? sizes : undefined));
 }

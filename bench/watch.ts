@@ -4,16 +4,17 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+import type { Bench } from './bench.ts';
+import { measuredRun, WH } from './measured-run.ts';
+import { withGenerated } from './models.ts';
 
-const BIN = fileURLToPath(new URL('../bin/wh.cjs', import.meta.url));
 const IDLE_EDITS = 7;
 /** Longer than `wh watch` holds the warehouse, and than closing it takes. */
 const IDLE_MS = 4000;
 /** Nobody saves twice in less, and the watcher would take it for one save. */
 const BETWEEN_EDITS_MS = 60;
 
-export interface WatchFigures {
+interface WatchFigures {
   /** From the write of the file to the end of the report, while editing continues. */
   readonly medianMs: number;
   readonly p95Ms: number;
@@ -29,11 +30,23 @@ interface WatchEvent {
   readonly sample?: readonly Record<string, string>[];
 }
 
+export function watch(bench: Bench): Promise<void> {
+  const edits = bench.sized(1000);
+  return withGenerated(bench.sized(1000), async ({ root, leaf, models }) => {
+    await measuredRun(root, ['build']);
+    const { medianMs, p95Ms, idleMedianMs, megabytes } = await timeEdits(root, leaf.path, edits);
+    console.log(`\nFrom save to result, ${edits} edits of one model of ${models}`);
+    bench.note(`95 in 100 took at most ${p95Ms} ms. MB after each tenth of the edits: ${megabytes.join(' ')}`);
+    bench.target('median milliseconds while editing', medianMs, { atMost: 150 });
+    bench.target('median milliseconds after a pause', idleMedianMs, { atMost: 500 });
+  });
+}
+
 /** Edits `leaf`, the path in the project at `root` of a model that is rebuilt whole and that nothing reads. */
-export async function benchWatch(root: string, leaf: string, edits = 1000): Promise<WatchFigures> {
+async function timeEdits(root: string, leaf: string, edits: number): Promise<WatchFigures> {
   const file = join(root, leaf);
   const original = readFileSync(file, 'utf8');
-  const child = spawn(process.execPath, [BIN, 'watch', '--log-format', 'json'], {
+  const child = spawn(WH[0], [WH[1], 'watch', '--log-format', 'json'], {
     cwd: root,
     stdio: ['ignore', 'pipe', 'inherit'],
   });

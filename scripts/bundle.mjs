@@ -1,11 +1,15 @@
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
+export function bundle(outdir) {
+  return bundleForNode({ bin: 'src/cli/bin.ts', index: 'src/index.ts' }, outdir);
+}
+
 /** One bundle starts several times faster than the modules that it is made of. */
-export async function bundle(outdir) {
+export async function bundleForNode(entryPoints, outdir) {
   await build({
     absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
-    entryPoints: { bin: 'src/cli/bin.ts', index: 'src/index.ts' },
+    entryPoints,
     outdir,
     bundle: true,
     splitting: true,

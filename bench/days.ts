@@ -1,0 +1,113 @@
+// The cases on a project of daily models, in chains of five that start at one dated source.
+import { equal, match } from 'node:assert';
+import { copyFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { addDays } from '../src/calendar/day.ts';
+import type { Bench, Contender } from './bench.ts';
+import { expectRows, query } from './database.ts';
+import { measuredRun, withProject } from './measured-run.ts';
+
+const DATABASE = 'bench.duckdb';
+const CHAIN = 5;
+const RERUNS = 30;
+
+/** Counting from 1. */
+const dayOf = (number: number): string => addDays('2020-01-01', number - 1);
+
+function dailyProject(models: number, days: number, rows: number): Record<string, string> {
+  const files: Record<string, string> = {
+    'project.yml': `name: bench
+start_date: ${dayOf(1)}
+end_date: ${dayOf(days)}
+targets: {dev: {type: duckdb, path: ${DATABASE}}}
+models: {bench: {+materialized: incremental, +day_column: dt}}
+`,
+    'models/sources.yml': `sources:
+  - name: app
+    tables:
+      - name: events
+        path: "in/{{ run_date }}/*.csv"
+        columns: [{name: id, data_type: bigint}, {name: code, data_type: varchar}, {name: amount, data_type: bigint}]
+`,
+    'models/models.yml': 'models:\n',
+  };
+  const lines = Array.from({ length: rows }, (_, id) => `${id},c${Math.imul(id, 2654435761) >>> 8},${id % 977}\n`);
+  const csv = `id,code,amount\n${lines.join('')}`;
+  for (let day = 1; day <= days; day++) files[`in/${dayOf(day)}/events.csv`] = csv;
+  for (let index = 0; index < models; index++) {
+    const parent = index % CHAIN === 0 ? "source('app', 'events')" : `ref('m${index - 1}')`;
+    files[`models/m${index}.sql`] =
+      `select id, code, amount + 1 as amount from {{ ${parent} }} where dt = '{{ run_date }}'`;
+    files['models/models.yml'] += `  - {name: m${index}, columns: [{name: id, data_tests: [not_null]}]}\n`;
+  }
+  return files;
+}
+
+export function nothingToDo(bench: Bench): Promise<void> {
+  const [models, days] = [100, bench.sized(1000)];
+  return withProject(dailyProject(models, days, 10), async (root) => {
+    // Building every day would take many minutes, so the ledger's entries of the second day are repeated.
+    await measuredRun(root, ['run', '--from', dayOf(1), '--to', dayOf(2)]);
+    await query(
+      join(root, DATABASE),
+      `insert into _wh.ledger
+      select position + 1000 * later, scope, key::date + later::int,
+        json_merge_patch(value, {stamp: (value ->> 'stamp')::int + 1000 * later})
+      from _wh.ledger, range(1, ${days - 1}) as days(later) where key = '${dayOf(2)}' order by 1`,
+    );
+    // This one notes the sizes and times of those days' files.
+    await measuredRun(root, ['run']);
+    const [wh] = await bench.race(`Nothing to do, ${models} daily models × ${days} days`, [
+      { name: 'wh', run: () => measuredRun(root, ['run']), check: ({ output }) => match(output, /up to date/) },
+    ]);
+    bench.target('seconds', wh.seconds, { atMost: 1 });
+  });
+}
+
+export function backfill(bench: Bench): Promise<void> {
+  const [models, days, rows] = [10, bench.sized(365), 2000];
+  return withProject(dailyProject(models, days, rows), async (root) => {
+    const database = join(root, DATABASE);
+    const buildUpTo = async (day: number): Promise<number> => {
+      const { seconds } = await measuredRun(root, ['run', '--from', dayOf(1), '--to', dayOf(day)]);
+      copyFileSync(database, join(root, `after-${day}`));
+      return seconds;
+    };
+    const oneDay = (day: number): Contender => ({
+      name: `day ${day}`,
+      prepare: () => copyFileSync(join(root, `after-${day - 1}`), database),
+      run: () => measuredRun(root, ['run', '--date', dayOf(day)]),
+      check: () => expectRows(database, `m${models - 1}`, day * rows),
+    });
+    await buildUpTo(1);
+    const seconds = await buildUpTo(days - 1);
+    const [early, late] = await bench.race(`One day of ${models} models`, [oneDay(2), oneDay(days)]);
+    bench.note(`The ${days - 1} days before took ${seconds.toFixed(1)} s in one run.`);
+    bench.target(`times day 2`, late.seconds / early.seconds, { atMost: 1.2 });
+  });
+}
+
+export function rerun(bench: Bench): Promise<void> {
+  const [days, rows] = [4, bench.sized(200_000)];
+  return withProject(dailyProject(CHAIN, days, rows), async (root) => {
+    const database = join(root, DATABASE);
+    await measuredRun(root, ['run']);
+    const sizes = [statSync(database).size / 2 ** 20];
+    while (sizes.length <= RERUNS) {
+      const { output } = await measuredRun(root, ['run', '--date', dayOf(2)]);
+      equal(/(\d+) built/.exec(output)?.[1], String(CHAIN + 1));
+      sizes.push(statSync(database).size / 2 ** 20);
+    }
+    await expectRows(database, `m${CHAIN - 1}`, days * rows);
+    console.log(`\nThe file's size over ${RERUNS} reruns of one day of ${days}, ${rows} rows a table`);
+    bench.note(`MB: ${sizes.map((size) => size.toFixed(0)).join(' ')}`);
+    const [firstHalf, secondHalf] = [sizes.slice(0, RERUNS / 2), sizes.slice(RERUNS / 2)];
+    bench.target(
+      'largest of the second half over that of the first',
+      Math.max(...secondHalf) / Math.max(...firstHalf),
+      {
+        atMost: 1.1,
+      },
+    );
+  });
+}
