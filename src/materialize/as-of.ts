@@ -7,11 +7,8 @@ import { snapshotAsOf } from './snapshot.ts';
 
 /** What to put after `from` to read a daily node as it stood once the build's day was built. */
 export async function dailyAsOf(build: Build<RelationNode>): Promise<string> {
-  const {
-    node,
-    session,
-    renderOptions: { day },
-  } = build;
+  const { node, session } = build;
+  const { day } = build.renderOptions;
   if (node.kind === 'model' || node.kind === 'snapshot') {
     if (isDaySnapshot(node)) return snapshotAsOf(session, node, day);
     if (node.config.day_column === undefined) return replayedAsOf({ ...build, node }, day);

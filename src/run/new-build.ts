@@ -21,12 +21,8 @@ export function newBuild(
   node: RelationNode,
   { existing, substitute, rendered, warnings }: Particulars,
 ): Build {
-  const {
-    workspace: { project, compiler },
-    plan,
-    session,
-    request,
-  } = context;
+  const { plan, session, request } = context;
+  const { project, compiler } = context.workspace;
   const renderOptions = renderOptionsOf(context);
   return {
     node,

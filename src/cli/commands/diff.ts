@@ -34,8 +34,8 @@ export const diff: CommandSpec<DiffOptions> = {
     const {
       out,
       args: [name = ''],
-      options: { date, from, to, key, limit, output },
     } = call;
+    const { date, from, to, key, limit, output } = call.options;
     if ((from === undefined) !== (to === undefined))
       throw new WhError({
         code: 'bad-flags',
