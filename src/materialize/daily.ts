@@ -1,8 +1,9 @@
 import { labelOf, type ModelNode } from '../compile/node.ts';
+import { WhError } from '../diagnostics/diagnostic.ts';
 import { findColumn } from '../engine/relation.ts';
 import { listOf } from '../project/config.ts';
 import type { Batch, Build, Built } from './build.ts';
-import { conform, requireColumns, type Typed, typed } from './columns.ts';
+import { conform, placeOf, requireColumns, type Typed, typed } from './columns.ts';
 import { contractDefinitions } from './contract.ts';
 import { evolveTable } from './evolve.ts';
 import { dayLiteral, subquery } from './sql.ts';
@@ -54,12 +55,18 @@ export function withDay({ session, renderOptions }: Build, select: Typed, column
 }
 
 /** The check rides along with the rows, so that the select runs once and is never copied. */
-export function checkDay(
-  { node, session: { dialect }, renderOptions: { day } }: Build,
-  select: Typed,
-  column: string,
-): Typed {
+export function checkDay(build: Build, select: Typed, column: string): Typed {
+  const { node } = build;
+  const { dialect } = build.session;
+  const { day } = build.renderOptions;
   const dayColumn = findColumn(select.columns, column);
+  if (dayColumn && !/^(date|time|varchar|char|string)/i.test(dayColumn.type))
+    throw new WhError({
+      code: 'bad-day-column',
+      message: `The day_column "${column}" of ${labelOf(node)} is ${dayColumn.type}, and must be a date.`,
+      hint: "Write date '{{ run_date }}', or leave the column out and it is added.",
+      location: placeOf(build, 'day_column'),
+    });
   const items = select.columns.map((each) => {
     const name = dialect.quoteName(each.name);
     if (each !== dayColumn) return name;

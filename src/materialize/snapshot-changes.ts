@@ -5,7 +5,7 @@ import type { Build } from './build.ts';
 import { namesOf } from './columns.ts';
 import { followColumns } from './evolve.ts';
 import { SIDE_DAY_COLUMN, sideTable } from './side-table.ts';
-import { dayLiteral, nameList, sameValues } from './sql.ts';
+import { dayLiteral, hasKeyIn, nameList, sameValues } from './sql.ts';
 
 export const OPEN_END: Day = '9999-12-31';
 export const DELETED = '_wh_deleted';
@@ -112,7 +112,7 @@ function untilNextEvent(snapshotDay: SnapshotDay): string {
     select ${combined(snapshotDay, (key) => `e.${key}`, 'h')}, h.start_date is null as ${DELETED}
     from ${events} left join ${versionsOn(build, addDays(day, -1))} as h on ${sameValues(dialect, keys, 'e', 'h')}
     where e.${SIDE_DAY_COLUMN} = ${dayLiteral(day)}
-      and not exists (select 1 from ${batch} as b where ${sameValues(dialect, keys, 'e', 'b')})`;
+      and not ${hasKeyIn(dialect, keys, 'e', batch)}`;
   return `
     select c.*, coalesce(n._wh_next - 1, ${dayLiteral(OPEN_END)}) as ${UNTIL}
     from (${builtDays.includes(day) ? `${stated} union all ${withdrawn}` : stated}) as c

@@ -10,7 +10,7 @@ import { hasEarlierRows } from './daily.ts';
 import { evolveTable } from './evolve.ts';
 import { lastRowsOfKeys, refuseDuplicateKeys } from './one-row-per-key.ts';
 import { changesOfDay, DELETED, OPEN_END, recordEvents, type SnapshotDay, UNTIL } from './snapshot-changes.ts';
-import { dayLiteral, nameList, sameValues, subquery } from './sql.ts';
+import { dayLiteral, nameList, subquery, withKeyIn } from './sql.ts';
 import { createTable } from './whole.ts';
 
 /**
@@ -110,8 +110,10 @@ async function mergeDay(snapshotDay: SnapshotDay): Promise<Built> {
   const list = nameList(session.dialect, names, 'h');
 
   const changes = await changesOfDay(snapshotDay);
-  const isChanged = `exists (select 1 from ${changes} as c where ${sameValues(session.dialect, keys, 'h', 'c')})`;
-  const history = await session.stage(`select ${list} from ${session.read(node.relation)} as h where ${isChanged}`);
+  // Where plain equality will do, a scan of the history can pass over other keys' rows without unpacking them.
+  const nullsMatch = await hasNullKey(session, changes, keys);
+  const changed = withKeyIn(session.dialect, { columns: keys, nullsMatch }, 'h', changes);
+  const history = await session.stage(`select ${list} from ${session.read(node.relation)} as h ${changed}`);
   // A version that ended before yesterday can be neither cut short nor continued.
   const inReach = `end_date >= ${dayLiteral(addDays(day, -1))}`;
   const before = `select ${list} from ${history} as h where ${inReach}`;
@@ -134,13 +136,18 @@ async function mergeDay(snapshotDay: SnapshotDay): Promise<Built> {
     kind: 'replaceKeys',
     rows: { sql: after, columns: names },
     keys: `select * from ${changes} as c`,
-    match: { columns: keys, nullsMatch: true, predicates: [inReach] },
+    match: { columns: keys, nullsMatch, predicates: [inReach] },
   });
   return {
     rows,
     batch: { from: `(select ${list} from ${history} as h where not ${inReach} union all ${after})`, completeFor: keys },
     restatedLaterDays: build.builtDays.some((built) => built > day) && (await differ(session, before, after)),
   };
+}
+
+async function hasNullKey(session: Session, from: string, keys: readonly string[]): Promise<boolean> {
+  const isNull = keys.map((key) => `${session.dialect.quoteName(key)} is null`).join(' or ');
+  return (await session.query(`select 1 from ${from} as c where ${isNull} limit 1`)).rows.length > 0;
 }
 
 async function differ(session: Session, left: string, right: string): Promise<boolean> {

@@ -35,10 +35,20 @@ export function renderDay(project: Project, now: Date, date?: Day): { day: Day; 
   return { day, isFirstDay: day === project.startDate };
 }
 
-/** `built` are the days that any node has, in order. */
-export function runDaysOf(project: Project, now: Date, range: DayRange, built: readonly Day[]): RunDays {
+/** `published` are the days that any node has, and `unfinished` those that failed or were skipped. */
+export function runDaysOf(
+  project: Project,
+  now: Date,
+  range: DayRange,
+  published: ReadonlySet<Day>,
+  unfinished: ReadonlySet<Day>,
+): RunDays {
   const { startDate } = project;
   const end = endDayOf(project, now);
+  const known = [...published].sort();
+  // Without start_date, a day becomes the project's by being tried. One outside the others was probably mistyped.
+  const isOwed = (day: Day): boolean => startDate === undefined && day >= (known[0] ?? day) && day <= end;
+  const built = [...known, ...[...unfinished].filter(isOwed)].sort();
   const named = range.from !== undefined || range.to !== undefined;
   const to = range.to ?? end;
   const from = range.from ?? startDate ?? earliest(built[0], to);

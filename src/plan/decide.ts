@@ -61,7 +61,7 @@ class Round {
   private decideNode(node: RelationNode): void {
     const { request, targets } = this.situation;
     const selected = targets.has(node);
-    const refreshed = selected && isRefreshed(this.situation, node);
+    const refreshed = selected && isRefreshed(this.situation, node, this.judge);
     const change = refreshed ? undefined : shapeChange(this.judge, node);
     const refusal = change === 'replace' ? undefined : change;
     const everyDay = refreshed && request.fullRefresh === true;

@@ -1,6 +1,6 @@
 import { addDays, type Day, FAR_PAST } from '../calendar/day.ts';
 import { isBuildable, labelOf, type Node } from '../compile/node.ts';
-import { isBatched, isPureSelect } from '../graph/cadence.ts';
+import { accumulates, isBatched, isPureSelect } from '../graph/cadence.ts';
 import type { Graph } from '../graph/graph.ts';
 import type { RunDays } from './days.ts';
 import { type Entry, type Ledger, WHOLE } from './ledger.ts';
@@ -27,6 +27,7 @@ export interface Facts {
 const BUILT: Verdict = { state: 'built', reason: 'up to date' };
 const MISSING: Verdict = { state: 'missing', reason: 'not built yet' };
 const FAILED: Verdict = { state: 'failed', reason: 'failed last time' };
+const CODE_CHANGED = 'its code changed';
 
 export function needsBuilding({ state }: Verdict): boolean {
   return state !== 'built' && state !== 'older';
@@ -55,13 +56,15 @@ export class Judge {
     const outdated = this.outdatedReason(node, entry);
     const older: Verdict = outdated === undefined ? BUILT : { state: 'older', reason: outdated };
     if (this.whyKept(node, day) !== undefined) return older;
-    if (failed) return FAILED;
+    // Only new inputs are a reason to add a batch, and the change that failed may have been undone.
+    if (failed && !(key === WHOLE && isBatched(node))) return FAILED;
 
     const current = key === WHOLE || (day >= this.facts.days.end && day === book.days.at(-1));
-    const own = this.ownReason(node, day, entry) ?? (current ? outdated : undefined);
-    if (own !== undefined) return { state: 'stale', reason: own };
-    const inherited = this.inheritedReason(node, day, entry, outdated !== undefined);
-    return inherited === undefined ? older : { state: 'stale', reason: inherited, inherited: true };
+    const changed = current ? outdated : undefined;
+    const own = this.ownReason(node, day, entry) ?? (changed === CODE_CHANGED ? changed : undefined);
+    const reason = own ?? changed ?? this.inheritedReason(node, day, entry);
+    if (reason === undefined) return older;
+    return { ...(failed ? FAILED : { state: 'stale', reason }), inherited: own === undefined };
   }
 
   /** Why a day that is loaded can't be loaded again. */
@@ -82,35 +85,37 @@ export class Judge {
   /** Whether a day that an undated node has taken in was built again since. */
   wasRestated(node: Node): boolean {
     const entry = this.ledger.book(node).entries.get(WHOLE);
-    return entry?.day !== undefined && this.rebuiltInput(node, entry.day, entry, false, entry.day) !== undefined;
+    return entry?.day !== undefined && this.rebuiltInput(node, entry.day, entry, entry.day) !== undefined;
   }
 
-  /** Whether building the node now would read an undated table or view that is itself waiting to be rebuilt. */
-  readsOutdated(node: Node, day: Day): boolean {
+  /**
+   * Whether building the node now would read an undated table or view that is itself waiting to be rebuilt.
+   * `planned` is the ledger as the run will leave it.
+   */
+  readsOutdated(node: Node, day: Day, planned: Ledger): boolean {
     const { graph, traits } = this.facts;
     const above = new Set(graph.parents(node.id));
     for (const ancestor of above) {
       if (traits(ancestor).cadence === 'daily') continue;
-      if (isBuildable(ancestor) && this.isOutdatedFor(ancestor, day)) return true;
+      if (isBuildable(ancestor) && this.isOutdatedFor(ancestor, day, planned)) return true;
       for (const parent of graph.parents(ancestor.id)) above.add(parent);
     }
     return false;
   }
 
-  private isOutdatedFor(node: Node, day: Day): boolean {
+  private isOutdatedFor(node: Node, day: Day, planned: Ledger): boolean {
     const { cadence, code } = this.facts.traits(node);
     const entry = this.ledger.book(node).entries.get(WHOLE);
-    // For any other day than the one it holds, such a node's select is read in its place.
-    if (!entry || (cadence === 'latest' && isPureSelect(node) && entry.day !== day)) return false;
+    const held = planned.book(node).entries.get(WHOLE)?.day;
+    // For any other day than the one it is to hold, such a node's select is read in its place.
+    if (!entry || (cadence === 'latest' && isPureSelect(node) && held !== day)) return false;
     if (holdsNothing(node)) return entry.code !== code;
     if (node.kind === 'source' && this.whyKept(node, day) !== undefined) return false;
-    return (
-      (this.outdatedReason(node, entry) ?? this.rebuiltInput(node, entry.day ?? day, entry, false, day)) !== undefined
-    );
+    return (this.outdatedReason(node, entry) ?? this.rebuiltInput(node, entry.day ?? day, entry, day)) !== undefined;
   }
 
   private outdatedReason(node: Node, entry: Entry): string | undefined {
-    if (entry.code !== this.facts.traits(node).code) return 'its code changed';
+    if (entry.code !== this.facts.traits(node).code) return CODE_CHANGED;
     return entry.basis === this.basisOf(node) ? undefined : 'a seed or other undated input changed';
   }
 
@@ -121,6 +126,7 @@ export class Judge {
     if (cadence !== 'daily' && volatile && !holdsNothing(node)) return 'it reads data from outside the project';
     if (entry.early) return 'it was extracted before the day had ended';
     if (entry.dirty) return 'it read a table that was out of date';
+    if (entry.opening && this.ledger.book(node).days[0] !== day) return 'it was built before the days that precede it';
     const wasFirst = entry.firstDay === true;
     return (node.reads.firstDay || isExtracted(node)) &&
       cadence === 'daily' &&
@@ -129,9 +135,9 @@ export class Judge {
       : undefined;
   }
 
-  private inheritedReason(node: Node, day: Day, entry: Entry, outdated: boolean): string | undefined {
+  private inheritedReason(node: Node, day: Day, entry: Entry): string | undefined {
     const { graph, traits } = this.facts;
-    const rebuilt = this.rebuiltInput(node, day, entry, outdated);
+    const rebuilt = this.rebuiltInput(node, day, entry);
     if (rebuilt !== undefined) return rebuilt;
     if (traits(node).cadence === 'daily') {
       const earlier = node.reads.itself
@@ -149,15 +155,39 @@ export class Judge {
     return undefined;
   }
 
-  private rebuiltInput(node: Node, day: Day, entry: Entry, outdated: boolean, upTo?: Day): string | undefined {
+  private rebuiltInput(node: Node, day: Day, entry: Entry, upTo?: Day): string | undefined {
     const traits = this.facts.traits(node);
+    const reading = this.ledger.book(node).table?.reading;
     for (const [input, lookback] of traits.inputs) {
-      const book = this.ledger.book(input);
-      // The code that built the entry can't have read a table that didn't exist yet.
-      if (outdated && (book.table?.since ?? 0) > entry.stamp) continue;
       const [from, to] = windowOf(traits, lookback, day);
-      const rebuilt = book.rebuiltAfter(entry.stamp, from, upTo !== undefined && upTo < to ? upTo : to);
+      const readSince = reading ? (reading[this.ledger.scopeOf(input)] ?? Infinity) : 0;
+      // The code that built the entry may not have had this input. Then only a correction is a reason to restate it.
+      const isNew = readSince > entry.stamp;
+      const rebuilt = this.ledger
+        .book(input)
+        .rebuiltAfter(Math.max(entry.stamp, readSince), from, upTo !== undefined && upTo < to ? upTo : to, isNew);
       if (rebuilt !== undefined) return `${labelOf(input)} ${rebuilt} is newer`;
+      const corrected = isNew ? this.correctedBehind(input, lookback, day, entry) : undefined;
+      if (corrected !== undefined) return corrected;
+    }
+    return undefined;
+  }
+
+  /** A table that is younger than the entry, as after a rename, may have been built from corrected days at once. */
+  private correctedBehind(input: Node, lookback: number, day: Day, { stamp }: Entry): string | undefined {
+    const reach = new Map([[input, lookback]]);
+    for (const [table, days] of reach) {
+      if ((this.ledger.book(table).table?.since ?? 0) <= stamp) continue;
+      const traits = this.facts.traits(table);
+      for (const [further, more] of traits.inputs) {
+        const total = accumulates(table) ? Infinity : days + more;
+        if (total <= (reach.get(further) ?? -1)) continue;
+        const rebuilt = this.ledger.book(further).rebuiltAfter(stamp, ...windowOf(traits, total, day), true);
+        if (rebuilt !== undefined) return `${labelOf(further)} ${rebuilt} is newer`;
+        // Taken out first, so that the loop comes to it again.
+        reach.delete(further);
+        reach.set(further, total);
+      }
     }
     return undefined;
   }

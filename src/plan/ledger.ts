@@ -20,6 +20,10 @@ export interface Entry {
   /** Of its files; cheaper to check than `digest`. */
   readonly signature?: string | undefined;
   readonly firstDay?: true | undefined;
+  /** It asked `is_incremental()` when the table had no earlier day. */
+  readonly opening?: true | undefined;
+  /** It took the place of an earlier build of its day. */
+  readonly again?: true | undefined;
   /** It read a table that was out of date. */
   readonly dirty?: true | undefined;
   /** It was extracted from a live database before its day had ended. */
@@ -37,6 +41,8 @@ export interface TableRecord {
   readonly shape: string;
   /** The stamp of its first build. */
   readonly since: number;
+  /** Of a daily table: for the scope of each daily input, the stamp of its first build that read it. */
+  readonly reading?: Readonly<Record<string, number>> | undefined;
   /** A hash of the descriptions that were made its comments. */
   readonly docs?: string | undefined;
 }
@@ -83,12 +89,16 @@ export class Book {
     return this.index.days;
   }
 
-  /** A day up to `to` that was built after `stamp`, and is from `from` on or has restated the days after it. */
-  rebuiltAfter(stamp: number, from: Day, to: Day): Day | undefined {
+  /**
+   * A day up to `to` that was built after `stamp`, and is from `from` on or has restated the days after it.
+   * With `onlyAgain`, the first build of a day doesn't count.
+   */
+  rebuiltAfter(stamp: number, from: Day, to: Day, onlyAgain = false): Day | undefined {
     const { days, newest } = this.index;
     for (let at = countUpTo(days, to) - 1; (newest[at] ?? 0) > stamp; at--) {
       const day = days[at] ?? to;
       const entry = this.entries.get(day);
+      if (onlyAgain && !entry?.again) continue;
       if (((day >= from ? entry?.stamp : entry?.restated) ?? 0) > stamp) return day;
     }
     return undefined;

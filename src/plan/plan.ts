@@ -76,8 +76,13 @@ export async function assess(
   const { behaviour } = project;
   const buildable = graph.order.filter(isBuildable);
   const builtDays = new Set<string>();
-  for (const node of buildable) for (const day of ledger.book(node).days) builtDays.add(day);
-  const days = runDaysOf(project, now, request, [...builtDays].sort());
+  const unfinishedDays = new Set<string>();
+  for (const node of buildable) {
+    const book = ledger.book(node);
+    for (const day of book.days) builtDays.add(day);
+    for (const key of book.unfinished.keys()) if (key !== WHOLE) unfinishedDays.add(key);
+  }
+  const days = runDaysOf(project, now, request, builtDays, unfinishedDays);
   const targets = buildable.filter((node) => request.selected.has(node) && isBuiltBy(request.command, node, project));
 
   const named = new Set(days.named && !request.fullRefresh ? days.days : builtDays);

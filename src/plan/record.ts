@@ -53,23 +53,26 @@ export function changesFor(judge: Judge, publication: Publication): Change[] {
 
 function tableRecord({ ledger, facts }: Judge, { node, stamp, existed, replaced }: Publication): TableRecord {
   const { table } = ledger.book(node);
+  const { cadence, inputs } = facts.traits(node);
+  const read = Object.fromEntries([...inputs.keys()].map((input) => [ledger.scopeOf(input), stamp]));
   return {
     node: node.id,
     relation: ledger.portable(node.relation),
     created: !existed || replaced || table?.created === true,
     shape: shapeOf(node, facts.traits(node)),
     since: table?.since ?? stamp,
+    reading: cadence === 'daily' ? { ...read, ...table?.reading } : undefined,
     docs: docsOf(node),
   };
 }
 
 function entryOf(judge: Judge, publication: Publication, before: Entry | undefined): Entry {
-  const { node, day, stamp, files, replaced, existed } = publication;
+  const { node, day, stamp, files, replaced } = publication;
   const { traits, days } = judge.facts;
   const { cadence, code, volatile } = traits(node);
   const basis = judge.basisOf(node);
   const daily = cadence === 'daily';
-  const addsToUnknown = before ? before.accumulated || before.basis !== basis : existed && !replaced;
+  const hasEarlierDay = !replaced && (judge.ledger.book(node).days[0] ?? day) < day;
   return {
     stamp,
     restated: publication.restatedLaterDays ? stamp : before?.restated,
@@ -79,10 +82,22 @@ function entryOf(judge: Judge, publication: Publication, before: Entry | undefin
     digest: files?.digest ?? (!daily && (volatile || isExtracted(node)) ? String(stamp) : undefined),
     signature: files?.signature,
     firstDay: (daily && day === days.first) || undefined,
+    opening: (daily && node.reads.incremental && !hasEarlierDay) || undefined,
+    again: (daily && before !== undefined) || undefined,
     dirty: publication.dirty || undefined,
     early: (daily && isExtracted(node) && day >= days.today) || undefined,
-    accumulated: (!daily && isBatched(node) && addsToUnknown) || undefined,
+    accumulated: (!daily && outlivesInputs(judge, publication, before)) || undefined,
   };
+}
+
+/** Whether an undated table now holds rows that building it from nothing might not give. */
+function outlivesInputs(judge: Judge, { node, existed, replaced }: Publication, before: Entry | undefined): boolean {
+  if (node.config.materialized === 'snapshot') return true;
+  if (!isBatched(node)) return false;
+  if (!before) return existed && !replaced;
+  const { code, inputs, volatile } = judge.facts.traits(node);
+  const cameFromCode = inputs.size === 0 && before.code !== code;
+  return before.accumulated === true || volatile || cameFromCode || before.basis !== judge.basisOf(node);
 }
 
 function lastInputDay({ ledger, facts }: Judge, node: RelationNode): Day | undefined {

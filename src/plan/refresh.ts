@@ -8,11 +8,18 @@ import { shapeOf } from './record.ts';
 import type { Situation } from './situation.ts';
 import { isExtracted } from './traits.ts';
 
-/** Whether `--full-refresh`, or the node's own setting, has the table made anew. Refuses to lose history unasked. */
-export function isRefreshed({ judge, request, behaviour, existing }: Situation, node: RelationNode): boolean {
+/**
+ * Whether `--full-refresh`, or the node's own setting, has the table made anew. Refuses to lose history unasked.
+ * `planned` is on the ledger as the node's parents will leave it.
+ */
+export function isRefreshed(
+  { judge, request, behaviour, existing }: Situation,
+  node: RelationNode,
+  planned: Judge,
+): boolean {
   if (!(node.config.full_refresh ?? request.fullRefresh)) return false;
   if (node.config.materialized === 'snapshot' && !behaviour.refresh_snapshots && !request.discardHistory) return false;
-  const loss = existing.has(node) && !request.discardHistory ? whatWouldBeLost(judge, node) : undefined;
+  const loss = existing.has(node) && !request.discardHistory ? whatWouldBeLost(judge, node, planned) : undefined;
   if (loss === undefined) return true;
   // A source keeps the days that it can't load again.
   if (node.kind === 'source' || !request.fullRefresh) return false;
@@ -24,7 +31,7 @@ export function isRefreshed({ judge, request, behaviour, existing }: Situation, 
   });
 }
 
-function whatWouldBeLost(judge: Judge, node: RelationNode): string | undefined {
+function whatWouldBeLost(judge: Judge, node: RelationNode, planned: Judge): string | undefined {
   const { ledger, facts } = judge;
   const book = ledger.book(node);
   if (node.kind === 'source') return [...book.entries.keys()].map((key) => judge.whyKept(node, key)).find(Boolean);
@@ -34,7 +41,7 @@ function whatWouldBeLost(judge: Judge, node: RelationNode): string | undefined {
   if (!book.table?.created) return 'wh did not build all of it';
   const { inputs, volatile } = facts.traits(node);
   if (volatile) return 'it reads data that is not kept by day';
-  const basis = judge.basisOf(node);
+  const basis = planned.basisOf(node);
   for (const [day, entry] of book.entries) {
     if (entry.basis !== basis) return `${day} was built from undated data that has changed since`;
     const gone = [...inputs.keys()].find(

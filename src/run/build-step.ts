@@ -62,7 +62,7 @@ export class BuildStep {
       : tests.some(isFailure)
         ? 'not published, because a test failed'
         : undefined;
-    return [end({ ...common, status: 'error', message }), ...tests];
+    return [end({ ...common, status: 'error', message, published: this.published }), ...tests];
   }
 
   private async attempt(): Promise<void> {
@@ -119,7 +119,8 @@ export class BuildStep {
     if (!plan.keepsLedger) return { stamp, dirty: false };
     // Any other node is found out by its parents' stamps.
     const keepsBatches = plan.before.facts.traits(node).cadence === 'daily' || isBatched(node);
-    const dirty = request.empty === true || (keepsBatches && plan.before.readsOutdated(node, step.day));
+    const dirty =
+      request.empty === true || (keepsBatches && plan.before.readsOutdated(node, step.day, plan.after.ledger));
     const found = readsFiles(node) ? findFiles(node, step.day, workspace) : undefined;
     return { stamp, dirty, files: found && { signature: found.signature, digest: await found.digest() } };
   }

@@ -23,6 +23,8 @@ export interface Outcome {
   /** The select, as rendered. */
   readonly sql?: string | undefined;
   readonly rows?: number | undefined;
+  /** Of an error that came once the rows were committed. */
+  readonly published?: boolean | undefined;
   /** Of a test. */
   readonly failures?: number | undefined;
   /** Some of a test's failing rows, with personal columns hidden. */

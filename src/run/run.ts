@@ -1,6 +1,7 @@
 import { isBuildable, labelOf, type Node } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
 import type { Relation } from '../engine/relation.ts';
+import { WRITE_CONFLICT } from '../engine/sql-error.ts';
 import { STATE_SCHEMA } from '../engine/state.ts';
 import { needsBuilding } from '../plan/judge.ts';
 import type { Change } from '../plan/ledger.ts';
@@ -17,6 +18,7 @@ import { perform } from './perform.ts';
 import { runProjectHooks } from './project-hooks.ts';
 import type { RunListener, RunRequest } from './request.ts';
 import { schedule } from './scheduler.ts';
+import { Turns } from './turns.ts';
 import type { Workspace } from './workspace.ts';
 
 /** After these errors, every other step would fail in the same way. */
@@ -126,6 +128,7 @@ async function takeSteps(
   const { plan, request, workspace } = context;
   const all: Outcome[] = [];
   const skipped: Step[] = [];
+  const turns = new Turns();
   let failed = false;
   let isCutOff = false;
   const end = (step: Step, outcomes: readonly Outcome[]): void => {
@@ -154,9 +157,12 @@ async function takeSteps(
         return true;
       }
       listener.started?.(step);
-      const outcomes = await withSession(warehouse, (session) =>
-        perform({ ...context, session, day: step.day, dated: step.dated, worker }, step),
-      );
+      const attempt = (): Promise<Outcome[]> =>
+        withSession(warehouse, (session) =>
+          perform({ ...context, session, day: step.day, dated: step.dated, worker }, step),
+        );
+      let outcomes = await turns.together(attempt);
+      if (outcomes.some(collided) && !request.signal.aborted) outcomes = await turns.alone(attempt);
       const succeeded = !outcomes.some(isFailure);
       failed ||= !succeeded;
       isCutOff ||= outcomes.some(({ diagnostics }) => diagnostics?.some(({ code }) => CUT_OFF.has(code)));
@@ -167,6 +173,11 @@ async function takeSteps(
   });
   if (!request.signal.aborted) await markSkipped(plan, warehouse, skipped);
   return all;
+}
+
+/** As when the hooks of two steps write to one table. */
+function collided({ diagnostics, published }: Outcome): boolean {
+  return !published && diagnostics.some(({ code }) => code === WRITE_CONFLICT);
 }
 
 function isNeedless(plan: Plan, { action, gates, provisional, node, day }: Step): boolean {

@@ -127,3 +127,8 @@ test('a view becomes a table and back', async () => {
     ).toEqual([[type]]);
   }
 });
+
+test('a day_column that is a number is refused by name', async () => {
+  const project = datedProject({ 'models/daily.sql': `{{ config(${DAILY}) }} select 20220608 as dt` });
+  expect((await project.wh(`run --date ${D1}`)).stderr).toMatch(/daily.sql:1.*"dt".*INTEGER[^]*date/);
+});

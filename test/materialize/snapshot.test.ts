@@ -149,3 +149,21 @@ describe('a full refresh', () => {
     expect(await history(project)).toEqual([[1, 'high', D1, OPEN]]);
   });
 });
+
+test('a nested column with a short name is not taken for a table', async () => {
+  const nested = 'b c e h n'
+    .split(' ')
+    .map((name) => `map {'x': 1} as ${name}`)
+    .join(', ');
+  const project = datedProject({
+    ...eventFiles(['1,a'], ['1,b', '2,b'], ['1,c']),
+    'models/history.sql': `{{ config(materialized='snapshot', strategy='changes', unique_key='id') }} select id, value, ${nested} ${TODAY}`,
+  });
+  await project.ok('run');
+  await project.write(eventFile(D2, '1,x')).ok('run');
+  expect(await table(project, 'history', 'id, value, start_date')).toEqual([
+    [1, 'a', D1],
+    [1, 'c', D3],
+    [1, 'x', D2],
+  ]);
+});

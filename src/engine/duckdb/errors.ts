@@ -1,5 +1,6 @@
 import { messageOf } from '../../diagnostics/diagnostic.ts';
-import { SqlError } from '../sql-error.ts';
+import { SqlError, WRITE_CONFLICT } from '../sql-error.ts';
+import { hintForSlip } from './slips.ts';
 
 /** What DuckDB reports under `errors_as_json`. */
 interface Report {
@@ -12,7 +13,10 @@ export function toSqlError(error: unknown, statement: string): SqlError {
   const text = messageOf(error);
   const { exception_type: type, exception_message: message = text, position } = readReport(text);
   const offset = position === undefined ? undefined : offsetOf(statement, Number(position), type === 'Parser');
-  return new SqlError(type === undefined ? message : `${type} error: ${message}`, statement, offset);
+  const code =
+    type?.startsWith('Transaction') && /conflict|another transaction/i.test(message) ? WRITE_CONFLICT : undefined;
+  const hint = hintForSlip(message, statement, offset);
+  return new SqlError(type === undefined ? message : `${type} error: ${message}`, statement, offset, code, hint);
 }
 
 function readReport(text: string): Report {

@@ -6,6 +6,8 @@ export interface Fault {
   /** What wasn't found. */
   readonly name: string | undefined;
   readonly message: string;
+  /** The fix, where the fault is a well-known slip. */
+  readonly hint: string | undefined;
   /** The names that DuckDB offers in its place. */
   readonly candidates: readonly string[];
   /** In the select. */
@@ -34,6 +36,7 @@ export function faultOf(error: SqlError, select: string): Fault {
     kind,
     name: pattern?.exec(first)?.[1],
     message: first.replace(/^[\w ]+? error: /, '').replace(/!$/, '.'),
+    hint: error.diagnostics[0]?.hint,
     candidates: [...offered.matchAll(/"([^"]+)"/g)].map(([, name = '']) => name),
     offset: offset === undefined ? undefined : Math.max(0, Math.min(offset, select.trimEnd().length)),
   };

@@ -16,6 +16,14 @@ type Draft =
 
 const NO_COMMENTS: Comments = { relation: undefined, columns: new Map() };
 
+/** What the metastore has room for. Given more, Spark fails, or stores a table that Hive can't read. */
+const MAX_COLUMN_COMMENT = 255;
+
+function fitted(comment: string): string {
+  if (comment.length <= MAX_COLUMN_COMMENT) return comment;
+  return `${comment.slice(0, MAX_COLUMN_COMMENT - 1).replace(/[\uD800-\uDBFF]$/, '')}…`;
+}
+
 /** Writes that are staged beside their relations until they are published. */
 export class Transaction {
   readonly bench: Bench;
@@ -97,7 +105,10 @@ export class Transaction {
     const draft = this.#drafts.get(keyOf(relation)) ?? (await this.#open(relation));
     if (write.kind === 'comment') {
       const earlier = this.#commentsOf(relation);
-      const columns = new Map([...earlier.columns, ...write.columns]);
+      const columns = new Map([
+        ...earlier.columns,
+        ...[...write.columns].map(([name, text]) => [name, fitted(text)] as const),
+      ]);
       this.#comments.set(keyOf(relation), { relation: write.relation ?? earlier.relation, columns });
       return { draft };
     }

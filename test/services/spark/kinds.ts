@@ -137,13 +137,13 @@ export function kindsOfModel(spark: GetSpark) {
     });
     const project = new SparkProject(spark(), {
       'models/m.yml': JSON.stringify({
-        models: [{ name: 'm', description: text, columns: [{ name: 'id', description: text }] }],
+        models: [{ name: 'm', description: text, columns: [{ name: 'id', description: text.padEnd(300, '.') }] }],
       }),
     });
     for (const name of ['table', 'view', 'table']) {
       await project.write(kind(name)).ok('run');
       const described = await project.values('describe table extended m');
-      expect(described).toContainEqual(['id', 'int', text]);
+      expect(described).toContainEqual(['id', 'int', `${text.padEnd(254, '.')}…`]);
       expect(described).toContainEqual(['Comment', text, '']);
       expect(described).toContainEqual(['Type', name === 'view' ? 'VIEW' : 'MANAGED', '']);
     }
