@@ -12,7 +12,7 @@ export interface Bound {
 }
 
 const MOST_FAULTS = 25;
-const DOTTED_NAME = /(?:[\p{L}\p{N}_$]+|"[^"]*")(?:\s*\.\s*(?:[\p{L}\p{N}_$]+|"[^"]*"))*(\s*\()?/uy;
+const DOTTED_NAME = /(?:[\w$\P{ASCII}]+|"[^"]*")(?:\s*\.\s*(?:[\w$\P{ASCII}]+|"[^"]*"))*(\s*\()?/uy;
 
 /** DuckDB stops at the first fault of a select. To find more, each unknown name is replaced and the select tried again. */
 export async function bind(scratch: Scratch, sql: string): Promise<Bound> {

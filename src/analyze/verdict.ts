@@ -54,7 +54,7 @@ export function judge(
       errors.push({
         code: CODES[fault.kind],
         message: fault.message,
-        hint: hintFor(fault, reads),
+        hint: fault.hint ?? hintFor(fault, reads),
         location: place(fault),
       });
   }

@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { parseDay } from '../calendar/day.ts';
 import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
 import { installedVersion } from '../project/installation.ts';
 import { Call, type CommandSpec } from './call.ts';
@@ -74,7 +75,10 @@ async function callCommand(
   const command = newCommand(`wh ${name}`, io).description(summary).addHelpText('after', examples(spec.examples));
   for (const argument of spec.arguments?.() ?? []) command.addArgument(argument);
   for (const option of [...(spec.options?.() ?? []), ...commonOptions()]) command.addOption(option);
-  command.parse([...argumentsFromEnvironment(command.options, io.env), ...argv], { from: 'user' });
+  command
+    .allowExcessArguments()
+    .parse([...argumentsFromEnvironment(command.options, io.env), ...argv], { from: 'user' });
+  refuseExcess(command);
 
   const call = new Call(name, command.opts(), command.processedArgs as string[], io);
   try {
@@ -86,6 +90,14 @@ async function callCommand(
     else call.out.diagnostics([unexpected(error, call.options.debug === true)]);
     return EXIT.wrongCall;
   }
+}
+
+function refuseExcess(command: Command): void {
+  const word = command.args[command.registeredArguments.length];
+  if (word === undefined) return;
+  const flag = parseDay(word) === undefined ? '--select' : '--date';
+  const fix = command.options.some(({ long }) => long === flag) ? `Did you mean ${flag} ${word}?` : 'See --help.';
+  command.error(`error: ${command.name()} has no use for '${word}'. ${fix}`);
 }
 
 function unexpected(error: unknown, withStack: boolean): WhError['diagnostics'][number] {

@@ -1,6 +1,6 @@
 import { join, resolve, sep } from 'node:path';
 import picomatch from 'picomatch';
-import type { Problems } from '../diagnostics/diagnostic.ts';
+import type { Diagnostic, Problems } from '../diagnostics/diagnostic.ts';
 import { readIfPresent, shownPath, type ProjectCache } from './files.ts';
 import type { PackageFiles, ProjectFile } from './project.ts';
 
@@ -15,6 +15,8 @@ interface Search {
   /** How messages name the package's root, if not by the way there from the project. */
   readonly shownAs?: string;
   readonly paths: SearchPaths;
+  /** Whether to warn of files that look like models or seeds, but aren't read. */
+  readonly notesStrays?: boolean;
   readonly cache: ProjectCache;
   readonly problems: Problems;
 }
@@ -38,6 +40,12 @@ export function findPackageFiles(search: Search): PackageFiles {
   const inTests = (name: string): string[] => paths.tests.map((folder) => `${folder}/${name}`);
   const isSingular = ({ folders }: Entry): boolean => folders[0] !== 'generic' && folders[0] !== 'fixtures';
   const described = [paths.models, paths.seeds, paths.snapshots, paths.analyses, paths.macros, paths.tests].flat();
+  if (search.notesStrays) {
+    const queries = find(paths.models, /\.(?:hql|hive|q|(?:sql|ya?ml)\.txt)$/i);
+    const sheets = find(paths.seeds, /\.(?:xlsx?|csv\.txt)$/i);
+    problems.add(...queries.map((entry) => stray(entry, 'End its name in .sql, or in .yml for properties')));
+    problems.add(...sheets.map((entry) => stray(entry, 'Save it as CSV, with a name that ends in .csv')));
+  }
   return {
     models: read(find(paths.models, /\.(sql|py)$/i)),
     macros: read(find([...paths.macros, ...inTests('generic')], /\.sql$/i)),
@@ -49,6 +57,12 @@ export function findPackageFiles(search: Search): PackageFiles {
     docs: read(find(paths.docs.length > 0 ? paths.docs : described, /\.md$/i)),
     properties: read(find(described, /\.ya?ml$/i)),
   };
+}
+
+function stray({ path }: Entry, fix: string): Diagnostic {
+  const message = "wh doesn't read a file with this extension";
+  const hint = `${fix}. To leave it as it is, list it in .dbtignore.`;
+  return { code: 'unread-file', severity: 'warning', message, hint, location: { file: path } };
 }
 
 const filesByEntry = new WeakMap<Entry, ProjectFile>();

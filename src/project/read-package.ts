@@ -60,8 +60,9 @@ function readPackage(
   const { root, cache, problems } = loading;
   const { name } = settings;
   const search = { projectRoot: root.root, packageRoot: written.root, paths: searchPaths(settings), cache, problems };
-  if (written.checking.unknown === 'error') noteMissingFolders({ written, settings });
-  const files = loading.narrow(findPackageFiles(search));
+  const isStrict = written.checking.unknown === 'error';
+  if (isStrict) noteMissingFolders({ written, settings });
+  const files = loading.narrow(findPackageFiles({ ...search, notesStrays: isStrict }));
   const vars = varsInScope(name, written === root ? [root.vars] : [written.vars, root.vars], loading.context.vars);
   const { unknown } = written.checking;
   const yaml = files.properties.map((file) => {

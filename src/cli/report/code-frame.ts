@@ -14,7 +14,7 @@ export function formatDiagnostic(
 ): string {
   const label = colors.bold((severity === 'error' ? colors.red : colors.yellow)(severity));
   const place = location ? `${colors.bold(formatLocation(location))}: ` : '';
-  const [headline = '', ...rest] = message.trimEnd().split('\n').map(printable);
+  const [headline = '', ...rest] = message.trimEnd().replaceAll('\n\t', '\n  ').split('\n').map(printable);
   return [
     `${place}${label}: ${headline} ${colors.dim(`[${code}]`)}`,
     ...rest.map((line) => `  ${line}`),

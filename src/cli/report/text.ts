@@ -1,4 +1,7 @@
-import stringWidth from 'string-width';
+import { createRequire } from 'node:module';
+import type stringWidth from 'string-width';
+
+let unicodeWidth: typeof stringWidth | undefined;
 
 /** Control characters as escapes, so that a user's data can't steer the terminal. */
 export function printable(text: string): string {
@@ -9,7 +12,10 @@ export function printable(text: string): string {
 
 /** In terminal cells, of which a Chinese character takes two. */
 export function widthOf(text: string): number {
-  return stringWidth(text);
+  if (!/[^ -~]/.test(text)) return text.length;
+  // Its Unicode tables take as long to load as all the rest of `wh --help`.
+  unicodeWidth ??= (createRequire(import.meta.url)('string-width') as { default: typeof stringWidth }).default;
+  return unicodeWidth(text);
 }
 
 export function pad(text: string, width: number, side: 'left' | 'right' = 'right'): string {

@@ -19,6 +19,7 @@ import { ColumnClass } from './column.ts';
 import { ConfigObject } from './config.ts';
 import { CONVERSIONS } from './conversions.ts';
 import { MESSAGES } from './messages.ts';
+import { Question } from './question.ts';
 import { relationClass } from './relation.ts';
 import { runDate } from './run-date.ts';
 import type { Scope } from './scope.ts';
@@ -50,8 +51,8 @@ export const BUILTINS: ReadonlyMap<string, Make> = new Map(
     schema: ({ phase, setup }) => ownRelation(phase.self(), 'schema') ?? setup.project.target.schema,
 
     run_date: ({ phase }) => runDate(phase.options.day),
-    is_first_day: ({ phase }) => hostFunction('is_first_day', [], () => phase.options.isFirstDay),
-    is_incremental: ({ phase }) => hostFunction('is_incremental', [], () => phase.options.isIncremental ?? false),
+    is_first_day: (scope) => new Question('is_first_day', scope, scope.phase.options.isFirstDay),
+    is_incremental: (scope) => new Question('is_incremental', scope, scope.phase.options.isIncremental ?? false),
     project_timezone: ({ setup }) => setup.project.timezone,
 
     execute: ({ phase }) => phase.database !== undefined,

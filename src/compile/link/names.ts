@@ -76,11 +76,18 @@ export class NodeNames {
       message: `There is no model, seed or snapshot named "${name}"${packageName === undefined ? '' : ` in "${packageName}"`}.`,
       hint: elsewhere
         ? `There is one in "${elsewhere.packageName}".`
-        : didYouMean(
+        : (this.asSource(name) ??
+          didYouMean(
             name,
             known.map((node) => node.name),
-          ),
+          )),
     };
+  }
+
+  private asSource(name: string): string | undefined {
+    const sources = [...this.byName.values()].flat().filter((node) => node.kind === 'source');
+    const meant = sources.find((node) => name === node.name || name === `${node.sourceName}.${node.name}`);
+    return meant && `That is a source: write source('${meant.sourceName}', '${meant.name}').`;
   }
 }
 

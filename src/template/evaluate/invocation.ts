@@ -46,7 +46,7 @@ export class Invocation implements Call {
 export function invoke(entry: Entry, callee: Value, args: readonly Value[], kwargs: Keywords): MaybeAsync<Value> {
   if (!(callee instanceof TemplateObject) || !callee.call) {
     refuseUndefined(callee);
-    throw fault(`A value of type ${typeName(callee)} can't be called.`);
+    throw fault(`A value of type ${typeName(callee)} can't be called.`, 'Leave out the brackets after it.');
   }
   const result = callee.call(new Invocation(entry, args, kwargs));
   return result instanceof Promise ? entry.run.wait(result, callee.repr().replace(/^<\w+ (.+)>$/, '$1()')) : result;

@@ -29,7 +29,8 @@ export class Scope {
     if (local !== undefined) return local;
     const global = this.frame.globals(name);
     if (global !== undefined) return global;
-    return jinjaGlobals.get(name) ?? new Undefined(name, () => ({ hint: didYouMean(name, this.names()) }));
+    const hint = (): string => didYouMean(name, this.names()) ?? 'Define it, or put quotes around it if it is text.';
+    return jinjaGlobals.get(name) ?? new Undefined(name, () => ({ hint: hint() }));
   }
 
   assign(target: Target, value: Value): undefined {
