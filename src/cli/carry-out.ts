@@ -42,11 +42,15 @@ export async function carryOut(
 
   const report = new RunReport(out, request);
   try {
-    const result = await withWarehouse(workspace, call.openOptions('write'), (warehouse) =>
-      run(workspace, warehouse, request, report),
+    const result = await withWarehouse(
+      workspace,
+      call.openOptions('write'),
+      (warehouse) => run(workspace, warehouse, request, report),
+      (done) => {
+        if (options.writeJson !== false) writeArtifacts(call, workspace, request, done);
+      },
     );
     report.finish(result);
-    if (options.writeJson !== false) writeArtifacts(call, workspace, request, result);
     return result.succeeded ? EXIT.done : EXIT.failed;
   } finally {
     report.close();

@@ -8,13 +8,13 @@ import { windowOf } from './traits.ts';
 /** Gives each undated or ephemeral node that planned steps read, and that isn't built for them, a step to wait for. */
 export function addPassingSteps({ facts: { graph, traits, days } }: Judge, steps: StepsByNode): void {
   for (const node of graph.order.toReversed()) {
-    const { cadence } = traits(node);
-    if (cadence === 'daily') continue;
     const readers = graph
       .children(node.id)
       .flatMap((child) => steps.get(child) ?? [])
       .filter(({ action }) => action !== 'describe');
     if (readers.length === 0) continue;
+    const { cadence } = traits(node);
+    if (cadence === 'daily') continue;
     const own = steps.get(node) ?? [];
     const pass = (day: Day, dated: boolean): Step =>
       newStep({ node, action: 'pass', day, dated, reason: 'read by other steps' });

@@ -3,6 +3,7 @@ import type { Compiler } from '../compile/compiler.ts';
 import { isBuildable, labelOf, type Node, type RelationNode } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { locate } from '../diagnostics/location.ts';
+import { cadencesOf } from '../graph/cadence.ts';
 import type { Graph } from '../graph/graph.ts';
 import type { Project } from '../project/project.ts';
 import { runDaysOf } from './days.ts';
@@ -93,7 +94,7 @@ export async function assess(
   });
   ledger.apply(corrections);
   const judge = new Judge({ graph, traits: traitsOf(graph), days, files }, ledger);
-  const hasDays = buildable.some((node) => judge.facts.traits(node).cadence !== 'undated');
+  const hasDays = [...cadencesOf(graph)].some(([id, cadence]) => cadence !== 'undated' && isBuildable(graph.node(id)));
   return {
     situation: { judge, request, behaviour, targets: new Set(targets), existing },
     corrections: [...holdings.corrections, ...corrections],

@@ -22,34 +22,38 @@ export type TraitsOf = (node: Node) => Traits;
 /** A reload keeps the objects of unchanged nodes, so after a save only what it reaches is worked out again. */
 const remembered = new WeakMap<Node, { readonly traits: Traits; readonly ofParents: readonly Traits[] }>();
 
+/** Only the nodes that are asked about and their ancestors are worked out, since fingerprints take time. */
 export function traitsOf(graph: Graph): TraitsOf {
   const cadences = cadencesOf(graph);
   const all = new Map<NodeId, Traits>();
-  const of: TraitsOf = ({ id }) => {
-    const found = all.get(id);
-    if (!found) throw new Error(`${id} is not in the graph`);
-    return found;
-  };
-  for (const node of graph.order) {
-    const parents = graph.parents(node.id);
-    const known = remembered.get(node);
-    if (known && parents.every((parent, index) => of(parent) === known.ofParents[index])) {
-      all.set(node.id, known.traits);
-      continue;
+  const of: TraitsOf = (node) => all.get(node.id) ?? withAncestors(node);
+  const withAncestors: TraitsOf = (wanted) => {
+    // A stack of its own, since a chain of models can be deeper than JavaScript's.
+    const path = [wanted];
+    for (let node = path.pop(); node; node = path.pop()) {
+      const parents = graph.parents(node.id);
+      const unknown = parents.filter(({ id }) => !all.has(id));
+      if (unknown.length > 0) path.push(node, ...unknown);
+      else all.set(node.id, workOut(node, cadences.get(node.id) ?? 'undated', parents, of));
     }
-    const undated = parents.filter((parent) => of(parent).cadence !== 'daily');
-    all.set(node.id, {
-      cadence: cadences.get(node.id) ?? 'undated',
-      inputs: inputsOf(node, parents, of),
-      origins: [
-        ...new Set(undated.flatMap((parent) => (isOrigin(parent, of(parent)) ? [parent] : of(parent).origins))),
-      ],
-      volatile: readsOutside(node) || undated.some((parent) => holdsNothing(parent) && of(parent).volatile),
-      code: hashOf([node.fingerprint, ...undated.map((parent) => of(parent).code).sort()]),
-    });
-    remembered.set(node, { traits: of(node), ofParents: parents.map(of) });
-  }
+    return of(wanted);
+  };
   return of;
+}
+
+function workOut(node: Node, cadence: Cadence, parents: readonly Node[], of: TraitsOf): Traits {
+  const known = remembered.get(node);
+  if (known && parents.every((parent, index) => of(parent) === known.ofParents[index])) return known.traits;
+  const undated = parents.filter((parent) => of(parent).cadence !== 'daily');
+  const traits = {
+    cadence,
+    inputs: inputsOf(node, parents, of),
+    origins: [...new Set(undated.flatMap((parent) => (isOrigin(parent, of(parent)) ? [parent] : of(parent).origins)))],
+    volatile: readsOutside(node) || undated.some((parent) => holdsNothing(parent) && of(parent).volatile),
+    code: hashOf([node.fingerprint, ...undated.map((parent) => of(parent).code).sort()]),
+  };
+  remembered.set(node, { traits, ofParents: parents.map(of) });
+  return traits;
 }
 
 /** The days of an input that a node reads when it is built for `day`, both included. */

@@ -22,17 +22,23 @@ export async function interruptible<T>(
   }
 }
 
+/** Closing can take seconds on another thread, and `whileClosing` is done meanwhile. */
 export async function withWarehouse<T>(
   { engine }: Workspace,
   options: OpenOptions,
   work: (warehouse: Warehouse) => Promise<T>,
+  whileClosing?: (result: T) => void,
 ): Promise<T> {
   const warehouse = await engine.open(options);
   const interrupt = (): void => warehouse.interrupt();
+  let closing: Promise<void> | undefined;
   try {
-    return await interruptible(options, interrupt, () => work(warehouse));
+    const result = await interruptible(options, interrupt, () => work(warehouse));
+    closing = warehouse.close();
+    whileClosing?.(result);
+    return result;
   } finally {
-    await warehouse.close();
+    await (closing ?? warehouse.close());
   }
 }
 

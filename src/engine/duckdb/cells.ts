@@ -8,11 +8,12 @@ import {
   DuckDBTimestampValue,
   DuckDBTypeId as Id,
   DuckDBUnionValue,
-  type DuckDBResult,
+  type DuckDBMaterializedResult,
   type DuckDBType,
   type DuckDBValue,
 } from '@duckdb/node-api';
 import { type Cell, cellToText, ExactNumber, type QueryResult, type TypeFamily } from '../result.ts';
+import { rowsOf } from './connection.ts';
 
 const FAMILIES: readonly (readonly [TypeFamily, RegExp])[] = [
   ['nested', /^(STRUCT|MAP)\(|\]$/],
@@ -27,14 +28,14 @@ const FAMILIES: readonly (readonly [TypeFamily, RegExp])[] = [
   ['time', /^TIME/],
 ];
 
-export async function readResult(result: DuckDBResult, timeZone: string | undefined): Promise<QueryResult> {
+export function readResult(result: DuckDBMaterializedResult, timeZone: string | undefined): QueryResult {
   const types = result.columnTypes();
   const columns = types.map((columnType, index) => {
     const type = columnType.alias ?? columnType.toString();
     const family = FAMILIES.find(([, pattern]) => pattern.test(type))?.[0] ?? 'other';
     return { name: result.columnName(index), type, family };
   });
-  const rows = await result.getRows();
+  const rows = rowsOf(result);
   return { columns, rows: rows.map((row) => row.map((value, index) => toCell(value, types[index], timeZone))) };
 }
 

@@ -1,8 +1,13 @@
-import type { DuckDBConnection, DuckDBResult, DuckDBValue } from '@duckdb/node-api';
+import type { DuckDBConnection, DuckDBMaterializedResult, DuckDBValue } from '@duckdb/node-api';
 import { SqlError } from '../sql-error.ts';
 import { toSqlError } from './errors.ts';
 
 const REPEAT_INTERRUPT_MS = 20;
+
+/** The rows are in memory already, and the driver's own `getRows` would wait for another thread twice. */
+export function rowsOf(result: DuckDBMaterializedResult): DuckDBValue[][] {
+  return Array.from({ length: result.chunkCount }, (_, index) => result.getChunk(index).getRows()).flat();
+}
 
 /** A driver connection whose failures are SqlErrors. */
 export class Connection {
@@ -17,7 +22,7 @@ export class Connection {
     return this.interrupting !== undefined;
   }
 
-  async run(sql: string): Promise<DuckDBResult> {
+  async run(sql: string): Promise<DuckDBMaterializedResult> {
     if (this.interrupted) throw new SqlError('Interrupted.', sql);
     try {
       return await this.driver.run(sql);
@@ -27,7 +32,7 @@ export class Connection {
   }
 
   async rows(sql: string): Promise<DuckDBValue[][]> {
-    return (await this.run(sql)).getRows();
+    return rowsOf(await this.run(sql));
   }
 
   /** For good. DuckDB forgets an interrupt that comes just before a statement starts, so it is repeated. */

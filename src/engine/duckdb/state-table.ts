@@ -68,12 +68,13 @@ export class StateTable {
     return `insert into ${this.ledger} values ${rows.join(', ')}`;
   }
 
-  async compact(): Promise<void> {
-    if (this.outdated < Math.max(MIN_OUTDATED, this.current / 4)) return;
-    await this.connection.run(`
-      create or replace table ${this.ledger} as select * from ${this.ledger}
-      qualify position = max(position) over (partition by scope, key) and value is not null`);
-    this.outdated = 0;
+  /** The statements that drop outdated records, if that is worth it. */
+  compaction(): string[] {
+    if (this.outdated < Math.max(MIN_OUTDATED, this.current / 4)) return [];
+    return [
+      `create or replace table ${this.ledger} as select * from ${this.ledger}
+      qualify position = max(position) over (partition by scope, key) and value is not null`,
+    ];
   }
 }
 

@@ -91,8 +91,10 @@ class DuckDbWarehouse implements Warehouse {
 
   async close(): Promise<void> {
     try {
-      // Only housekeeping: on a full disk it must not hide what the run reported.
-      if (this.writable) await this.shared.state.compact().catch(() => undefined);
+      // Closing would checkpoint too, but on this thread.
+      const housekeeping = [...this.shared.state.compaction(), 'checkpoint'];
+      // On a full disk it must not hide what the run reported.
+      if (this.writable) await this.own.run(housekeeping.join(';\n')).catch(() => undefined);
     } finally {
       for (const connection of [...this.idle, ...this.busy, this.own]) connection.close();
       this.file.close();

@@ -8,9 +8,13 @@ import { TemplateObject, type Call, type Value } from '../values/value.ts';
 import { Match } from './re-match.ts';
 import { FLAGS, translate, type Translated } from './re-syntax.ts';
 
+const MOST_REMEMBERED = 500;
+
 class Pattern extends TemplateObject {
   readonly typeName = 'Pattern';
   private readonly code: Translated;
+  /** Short texts on which it has ended in time, each after the way in which it was applied. */
+  private readonly ended = new Set<string>();
 
   constructor(
     private readonly text: string,
@@ -23,7 +27,7 @@ class Pattern extends TemplateObject {
   first(text: string, where: 'anywhere' | 'start' | 'whole'): Match | null {
     const { source, flags } = this.code.regex;
     const regex = new RegExp(where === 'whole' ? `(?:${source})$` : source, where === 'anywhere' ? flags : `${flags}y`);
-    const found = this.watched(text, () => regex.exec(text));
+    const found = this.watched(where, text, () => regex.exec(text));
     return found && new Match(found, this.code.groupNumbers);
   }
 
@@ -31,7 +35,7 @@ class Pattern extends TemplateObject {
   all(text: string, most = 0): Match[] {
     const { regex, groupNumbers } = this.code;
     const matches: Match[] = [];
-    this.watched(text, () => {
+    this.watched(`all ${most}`, text, () => {
       for (const found of text.matchAll(new RegExp(regex, `${regex.flags}g`))) {
         if (most !== 0 && matches.length >= most) break;
         checkItems(matches.push(new Match(found, groupNumbers)));
@@ -50,10 +54,14 @@ class Pattern extends TemplateObject {
   }
 
   /** Watching costs more than most matches do, so it is left out where backtracking can't take long. */
-  private watched<T>(text: string, match: () => T): T {
+  private watched<T>(way: string, text: string, match: () => T): T {
     const repeats = this.text.match(/[*+?{|]/g)?.length ?? 0;
     const isQuick = !/\)\s*[*+{]/.test(this.text) && text.length ** (repeats + 1) < 1e8;
-    return isQuick ? match() : withinTimeLimit('This regular expression', match);
+    const key = `${way} ${text}`;
+    if (isQuick || this.ended.has(key)) return match();
+    const result = withinTimeLimit('This regular expression', match);
+    if (key.length < MOST_REMEMBERED && this.ended.size < MOST_REMEMBERED) this.ended.add(key);
+    return result;
   }
 }
 
@@ -104,9 +112,16 @@ const SUBSTITUTIONS: Readonly<Record<string, (result: [string, bigint]) => Value
   subn: (result) => new Tuple(result),
 };
 
+/** A macro applies the same few patterns for every model and day. */
+const compiled = new Map<string, Pattern>();
+
 function compile(pattern: Value, flags = 0): Pattern {
   refuseUndefined(pattern);
-  return pattern instanceof Pattern ? pattern : new Pattern(str(pattern), flags);
+  if (pattern instanceof Pattern) return pattern;
+  const key = `${flags} ${str(pattern)}`;
+  const found = compiled.get(key) ?? new Pattern(str(pattern), flags);
+  if (compiled.size < MOST_REMEMBERED) compiled.set(key, found);
+  return found;
 }
 
 const patternMethods: Methods<Pattern> = new Methods<Pattern>().add('split', ['string: str', 'maxsplit?: int'], split);
