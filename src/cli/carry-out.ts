@@ -1,7 +1,7 @@
 import type { Node } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { select } from '../graph/select.ts';
-import { checkEventTime } from '../materialize/microbatch.ts';
+import { checkEventTime } from '../materialize/microbatch/index.ts';
 import { writeCompiled, writeManifest, writeRunResults } from '../run/artifacts/index.ts';
 import { withWarehouse } from '../run/connect.ts';
 import type { RunRequest } from '../run/request.ts';

@@ -3,7 +3,7 @@ import { isDaySnapshot } from '../graph/cadence.ts';
 import type { Build } from './build.ts';
 import { SOURCE_DAY_COLUMN } from './input.ts';
 import { replayedAsOf } from './incremental/replayed.ts';
-import { snapshotAsOf } from './snapshot.ts';
+import { snapshotAsOf } from './snapshot/by-day.ts';
 
 /** What to put after `from` to read a daily node as it stood once the build's day was built. */
 export async function dailyAsOf(build: Build<RelationNode>): Promise<string> {

@@ -6,13 +6,13 @@ import type { Build, Built } from './build.ts';
 import { placeOf } from './columns.ts';
 import { buildCustom, hasCustomMaterialization } from './custom.ts';
 import { buildDaily } from './daily.ts';
-import { buildDbtSnapshot } from './dbt-snapshot.ts';
+import { buildDbtSnapshot } from './snapshot/by-clock.ts';
 import { buildExternal } from './external/index.ts';
 import { buildIncremental } from './incremental/index.ts';
 import { buildSeed, buildSource } from './input.ts';
-import { buildMicrobatch } from './microbatch.ts';
+import { buildMicrobatch } from './microbatch/index.ts';
 import { buildReplayed } from './incremental/replayed.ts';
-import { buildSnapshot } from './snapshot.ts';
+import { buildSnapshot } from './snapshot/by-day.ts';
 import { buildTableFunction } from './table-function.ts';
 import { buildTable, buildView } from './whole.ts';
 

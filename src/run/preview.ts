@@ -4,7 +4,7 @@ import type { Session } from '../engine/engine.ts';
 import type { QueryResult } from '../engine/result.ts';
 import { subquery } from '../materialize/sql.ts';
 import { renderDay } from '../plan/days.ts';
-import { traced } from './trace.ts';
+import { traced } from './step/trace.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Of a selection, what has rows. The tests that come along with a model are left out. */

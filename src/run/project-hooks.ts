@@ -5,7 +5,7 @@ import type { Session } from '../engine/engine.ts';
 import { fromJs, type Value } from '../template/index.ts';
 import { resultsOf } from './artifacts/results.ts';
 import type { HookOutcome, Outcome } from './outcome.ts';
-import { traced } from './trace.ts';
+import { traced } from './step/trace.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Runs `on-run-start` or `on-run-end`, outside any transaction. The hooks after one that fails are skipped. */

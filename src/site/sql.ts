@@ -2,7 +2,7 @@ import type { NodeColumns } from '../analyze/columns.ts';
 import type { RenderOptions } from '../compile/compiler.ts';
 import type { Node } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
-import { describeColumns } from '../run/analysis.ts';
+import { describeColumns } from '../run/analysis/index.ts';
 import { hasSql } from '../run/compile.ts';
 import { withLazySession, withoutWaiting } from '../run/connect.ts';
 import { analysisOptionsOf } from '../run/context.ts';

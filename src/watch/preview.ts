@@ -6,9 +6,9 @@ import type { Column } from '../engine/relation.ts';
 import { cellToText, type QueryResult } from '../engine/result.ts';
 import { isDaySnapshot } from '../graph/cadence.ts';
 import { SOURCE_DAY_COLUMN } from '../materialize/input.ts';
-import { personalColumns } from '../run/analysis.ts';
+import { personalColumns } from '../run/analysis/index.ts';
 import { analysisOptionsOf } from '../run/context.ts';
-import { hideColumns } from '../run/failing-rows.ts';
+import { hideColumns } from '../run/step/failing-rows.ts';
 import type { Workspace } from '../run/workspace.ts';
 
 const ROWS_SHOWN = 5;

@@ -2,7 +2,7 @@ import type { ModelNode } from '../../compile/node.ts';
 import type { Column } from '../../engine/relation.ts';
 import type { Build } from '../build.ts';
 import { conform, namesOf, type Typed } from '../columns.ts';
-import { applyOwnStrategy, hasOwnStrategy } from '../custom-strategy.ts';
+import { applyOwnStrategy, hasOwnStrategy } from './own-strategy.ts';
 import { lastRowsOfKeys, refuseDuplicateKeys } from '../one-row-per-key.ts';
 import { type Strategy, strategyOf, writeOf } from './strategy.ts';
 

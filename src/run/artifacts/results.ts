@@ -1,6 +1,6 @@
 import type { Node } from '../../compile/node.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { PARTLY_BUILT } from '../../materialize/microbatch.ts';
+import { PARTLY_BUILT } from '../../materialize/microbatch/index.ts';
 import type { HookOutcome, Outcome, Status } from '../outcome.ts';
 
 /** An entry of `run_results.json`. */

@@ -15,14 +15,14 @@ import { materialize } from '../../materialize/index.ts';
 import { subquery } from '../../materialize/sql.ts';
 import { WHOLE } from '../../plan/ledger.ts';
 import { listOf } from '../../project/config.ts';
-import { AsOf } from '../as-of.ts';
+import { AsOf } from '../step/as-of.ts';
 import { compare, type Comparison } from './compare.ts';
 import { withSession } from '../connect.ts';
 import { columnsToHide, type StepContext } from '../context.ts';
-import { hideColumns } from '../failing-rows.ts';
-import { newBuild } from '../new-build.ts';
+import { hideColumns } from '../step/failing-rows.ts';
+import { newBuild } from '../step/new-build.ts';
 import { planRun } from '../run.ts';
-import { traced } from '../trace.ts';
+import { traced } from '../step/trace.ts';
 import type { Workspace } from '../workspace.ts';
 
 export interface DiffRequest {

@@ -8,7 +8,7 @@ import { isDaySnapshot } from '../../graph/cadence.ts';
 import { namesOf, typed, type Typed } from '../../materialize/columns.ts';
 import { nameList, subquery } from '../../materialize/sql.ts';
 import { locatePlace } from '../../project/place.ts';
-import { traced } from '../trace.ts';
+import { traced } from '../step/trace.ts';
 import { ColumnFinder } from './columns.ts';
 import { dayColumnOf, HISTORY_COLUMNS, historyAfter, overriddenOptions, withDayColumn } from './days.ts';
 import { diffRows } from './diff.ts';

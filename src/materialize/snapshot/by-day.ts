@@ -1,17 +1,17 @@
-import { addDays, type Day } from '../calendar/day.ts';
-import { labelOf, type ModelNode } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import type { Session } from '../engine/engine.ts';
-import { type Column, findColumn } from '../engine/relation.ts';
-import { listOf } from '../project/config.ts';
-import type { Build, Built } from './build.ts';
-import { conform, namesOf, placeOf, requireColumns, storedColumns, type Typed, typed } from './columns.ts';
-import { hasEarlierRows } from './daily.ts';
-import { evolveTable } from './evolve.ts';
-import { lastRowsOfKeys, refuseDuplicateKeys } from './one-row-per-key.ts';
-import { changesOfDay, DELETED, OPEN_END, recordEvents, type SnapshotDay, UNTIL } from './snapshot-changes.ts';
-import { dayLiteral, nameList, subquery, withKeyIn } from './sql.ts';
-import { createTable } from './whole.ts';
+import { addDays, type Day } from '../../calendar/day.ts';
+import { labelOf, type ModelNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { Session } from '../../engine/engine.ts';
+import { type Column, findColumn } from '../../engine/relation.ts';
+import { listOf } from '../../project/config.ts';
+import type { Build, Built } from '../build.ts';
+import { conform, namesOf, placeOf, requireColumns, storedColumns, type Typed, typed } from '../columns.ts';
+import { hasEarlierRows } from '../daily.ts';
+import { evolveTable } from '../evolve.ts';
+import { lastRowsOfKeys, refuseDuplicateKeys } from '../one-row-per-key.ts';
+import { changesOfDay, DELETED, OPEN_END, recordEvents, type SnapshotDay, UNTIL } from './changes.ts';
+import { dayLiteral, nameList, subquery, withKeyIn } from '../sql.ts';
+import { createTable } from '../whole.ts';
 
 /**
  * A snapshot with the strategy `changes` or `full`. A day states what some keys were from that day until the next

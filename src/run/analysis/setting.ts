@@ -1,14 +1,14 @@
-import { analyze, type Findings } from '../analyze/analyzer.ts';
-import type { Setting } from '../analyze/context.ts';
-import { Relations } from '../analyze/relations.ts';
-import { addDays } from '../calendar/day.ts';
-import type { Compiler } from '../compile/compiler.ts';
-import type { Node } from '../compile/node.ts';
-import { Problems, WhError } from '../diagnostics/diagnostic.ts';
-import { Scratch } from '../engine/duckdb/scratch.ts';
-import type { Column } from '../engine/relation.ts';
-import { readSeed, readSource, type Ingested } from '../ingest/index.ts';
-import type { Workspace } from './workspace.ts';
+import { analyze, type Findings } from '../../analyze/analyzer.ts';
+import type { Setting } from '../../analyze/context.ts';
+import { Relations } from '../../analyze/relations.ts';
+import { addDays } from '../../calendar/day.ts';
+import type { Compiler } from '../../compile/compiler.ts';
+import type { Node } from '../../compile/node.ts';
+import { Problems, WhError } from '../../diagnostics/diagnostic.ts';
+import { Scratch } from '../../engine/duckdb/scratch.ts';
+import type { Column } from '../../engine/relation.ts';
+import { readSeed, readSource, type Ingested } from '../../ingest/index.ts';
+import type { Workspace } from '../workspace.ts';
 
 type Options = Pick<Setting, 'day' | 'days' | 'describeTable'>;
 

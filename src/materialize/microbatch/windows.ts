@@ -1,7 +1,7 @@
-import { parseDay } from '../calendar/day.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import type { NodeConfig } from '../project/config.ts';
-import type { Build } from './build.ts';
+import { parseDay } from '../../calendar/day.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { NodeConfig } from '../../project/config.ts';
+import type { Build } from '../build.ts';
 
 type BatchSize = NonNullable<NodeConfig['batch_size']>;
 

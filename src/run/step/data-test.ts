@@ -1,12 +1,12 @@
-import type { RenderOptions } from '../compile/compiler.ts';
-import type { TestNode } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import { locate } from '../diagnostics/location.ts';
-import { type Cell, cellToText, type QueryResult } from '../engine/result.ts';
-import { subquery } from '../materialize/sql.ts';
-import { renderOptionsOf, type StepContext } from './context.ts';
+import type { RenderOptions } from '../../compile/compiler.ts';
+import type { TestNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import { locate } from '../../diagnostics/location.ts';
+import { type Cell, cellToText, type QueryResult } from '../../engine/result.ts';
+import { subquery } from '../../materialize/sql.ts';
+import { renderOptionsOf, type StepContext } from '../context.ts';
 import { fetchFailingRows, saveFailingRows, storageOf } from './failing-rows.ts';
-import { type Outcome, startOutcome } from './outcome.ts';
+import { type Outcome, startOutcome } from '../outcome.ts';
 import { traced } from './trace.ts';
 
 export interface TestResult {

@@ -1,9 +1,9 @@
-import type { RenderOptions } from '../compile/compiler.ts';
-import { isEphemeral, type Node, type NodeId, type RelationNode } from '../compile/node.ts';
-import { isPureSelect } from '../graph/cadence.ts';
-import { dailyAsOf } from '../materialize/as-of.ts';
-import { WHOLE } from '../plan/ledger.ts';
-import { renderOptionsOf, type StepContext } from './context.ts';
+import type { RenderOptions } from '../../compile/compiler.ts';
+import { isEphemeral, type Node, type NodeId, type RelationNode } from '../../compile/node.ts';
+import { isPureSelect } from '../../graph/cadence.ts';
+import { dailyAsOf } from '../../materialize/as-of.ts';
+import { WHOLE } from '../../plan/ledger.ts';
+import { renderOptionsOf, type StepContext } from '../context.ts';
 import { newBuild } from './new-build.ts';
 import { traced } from './trace.ts';
 

@@ -1,7 +1,7 @@
-import type { RenderedSql } from '../compile/compiler.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import type { Location } from '../diagnostics/location.ts';
-import { SqlError } from '../engine/sql-error.ts';
+import type { RenderedSql } from '../../compile/compiler.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { Location } from '../../diagnostics/location.ts';
+import { SqlError } from '../../engine/sql-error.ts';
 
 /** Runs `work`, and points its SQL errors at the user's own line. `work` may add to `rendered` as it goes. */
 export async function traced<T>(rendered: readonly RenderedSql[], work: () => Promise<T>): Promise<T> {

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { ModelNode } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import { locate } from '../diagnostics/location.ts';
-import type { Column } from '../engine/relation.ts';
-import { listOf, type NodeConfig } from '../project/config.ts';
-import type { Build } from './build.ts';
+import type { ModelNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import { locate } from '../../diagnostics/location.ts';
+import type { Column } from '../../engine/relation.ts';
+import { listOf, type NodeConfig } from '../../project/config.ts';
+import type { Build } from '../build.ts';
 
 const names = z.array(z.string());
 const conditions = z.union([z.string(), names]).nullish();

@@ -1,8 +1,8 @@
-import { strategyMacro, wordsItsMerge } from '../compile/materialization.ts';
-import type { ModelNode } from '../compile/node.ts';
-import type { Column } from '../engine/relation.ts';
-import { fromJs } from '../template/index.ts';
-import type { Build } from './build.ts';
+import { strategyMacro, wordsItsMerge } from '../../compile/materialization.ts';
+import type { ModelNode } from '../../compile/node.ts';
+import type { Column } from '../../engine/relation.ts';
+import { fromJs } from '../../template/index.ts';
+import type { Build } from '../build.ts';
 
 const STRATEGY_ARGUMENTS = `{
   'target_relation': this,
@@ -32,6 +32,6 @@ export async function applyOwnStrategy(
     return;
   }
   // Loaded late, since it brings zod with it.
-  const { mergeStatement } = await import('./custom-merge.ts');
+  const { mergeStatement } = await import('./merge-settings.ts');
   await session.execute(mergeStatement(build, staged, columns));
 }

@@ -1,6 +1,6 @@
-import type { Dialect } from '../engine/engine.ts';
-import type { NodeConfig } from '../project/config.ts';
-import { hashOf, NEW, OLD, type Strategy } from './dbt-snapshot-strategy.ts';
+import type { Dialect } from '../../engine/engine.ts';
+import type { NodeConfig } from '../../project/config.ts';
+import { hashOf, NEW, OLD, type Strategy } from './clock-strategy.ts';
 
 /** The names of the columns that a snapshot adds. */
 export interface MetaColumns {

@@ -1,10 +1,10 @@
-import type { NodeColumns } from '../analyze/columns.ts';
-import { marksOf } from '../analyze/marks.ts';
-import type { Day } from '../calendar/day.ts';
-import type { Node, NodeId } from '../compile/node.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import type { Column, Relation } from '../engine/relation.ts';
-import type { Workspace } from './workspace.ts';
+import type { NodeColumns } from '../../analyze/columns.ts';
+import { marksOf } from '../../analyze/marks.ts';
+import type { Day } from '../../calendar/day.ts';
+import type { Node, NodeId } from '../../compile/node.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import type { Column, Relation } from '../../engine/relation.ts';
+import type { Workspace } from '../workspace.ts';
 
 // The analysis is imported only where it is needed, so that a project without personal data never pays for it.
 
@@ -23,7 +23,7 @@ export async function findLeaks(
   options: AnalysisOptions,
 ): Promise<Map<NodeId, Diagnostic[]>> {
   if (nodes.length === 0 || !hasMarks(workspace)) return new Map();
-  const { refusals } = await import('./analysis-personal.ts');
+  const { refusals } = await import('./personal.ts');
   return refusals(workspace, nodes, options);
 }
 
@@ -35,7 +35,7 @@ export async function personalColumns(
   options: AnalysisOptions,
 ): Promise<Set<string>> {
   if (!hasMarks(workspace)) return new Set();
-  const { columnsToHide } = await import('./analysis-personal.ts');
+  const { columnsToHide } = await import('./personal.ts');
   return columnsToHide(workspace, node, names, options);
 }
 
@@ -46,8 +46,8 @@ export async function describeColumns(
   nodes?: readonly Node[],
 ): Promise<Map<NodeId, NodeColumns>> {
   const [{ analyzeWorkspace }, { columnFacts }] = await Promise.all([
-    import('./analysis-setting.ts'),
-    import('../analyze/columns.ts'),
+    import('./setting.ts'),
+    import('../../analyze/columns.ts'),
   ]);
   const wanted = nodes ?? workspace.graph.order.filter(({ kind }) => kind !== 'test');
   return columnFacts(await analyzeWorkspace(workspace, wanted, options, 'all'));

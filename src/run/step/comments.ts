@@ -1,8 +1,8 @@
-import type { RelationNode } from '../compile/node.ts';
-import { findColumn } from '../engine/relation.ts';
-import type { Built } from '../materialize/build.ts';
-import { storedColumns } from '../materialize/columns.ts';
-import type { StepContext } from './context.ts';
+import type { RelationNode } from '../../compile/node.ts';
+import { findColumn } from '../../engine/relation.ts';
+import type { Built } from '../../materialize/build.ts';
+import { storedColumns } from '../../materialize/columns.ts';
+import type { StepContext } from '../context.ts';
 
 /** Makes the node's descriptions the comments of its table. They come before those that `imported` has. */
 export async function writeComments(

@@ -1,13 +1,13 @@
 import { join, relative } from 'node:path';
-import type { TestNode } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import type { Session } from '../engine/engine.ts';
-import { type Cell, cellToText, type QueryResult, type ResultColumn, resultToCsv } from '../engine/result.ts';
-import { subquery } from '../materialize/sql.ts';
-import { writeArtifact } from './artifacts/file.ts';
-import { columnsToHide, type StepContext } from './context.ts';
-import type { Outcome } from './outcome.ts';
-import type { RunRequest } from './request.ts';
+import type { TestNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { Session } from '../../engine/engine.ts';
+import { type Cell, cellToText, type QueryResult, type ResultColumn, resultToCsv } from '../../engine/result.ts';
+import { subquery } from '../../materialize/sql.ts';
+import { writeArtifact } from '../artifacts/file.ts';
+import { columnsToHide, type StepContext } from '../context.ts';
+import type { Outcome } from '../outcome.ts';
+import type { RunRequest } from '../request.ts';
 
 const ROWS_KEPT = 10_000;
 const ROWS_SHOWN = 5;

@@ -1,8 +1,8 @@
-import type { RenderedSql, RenderOptions } from '../compile/compiler.ts';
-import type { RelationNode } from '../compile/node.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import type { Build } from '../materialize/build.ts';
-import { columnsToHide, renderOptionsOf, type StepContext } from './context.ts';
+import type { RenderedSql, RenderOptions } from '../../compile/compiler.ts';
+import type { RelationNode } from '../../compile/node.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import type { Build } from '../../materialize/build.ts';
+import { columnsToHide, renderOptionsOf, type StepContext } from '../context.ts';
 import { traced } from './trace.ts';
 
 interface Particulars {

@@ -1,9 +1,9 @@
-import type { RenderOptions } from '../compile/compiler.ts';
-import { isBuildable, type Node, type TestNode } from '../compile/node.ts';
-import type { Batch } from '../materialize/build.ts';
-import type { Step } from '../plan/step.ts';
+import type { RenderOptions } from '../../compile/compiler.ts';
+import { isBuildable, type Node, type TestNode } from '../../compile/node.ts';
+import type { Batch } from '../../materialize/build.ts';
+import type { Step } from '../../plan/step.ts';
 import { AsOf } from './as-of.ts';
-import type { StepContext } from './context.ts';
+import type { StepContext } from '../context.ts';
 import { runDataTest, type TestResult } from './data-test.ts';
 import { storageOf, storeAgain } from './failing-rows.ts';
 

@@ -1,9 +1,9 @@
-import type { ModelNode } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import { locate } from '../diagnostics/location.ts';
-import { findColumn, type Column } from '../engine/relation.ts';
-import { cellToText } from '../engine/result.ts';
-import type { Build, Built } from './build.ts';
+import type { ModelNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import { locate } from '../../diagnostics/location.ts';
+import { findColumn, type Column } from '../../engine/relation.ts';
+import { cellToText } from '../../engine/result.ts';
+import type { Build, Built } from '../build.ts';
 import {
   closedVersions,
   firstVersions,
@@ -14,8 +14,8 @@ import {
   openedVersions,
   versionColumns,
   type Snapshot,
-} from './dbt-snapshot-sql.ts';
-import { readClock, strategyOf } from './dbt-snapshot-strategy.ts';
+} from './clock-sql.ts';
+import { readClock, strategyOf } from './clock-strategy.ts';
 
 /** A `timestamp` or `check` snapshot. Its history can't be computed again, so `--full-refresh` leaves it alone. */
 export async function buildDbtSnapshot(build: Build<ModelNode>): Promise<Built> {

@@ -1,17 +1,17 @@
-import { labelOf, type ModelNode } from '../compile/node.ts';
-import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
-import { findColumn } from '../engine/relation.ts';
-import { listOf } from '../project/config.ts';
-import type { Build, Built } from './build.ts';
-import { conform, placeOf, typed } from './columns.ts';
-import { contractDefinitions } from './contract.ts';
-import { applyOwnStrategy, hasOwnStrategy } from './custom-strategy.ts';
-import { evolveTable } from './evolve.ts';
-import { parseEventTime, windowsOf, within, type Window } from './microbatch-windows.ts';
-import { subquery } from './sql.ts';
-import { createTable } from './whole.ts';
+import { labelOf, type ModelNode } from '../../compile/node.ts';
+import { WhError, type Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { findColumn } from '../../engine/relation.ts';
+import { listOf } from '../../project/config.ts';
+import type { Build, Built } from '../build.ts';
+import { conform, placeOf, typed } from '../columns.ts';
+import { contractDefinitions } from '../contract.ts';
+import { applyOwnStrategy, hasOwnStrategy } from '../incremental/own-strategy.ts';
+import { evolveTable } from '../evolve.ts';
+import { parseEventTime, windowsOf, within, type Window } from './windows.ts';
+import { subquery } from '../sql.ts';
+import { createTable } from '../whole.ts';
 
-export { checkEventTime } from './microbatch-windows.ts';
+export { checkEventTime } from './windows.ts';
 
 /** The code of the error that says that some batches are committed, and the others are as they were. */
 export const PARTLY_BUILT = 'partly-built';

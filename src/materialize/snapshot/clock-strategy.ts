@@ -1,11 +1,11 @@
-import { WhError } from '../diagnostics/diagnostic.ts';
-import { locate } from '../diagnostics/location.ts';
-import type { ModelNode } from '../compile/node.ts';
-import type { Dialect } from '../engine/engine.ts';
-import { findColumn, type Column } from '../engine/relation.ts';
-import { cellToText } from '../engine/result.ts';
-import { listOf, type OneOrMany } from '../project/config.ts';
-import type { Build } from './build.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import { locate } from '../../diagnostics/location.ts';
+import type { ModelNode } from '../../compile/node.ts';
+import type { Dialect } from '../../engine/engine.ts';
+import { findColumn, type Column } from '../../engine/relation.ts';
+import { cellToText } from '../../engine/result.ts';
+import { listOf, type OneOrMany } from '../../project/config.ts';
+import type { Build } from '../build.ts';
 
 /** The aliases in `Strategy.changed`. Users' own strategies may spell them out, so they are dbt's. */
 export const OLD = 'snapshotted_data';

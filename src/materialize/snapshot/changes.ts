@@ -1,11 +1,11 @@
-import { addDays, type Day } from '../calendar/day.ts';
-import type { ModelNode } from '../compile/node.ts';
-import type { Column, Relation } from '../engine/relation.ts';
-import type { Build } from './build.ts';
-import { namesOf } from './columns.ts';
-import { followColumns } from './evolve.ts';
-import { SIDE_DAY_COLUMN, sideTable } from './side-table.ts';
-import { dayLiteral, hasKeyIn, nameList, sameValues } from './sql.ts';
+import { addDays, type Day } from '../../calendar/day.ts';
+import type { ModelNode } from '../../compile/node.ts';
+import type { Column, Relation } from '../../engine/relation.ts';
+import type { Build } from '../build.ts';
+import { namesOf } from '../columns.ts';
+import { followColumns } from '../evolve.ts';
+import { SIDE_DAY_COLUMN, sideTable } from '../side-table.ts';
+import { dayLiteral, hasKeyIn, nameList, sameValues } from '../sql.ts';
 
 export const OPEN_END: Day = '9999-12-31';
 export const DELETED = '_wh_deleted';

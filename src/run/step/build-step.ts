@@ -1,22 +1,22 @@
-import type { Hook, RenderedSql } from '../compile/compiler.ts';
-import type { RelationNode } from '../compile/node.ts';
-import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';
-import { isBatched } from '../graph/cadence.ts';
-import { findFiles } from '../ingest/index.ts';
-import type { Built } from '../materialize/build.ts';
-import { hasCustomMaterialization } from '../materialize/custom.ts';
-import { materialize } from '../materialize/index.ts';
-import { sideTablesOf } from '../materialize/side-table.ts';
-import { changesFor, docsOf, type Publication, shapeOf } from '../plan/record.ts';
-import type { Step } from '../plan/step.ts';
-import { readsFiles } from '../plan/traits.ts';
+import type { Hook, RenderedSql } from '../../compile/compiler.ts';
+import type { RelationNode } from '../../compile/node.ts';
+import { type Diagnostic, WhError } from '../../diagnostics/diagnostic.ts';
+import { isBatched } from '../../graph/cadence.ts';
+import { findFiles } from '../../ingest/index.ts';
+import type { Built } from '../../materialize/build.ts';
+import { hasCustomMaterialization } from '../../materialize/custom.ts';
+import { materialize } from '../../materialize/index.ts';
+import { sideTablesOf } from '../../materialize/side-table.ts';
+import { changesFor, docsOf, type Publication, shapeOf } from '../../plan/record.ts';
+import type { Step } from '../../plan/step.ts';
+import { readsFiles } from '../../plan/traits.ts';
 import { AsOf } from './as-of.ts';
 import { writeComments } from './comments.ts';
-import { commit, renderOptionsOf, type StepContext } from './context.ts';
+import { commit, renderOptionsOf, type StepContext } from '../context.ts';
 import type { TestResult } from './data-test.ts';
 import { keepStoredFailures, runGates } from './gate.ts';
 import { newBuild } from './new-build.ts';
-import { isFailure, type Outcome, startOutcome } from './outcome.ts';
+import { isFailure, type Outcome, startOutcome } from '../outcome.ts';
 import { traced } from './trace.ts';
 
 /** The kinds that store rows. Any other may store its SQL, which then can't name a step's temporary views. */

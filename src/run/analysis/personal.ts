@@ -1,13 +1,13 @@
-import { strayMarks } from '../analyze/expected.ts';
-import { possiblyExposed } from '../analyze/exposure.ts';
-import { leaksOf, mustNotLeak } from '../analyze/leaks.ts';
-import type { Days } from '../analyze/occasions.ts';
-import { followPersonalData, personalIn } from '../analyze/personal.ts';
-import type { Node, NodeId } from '../compile/node.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { findColumn } from '../engine/relation.ts';
-import { analyzeWorkspace } from './analysis-setting.ts';
-import type { Workspace } from './workspace.ts';
+import { strayMarks } from '../../analyze/expected.ts';
+import { possiblyExposed } from '../../analyze/exposure.ts';
+import { leaksOf, mustNotLeak } from '../../analyze/leaks.ts';
+import type { Days } from '../../analyze/occasions.ts';
+import { followPersonalData, personalIn } from '../../analyze/personal.ts';
+import type { Node, NodeId } from '../../compile/node.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { findColumn } from '../../engine/relation.ts';
+import { analyzeWorkspace } from './setting.ts';
+import type { Workspace } from '../workspace.ts';
 
 export async function refusals(
   workspace: Workspace,

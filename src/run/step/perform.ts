@@ -1,16 +1,16 @@
-import { isBuildable, labelOf, type TestNode, type UnitTestNode } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import { isBatched } from '../graph/cadence.ts';
-import { docsOf } from '../plan/record.ts';
-import type { Step } from '../plan/step.ts';
+import { isBuildable, labelOf, type TestNode, type UnitTestNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import { isBatched } from '../../graph/cadence.ts';
+import { docsOf } from '../../plan/record.ts';
+import type { Step } from '../../plan/step.ts';
 import { AsOf } from './as-of.ts';
 import { BuildStep } from './build-step.ts';
 import { writeComments } from './comments.ts';
-import { commit, renderOptionsOf, type StepContext } from './context.ts';
+import { commit, renderOptionsOf, type StepContext } from '../context.ts';
 import { runDataTest } from './data-test.ts';
 import { storageOf } from './failing-rows.ts';
 import { runGates } from './gate.ts';
-import { isFailure, type Outcome, startOutcome } from './outcome.ts';
+import { isFailure, type Outcome, startOutcome } from '../outcome.ts';
 
 /** Does one step. A fault of the project or its data is an outcome, and is not thrown. */
 export async function perform(context: StepContext, step: Step): Promise<Outcome[]> {
@@ -94,7 +94,7 @@ async function requireBuilt({ workspace, session, plan, rendering }: StepContext
 
 async function unitTest(context: StepContext, node: UnitTestNode): Promise<Outcome> {
   const end = startOutcome(node, context);
-  const { runUnitTest } = await import('./unit-test/index.ts');
+  const { runUnitTest } = await import('../unit-test/index.ts');
   const { passed, diff } = await runUnitTest(node, context.workspace, context.session, renderOptionsOf(context));
   return end(
     passed
