@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { buildSite } from './build-site.mjs';
-import { bundle } from './bundle.mjs';
+import { bundleCommandLine, bundleModules } from './bundle.mjs';
 
 rmSync(new URL('../dist', import.meta.url), { recursive: true, force: true });
-await Promise.all([bundle('dist'), buildSite()]);
+await Promise.all([bundleCommandLine('dist'), bundleModules(['src/index.ts'], 'dist'), buildSite()]);

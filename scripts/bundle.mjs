@@ -1,26 +1,56 @@
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
-export function bundle(outdir) {
-  return bundleForNode({ bin: 'src/cli/bin.ts', index: 'src/index.ts' }, outdir);
-}
+const FOR_NODE = {
+  absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  // The first holds native code. The others are loaded so seldom that bundling them would gain nothing.
+  external: ['@duckdb/node-bindings', 'chokidar', 'hive-driver', 'mysql2', 'tar'],
+  logLevel: 'warning',
+};
 
-/** One bundle starts several times faster than the modules that it is made of. */
-export async function bundleForNode(entryPoints, outdir) {
-  await build({
-    absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
+export function bundleModules(entryPoints, outdir) {
+  return build({
+    ...FOR_NODE,
     entryPoints,
     outdir,
-    bundle: true,
     splitting: true,
     format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    // The first holds native code. The others are loaded so seldom that bundling them would gain nothing.
-    external: ['@duckdb/node-bindings', 'chokidar', 'hive-driver', 'mysql2', 'tar'],
     banner: {
       js: "import { createRequire as createRequireForBundle } from 'node:module'; const require = createRequireForBundle(import.meta.url);",
     },
-    logLevel: 'warning',
   });
+}
+
+const withoutLazyImports = {
+  name: 'without-lazy-imports',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /./ }, ({ kind }) => (kind === 'dynamic-import' ? { external: true } : undefined)),
+};
+
+/** Scripts, since only a script's bytecode can be cached. What is imported lazily is still evaluated lazily. */
+export function bundleCommandLine(outdir) {
+  const ownUrl = "const bundleUrl = require('node:url').pathToFileURL(__filename).href;";
+  const script = {
+    ...FOR_NODE,
+    outdir,
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': 'bundleUrl' },
+  };
+  // Such a bundle evaluates to the function that launch.ts calls.
+  const launched = {
+    ...script,
+    banner: { js: `(function (require, __filename) { 'use strict'; ${ownUrl}` },
+    footer: { js: '})' },
+  };
+  return Promise.all([
+    build({ ...script, entryPoints: ['src/cli/launch.ts'], banner: { js: `'use strict'; ${ownUrl}` } }),
+    build({ ...launched, entryPoints: { commands: 'src/cli/bin.ts' } }),
+    // Merely reading the whole would double the time of `wh --help`.
+    build({ ...launched, entryPoints: { overview: 'src/cli/bin.ts' }, plugins: [withoutLazyImports] }),
+  ]);
 }

@@ -28,9 +28,10 @@ export function demandOf(
 
   for (const node of graph.order.toReversed()) {
     const built = steps.get(node)?.map(({ day }) => day) ?? [];
-    const own = traits(node);
     const days = new Set([...built, ...(reached.get(node) ?? [])]);
-    const parents = days.size > 0 ? graph.parents(node.id) : [];
+    if (days.size === 0) continue;
+    const own = traits(node);
+    const parents = graph.parents(node.id);
     for (const day of days) for (const parent of parents) ask(parent, day);
     // What is built only once reads all of the run's days within its reach.
     for (const day of own.cadence === 'daily' ? [] : built) {
