@@ -34,8 +34,10 @@ function keysOf(dialect: Dialect, match: KeyMatch, alias: string, from: string):
   const quoted = match.columns.map((key) => dialect.quoteName(key));
   const renamed = quoted.map((key, index) => `${key} as _wh_key_${index}`).join(', ');
   const equals = match.nullsMatch ? 'is not distinct from' : '=';
+  // It changes no result, but DuckDB hands a scan the keys as a Bloom filter only if they went through a condition.
+  const known = match.nullsMatch ? '' : ` where ${quoted[0]} is not null`;
   return {
-    others: `(select ${renamed} from ${from} as keyed) as _wh_keys`,
+    others: `(select ${renamed} from ${from} as keyed${known}) as _wh_keys`,
     same: quoted.map((key, index) => `${alias}.${key} ${equals} _wh_key_${index}`).join(' and '),
   };
 }

@@ -101,7 +101,8 @@ class Round {
     if (cadence === 'daily') {
       const alsoBuilt = refreshed || (targets.has(node) && !facts.days.named && !request.retry);
       const others = [...demanded, ...(alsoBuilt ? book.days : [])];
-      return others.length === 0 && !request.retry ? own : [...new Set([...own, ...others])].sort();
+      const isCovered = !request.retry && others.every((day, index) => day === own[index]);
+      return isCovered ? own : [...new Set([...own, ...others])].sort();
     }
     const held = cadence === 'latest' ? (book.entries.get(WHOLE)?.day ?? []) : [];
     return own.length + demanded.length === 0 ? [] : [...own, ...demanded].concat(held).sort().slice(-1);

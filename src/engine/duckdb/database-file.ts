@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DuckDBInstance } from '@duckdb/node-api';
@@ -11,6 +11,8 @@ export interface DatabaseFile {
   readonly instance: DuckDBInstance;
   /** The file doesn't exist and is only to be read, so an empty database in memory takes its place. */
   readonly absent: boolean;
+  /** Whether there are changes that a checkpoint would move into the file. */
+  hasLog(): boolean;
   close(): void;
 }
 
@@ -24,14 +26,15 @@ export async function openDatabaseFile(target: DuckDbTarget, options: OpenOption
   const absent = isFile && options.access === 'read' && !existsSync(target.path);
   if (absent || !isFile) {
     const instance = await create(absent ? ':memory:' : target.path, configuration(target));
-    return { instance, absent, close: () => instance.closeSync() };
+    return { instance, absent, hasLog: () => false, close: () => instance.closeSync() };
   }
   const instance = await waitForLock(target, options);
   const close = (): void => {
     instance.closeSync();
     openHere.delete(target.path);
   };
-  return { instance, absent, close };
+  const hasLog = (): boolean => (statSync(`${target.path}.wal`, { throwIfNoEntry: false })?.size ?? 0) > 0;
+  return { instance, absent, hasLog, close };
 }
 
 async function waitForLock(target: DuckDbTarget, { access, onWait, signal }: OpenOptions): Promise<DuckDBInstance> {

@@ -55,7 +55,11 @@ function matching(match: KeyMatch, incoming: (column: string, index: number) => 
 /** The keys are renamed, so that a bare column in a predicate can only be the table's. */
 function deleteMatching(table: string, keys: string, match: KeyMatch): string {
   const renamed = match.columns.map((column, index) => `${quoteName(column)} as _wh_key_${index}`).join(', ');
-  return `delete from ${table} as DBT_INTERNAL_DEST using (select distinct ${renamed} from (\n${keys}\n))
+  // Keys that went through a condition reach the table's scan as a Bloom filter.
+  const known = match.nullsMatch
+    ? ''
+    : ` where ${match.columns.map((column) => `${quoteName(column)} is not null`).join(' and ')}`;
+  return `delete from ${table} as DBT_INTERNAL_DEST using (select distinct ${renamed} from (\n${keys}\n)${known})
     where ${matching(match, (_, index) => `_wh_key_${index}`)}`;
 }
 

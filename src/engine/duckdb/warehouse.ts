@@ -92,9 +92,9 @@ class DuckDbWarehouse implements Warehouse {
   async close(): Promise<void> {
     try {
       // Closing would checkpoint too, but on this thread.
-      const housekeeping = [...this.shared.state.compaction(), 'checkpoint'];
+      const housekeeping = [...this.shared.state.compaction(), ...(this.file.hasLog() ? ['checkpoint'] : [])];
       // On a full disk it must not hide what the run reported.
-      if (this.writable) await this.own.run(housekeeping.join(';\n')).catch(() => undefined);
+      if (this.writable && housekeeping.length > 0) await this.own.run(housekeeping.join(';\n')).catch(() => undefined);
     } finally {
       for (const connection of [...this.idle, ...this.busy, this.own]) connection.close();
       this.file.close();
