@@ -121,7 +121,8 @@ export function unreadableFile(file: string, error: unknown): WhError {
 async function digestOf(paths: readonly string[]): Promise<string> {
   const digests: string[] = [];
   for (const path of paths) {
-    const hash = createHash('sha256');
+    // It only has to notice a change, and SHA-256 takes twice as long on processors without instructions for it.
+    const hash = createHash('sha1');
     try {
       for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(chunk as Buffer);
     } catch (error) {

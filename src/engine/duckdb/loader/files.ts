@@ -1,5 +1,5 @@
 import type { DelimitedScan, FileScan, LinesScan, Work } from '../../loader.ts';
-import { readText } from '../../text-file.ts';
+import { readBytes, readText } from '../../text-file.ts';
 import { quoteText } from '../dialect.ts';
 import { pathList } from './paths.ts';
 import { regularized, writeCopy } from './plain-copy.ts';
@@ -19,7 +19,7 @@ export async function scanFiles(scan: FileScan, work: Work): Promise<string> {
   let isDivisible = true;
   for (const path of scan.paths) {
     const text = (): AsyncIterable<string> => readText(path, scan.encoding, work.signal);
-    const shape = await shapeOf(text(), scan);
+    const shape = (await hasPlainLines(path, scan, work)) ? 'a row to a line' : await shapeOf(text(), scan);
     if (shape !== 'irregular') {
       isDivisible &&= shape === 'a row to a line';
       regular.push(scan.encoding === 'utf-8' ? path : await writeCopy(text(), work));
@@ -37,6 +37,13 @@ export async function scanFiles(scan: FileScan, work: Work): Promise<string> {
       select({ ...rewrittenScan, paths: rewritten }, String.raw`${AS_WRITTEN}, parallel = false, new_line = '\n'`),
     );
   return selects.join(' union all ');
+}
+
+/** Spares the usual log a decoding. DuckDB refuses bytes that aren't UTF-8 by itself. */
+async function hasPlainLines(path: string, { format, encoding }: TextScan, { signal }: Work): Promise<boolean> {
+  if (format !== 'lines' || encoding !== 'utf-8') return false;
+  for await (const bytes of readBytes(path, signal)) if (bytes.includes('\r')) return false;
+  return true;
 }
 
 function select(scan: TextScan, options: string): string {
