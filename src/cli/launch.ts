@@ -1,6 +1,6 @@
 // Starts the bundled command line with V8's bytecode from its last use. Compiling it takes as long as a small run, and
 // Node 20 has no such cache of its own.
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { Script } from 'node:vm';
@@ -11,9 +11,10 @@ process.env['UV_THREADPOOL_SIZE'] ??= '32';
 const words = process.argv.slice(2);
 const namesCommand = words.some((word) => !word.startsWith('-'));
 const bundle = fileURLToPath(new URL(namesCommand ? 'commands.cjs' : 'overview.cjs', import.meta.url));
-// It holds the functions that ran, so each command has its own. A build or an upgrade replaces the folder.
+// It holds the functions that ran, so each command has its own.
 const use = words.some((word) => word === '--help' || word === '-h') ? 'help' : /^[a-z-]+$/.exec(words[0] ?? '')?.[0];
-const cache = `${bundle}.${use ?? 'other'}.cache`;
+// V8 compares only the length of the source, and a run can outlast an upgrade.
+const cache = `${bundle}.${statSync(bundle).mtimeMs}.${use ?? 'other'}.cache`;
 
 const cachedData = optionally(() => readFileSync(cache));
 const script = new Script(readFileSync(bundle, 'utf8'), { filename: bundle, cachedData });

@@ -20,11 +20,14 @@ export interface Graph {
 
 type Step = (id: NodeId) => readonly NodeId[];
 
+/** Made on first use: it takes half a second for 20,000 nodes, and some commands never look downstream. */
+const digraphs = new WeakMap<Manifest['nodes'], Digraph>();
+
 // graphlib's own sort and cycle search recurse, and overflow the stack on a chain of a few thousand models.
-export function buildGraph({ nodes }: Pick<Manifest, 'nodes'>): Graph {
-  // Made on first use: it takes half a second for 20,000 nodes, and some commands never look downstream.
-  let edges: Digraph | undefined;
-  const down: Step = (id) => (edges ??= digraphOf(nodes)).successors(id) ?? [];
+export function buildGraph({ nodes }: Pick<Manifest, 'nodes'>, previous?: Graph): Graph {
+  const earlier = previous && digraphs.get(previous.nodes);
+  if (earlier && hasSameEdges(previous.nodes, nodes)) digraphs.set(nodes, earlier);
+  const down: Step = (id) => (digraphs.get(nodes) ?? digraphOf(nodes)).successors(id) ?? [];
   const up: Step = (id) => nodes.get(id)?.parents ?? [];
   const node = (id: NodeId): Node => {
     const found = nodes.get(id);
@@ -52,7 +55,16 @@ export function buildGraph({ nodes }: Pick<Manifest, 'nodes'>): Graph {
 function digraphOf(nodes: Manifest['nodes']): Digraph {
   const edges = new Digraph();
   for (const { id, parents } of nodes.values()) for (const parent of parents) edges.setEdge(parent, id);
+  digraphs.set(nodes, edges);
   return edges;
+}
+
+function hasSameEdges(before: Manifest['nodes'], after: Manifest['nodes']): boolean {
+  const isSame = ({ id, parents }: Node): boolean => {
+    const earlier = before.get(id)?.parents;
+    return earlier?.length === parents.length && parents.every((parent, index) => parent === earlier[index]);
+  };
+  return before.size === after.size && [...after.values()].every(isSame);
 }
 
 /** Leaves out what is in a cycle or below one. */

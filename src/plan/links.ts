@@ -7,7 +7,8 @@ import { windowOf } from './traits.ts';
 
 /** Gives each undated or ephemeral node that planned steps read, and that isn't built for them, a step to wait for. */
 export function addPassingSteps({ facts: { graph, traits, days } }: Judge, steps: StepsByNode): void {
-  for (const node of graph.order.toReversed()) {
+  const read = graph.ancestors([...steps.keys()].map(({ id }) => id));
+  for (const node of graph.order.filter(({ id }) => read.has(id)).toReversed()) {
     const readers = graph
       .children(node.id)
       .flatMap((child) => steps.get(child) ?? [])

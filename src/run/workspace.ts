@@ -38,7 +38,7 @@ export async function openWorkspace(
     project,
     engine,
     compiler,
-    graph: buildGraph(compiler.manifest),
+    graph: buildGraph(compiler.manifest, previous?.graph),
     invocation,
     compilerFor: (other) => (other === engine ? compiler : createCompiler(project, other, invocation)),
   };

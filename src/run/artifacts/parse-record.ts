@@ -49,7 +49,8 @@ export function surroundingsOf(project: Project, envVars: readonly string[]): st
   const names = new Set([...envVars, ...Object.keys(env).filter((name) => /^(DBT|WH)_/.test(name))]);
   const manifest = statSync(join(targetPath, 'manifest.json'), { throwIfNoEntry: false });
   const parts = [
-    [installedVersion(), import.meta.url, dayInZone(new Date(), timezone), dayInZone(new Date(), 'UTC')],
+    [installedVersion(), statSync(new URL(import.meta.url)).mtimeMs],
+    [dayInZone(new Date(), timezone), dayInZone(new Date(), 'UTC')],
     [root, settingsText, target, targetContext, selectors.map(({ place }) => place.file.text).at(0)],
     [...names].sort().map((name) => [name, env[name]]),
     [manifest?.ino, manifest?.size, manifest?.ctimeMs],
