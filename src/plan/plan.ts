@@ -93,8 +93,9 @@ export async function assess(
     day: days.last,
   });
   ledger.apply(corrections);
-  const judge = new Judge({ graph, traits: traitsOf(graph), days, files }, ledger);
-  const hasDays = [...cadencesOf(graph)].some(([id, cadence]) => cadence !== 'undated' && isBuildable(graph.node(id)));
+  const cadences = cadencesOf(graph);
+  const judge = new Judge({ graph, traits: traitsOf(graph, cadences), days, files }, ledger);
+  const hasDays = buildable.some(({ id }) => cadences.get(id) !== 'undated');
   return {
     situation: { judge, request, behaviour, targets: new Set(targets), existing },
     corrections: [...holdings.corrections, ...corrections],

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { addDays, type Day, FAR_FUTURE, FAR_PAST } from '../calendar/day.ts';
 import type { Node, NodeId } from '../compile/node.ts';
-import { type Cadence, cadencesOf, isPureSelect } from '../graph/cadence.ts';
+import { type Cadence, isPureSelect } from '../graph/cadence.ts';
 import type { Graph } from '../graph/graph.ts';
 
 /** What the project alone says of when a node is out of date. */
@@ -23,8 +23,7 @@ export type TraitsOf = (node: Node) => Traits;
 const remembered = new WeakMap<Node, { readonly traits: Traits; readonly ofParents: readonly Traits[] }>();
 
 /** Only the nodes that are asked about and their ancestors are worked out, since fingerprints take time. */
-export function traitsOf(graph: Graph): TraitsOf {
-  const cadences = cadencesOf(graph);
+export function traitsOf(graph: Graph, cadences: ReadonlyMap<NodeId, Cadence>): TraitsOf {
   const all = new Map<NodeId, Traits>();
   const of: TraitsOf = (node) => all.get(node.id) ?? withAncestors(node);
   const withAncestors: TraitsOf = (wanted) => {
