@@ -3,10 +3,10 @@ import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { locate } from '../diagnostics/location.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import { findColumn } from '../engine/relation.ts';
-import { isDaySnapshot } from '../graph/cadence.ts';
 import { listOf } from '../project/config.ts';
 import { locatePlace } from '../project/place.ts';
 import { locateSetting } from '../project/resolve-config.ts';
+import { dayColumnOf } from '../project/storage.ts';
 import { bareName, type Columns, type Finding } from './finding.ts';
 import { marksOf } from './marks.ts';
 import { isRelationNode } from './relations.ts';
@@ -55,7 +55,7 @@ const KEYWORD = /^(?:all|current_\w+)$/i;
 /** Settings that name a column which the select lacks. One that is an expression, as dbt allows, is left to the run. */
 export function checkColumnSettings(node: ModelNode, selected: Columns, stored: Columns): Diagnostic[] {
   if (!selected.complete) return [];
-  const columns = [...selected.columns, ...(node.config.day_column === undefined ? [] : stored.columns)];
+  const columns = [...selected.columns, ...(dayColumnOf(node.storage) === undefined ? [] : stored.columns)];
   return settingsThatNameColumns(node).flatMap((setting) => {
     const names = listOf(node.config[setting]).flatMap((text) => (text.includes('(') ? [] : text.split(',')));
     return names
@@ -80,11 +80,14 @@ type ColumnSetting =
   | 'merge_update_columns';
 
 function settingsThatNameColumns(node: ModelNode): readonly ColumnSetting[] {
-  if (isDaySnapshot(node)) return ['unique_key', 'order_by', 'deleted_flag'];
-  switch (node.config.materialized) {
+  switch (node.storage.kind) {
     case 'snapshot':
+      return ['unique_key', 'order_by', 'deleted_flag'];
+    case 'clock snapshot':
       return ['unique_key', 'updated_at', 'check_cols'];
-    case 'incremental':
+    case 'daily':
+    case 'batches':
+    case 'microbatch':
       return ['unique_key', 'partition_by', 'order_by', 'event_time', 'merge_update_columns'];
     case 'table':
     case 'external':

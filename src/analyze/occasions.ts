@@ -1,7 +1,7 @@
 import { addDays, type Day } from '../calendar/day.ts';
 import type { RenderOptions } from '../compile/compiler.ts';
 import type { Node } from '../compile/node.ts';
-import { isDaySnapshot } from '../graph/cadence.ts';
+import { isIncremental } from '../project/storage.ts';
 
 export interface Days {
   readonly day: Day;
@@ -13,17 +13,17 @@ export type Occasion = Pick<RenderOptions, 'day' | 'isFirstDay' | 'isIncremental
 
 /** The occasions on which a template may give different SQL. The first needs no table of the node's own. */
 export function occasionsOf(node: Node, { day, days = [] }: Days): Occasion[] {
-  const keepsRows = node.config.materialized === 'incremental' || isDaySnapshot(node);
+  const keepsRows = isIncremental(node.storage) || node.storage.kind === 'snapshot';
   const firstDays = node.reads.firstDay ? [true, false] : [false];
   // A template can also ask the database whether `this` exists.
   const increments = keepsRows ? [false, true] : node.reads.itself ? [false, false] : [false];
   return [day, ...(node.reads.runDate ? days : [])].flatMap((each) => {
-    const isMicrobatch = node.config.incremental_strategy === 'microbatch';
+    const isMicrobatch = node.storage.kind === 'microbatch';
     const batch = isMicrobatch
       ? { id: each.replaceAll('-', ''), start: new Date(each), end: new Date(addDays(each, 1)) }
       : undefined;
     return firstDays.flatMap((isFirstDay) =>
-      increments.map((isIncremental) => ({ day: each, isFirstDay, isIncremental, batch, silent: true })),
+      increments.map((adds) => ({ day: each, isFirstDay, isIncremental: adds, batch, silent: true })),
     );
   });
 }

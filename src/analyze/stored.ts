@@ -1,6 +1,5 @@
 import type { ModelNode } from '../compile/node.ts';
 import { findColumn } from '../engine/relation.ts';
-import { isDaySnapshot } from '../graph/cadence.ts';
 import { listOf } from '../project/config.ts';
 import { bareName, type Columns, type FoundColumn } from './finding.ts';
 import { sameName } from './sql/table.ts';
@@ -9,7 +8,7 @@ import { CONSTANT } from './sql/value.ts';
 /** The columns of a model's table, which aren't quite those of its select. */
 export function columnsOfTable(node: ModelNode, selected: Columns, hasOwnMaterialization: boolean): Columns {
   const { config } = node;
-  const steering = isDaySnapshot(node) ? [...listOf(config.order_by), ...listOf(config.deleted_flag)] : [];
+  const steering = node.storage.kind === 'snapshot' ? [...listOf(config.order_by), ...listOf(config.deleted_flag)] : [];
   const kept = selected.columns.filter(({ name }) => !steering.some((other) => sameName(bareName(other), name)));
   const added = addedColumns(node, selected).filter(({ name }) => !findColumn(kept, name));
   const mayGainMore = hasOwnMaterialization || config.post_hook.some(({ sql }) => /\balter\s+table\b/i.test(sql));
@@ -23,12 +22,12 @@ export function columnsOfTable(node: ModelNode, selected: Columns, hasOwnMateria
 function addedColumns(node: ModelNode, selected: Columns): FoundColumn[] {
   const { config } = node;
   const column = (name: string, type: string): FoundColumn => ({ name, type, value: CONSTANT });
-  if (isDaySnapshot(node)) {
+  if (node.storage.kind === 'snapshot') {
     return [...new Set(['start_date', 'end_date', ...listOf(config.partition_by)])].map((name) => column(name, 'DATE'));
   }
-  if (config.materialized === 'incremental' && config.day_column !== undefined)
-    return [column(config.day_column, 'DATE')];
-  if (config.materialized !== 'snapshot') return [];
+  if (node.storage.kind === 'daily' || node.storage.kind === 'external')
+    return listOf(node.storage.dayColumn).map((name) => column(name, 'DATE'));
+  if (node.storage.kind !== 'clock snapshot') return [];
   const named = (name: string): string => config.snapshot_meta_column_names?.[name] ?? name;
   const time = findColumn(selected.columns, config.updated_at ?? '') ?? column('', 'TIMESTAMP');
   return [

@@ -5,8 +5,8 @@ import type { OpenOptions } from '../engine/engine.ts';
 import type { Selection, SelectOptions } from '../graph/select.ts';
 import type { ProjectCache } from '../project/load.ts';
 import type { Project, ProjectOptions } from '../project/project.ts';
-import { applyPolicy, type WarningPolicy } from '../run/warnings.ts';
-import type { Workspace } from '../run/workspace.ts';
+import { applyPolicy, type WarningPolicy } from '../diagnostics/warnings.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { ExitCode, Io } from './io.ts';
 import type { CommonOptions, SelectionOptions } from './options.ts';
 import { Printer } from './report/printer.ts';
@@ -59,7 +59,7 @@ export class Call<Options = object> {
 
   /** Loads and compiles the project, and prints its warnings. */
   async workspace(details: Partial<Invocation> = {}, cache?: ProjectCache): Promise<Workspace> {
-    const { newInvocation, openWorkspace } = await import('../run/workspace.ts');
+    const { newInvocation, openWorkspace } = await import('../workspace/workspace.ts');
     const log: Invocation['log'] = (message, level) => {
       if (level === 'warning') this.warn([{ code: 'template-warning', message, severity: level }]);
       else this.out.log(message, level);

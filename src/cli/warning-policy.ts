@@ -2,7 +2,7 @@ import { WhError } from '../diagnostics/diagnostic.ts';
 import { isData } from '../project/data.ts';
 import type { Project } from '../project/project.ts';
 import { parseYaml } from '../project/yaml.ts';
-import type { WarningPolicy } from '../run/warnings.ts';
+import type { WarningPolicy } from '../diagnostics/warnings.ts';
 import type { CommonOptions } from './options.ts';
 
 /** What dbt calls wh's warnings. Either name will do in `warn_error_options`. */

@@ -2,6 +2,7 @@ import type { Relation } from '../engine/relation.ts';
 import type { NodeConfig } from '../project/config.ts';
 import type { ProjectFile } from '../project/project.ts';
 import type { ColumnProperties, Constraint, Exposure, SourceTable, UnitTest } from '../project/properties.ts';
+import type { Storage } from '../project/storage.ts';
 import type { Site } from '../template/index.ts';
 
 /** As dbt spells it: `model.shop.orders`, `source.shop.gmall.sku_info`. */
@@ -36,6 +37,8 @@ interface NodeBase {
   readonly code: string;
   /** Every layer merged and validated. */
   readonly config: NodeConfig;
+  /** Its kind, resolved from `config`. */
+  readonly storage: Storage;
   readonly tags: readonly string[];
   readonly description: string;
   /** The YAML file with its properties, where that isn't `file`: `shop://models/schema.yml`. */
@@ -130,7 +133,7 @@ type Without<N, Keys extends PropertyKey> = N extends unknown ? Omit<N, Keys> : 
 /** What can be said of a node from its own files, before it is linked to the others. */
 export type Description<N extends Node = Node> = Without<
   N,
-  'offset' | 'parents' | 'references' | 'macros' | 'fingerprint' | 'reads'
+  'offset' | 'parents' | 'references' | 'macros' | 'fingerprint' | 'reads' | 'storage'
 >;
 
 export function isEphemeral(node: Description): boolean {

@@ -1,5 +1,6 @@
 import type { Compiler } from '../compile/compiler.ts';
 import type { ModelNode, RelationNode } from '../compile/node.ts';
+import { isIncremental as addsToItsTable } from '../project/storage.ts';
 import { fromJs, hostFunction } from '../template/index.ts';
 import type { Build, Built } from './build.ts';
 
@@ -11,7 +12,7 @@ export function hasCustomMaterialization(node: RelationNode, compiler: Compiler)
 /** A model built by a `{% materialization %}` block, which may leave the work to one of wh's kinds, with `buildAs`. */
 export async function buildCustom(build: Build<ModelNode>, buildAs: (kind: string) => Promise<Built>): Promise<Built> {
   const { node, compiler, renderOptions } = build;
-  const isIncremental = node.config.materialized === 'incremental' && build.existing === 'table';
+  const isIncremental = addsToItsTable(node.storage) && build.existing === 'table';
   const select = await build.render({ isIncremental });
   let built: Built = {};
   const globals = {

@@ -1,7 +1,8 @@
 import { labelOf, type ModelNode } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
-import { isDaySnapshot } from '../graph/cadence.ts';
+import { MODEL_KINDS } from '../project/applicability.ts';
+import { modelStorage, type Storage } from '../project/storage.ts';
 import type { Build, Built } from './build.ts';
 import { placeOf } from './columns.ts';
 import { buildCustom, hasCustomMaterialization } from './custom.ts';
@@ -16,22 +17,6 @@ import { buildSnapshot } from './snapshot/by-day.ts';
 import { buildTableFunction } from './table-function.ts';
 import { buildTable, buildView } from './whole.ts';
 
-type Materializer = (build: Build<ModelNode>) => Promise<Built>;
-
-const KINDS: Readonly<Record<string, Materializer>> = {
-  view: buildView,
-  table: buildTable,
-  external: buildExternal,
-  table_function: buildTableFunction,
-  snapshot: (build) => (isDaySnapshot(build.node) ? buildSnapshot(build) : buildDbtSnapshot(build)),
-  incremental(build) {
-    const { day_column, incremental_strategy } = build.node.config;
-    if (day_column !== undefined) return buildDaily(build, day_column);
-    if (incremental_strategy === 'microbatch') return buildMicrobatch(build);
-    return build.daily ? buildReplayed(build) : buildIncremental(build);
-  },
-};
-
 /** Writes one node for one day, in the build's open transaction. */
 export function materialize(build: Build): Promise<Built> {
   const { node } = build;
@@ -39,8 +24,9 @@ export function materialize(build: Build): Promise<Built> {
   warnOfGrants(build);
   if (node.kind === 'seed') return buildSeed({ ...build, node });
   const model = { ...build, node };
-  if (hasCustomMaterialization(node, build.compiler)) return buildCustom(model, (kind) => buildAs(kind, model));
-  return buildAs(node.config.materialized, model);
+  if (hasCustomMaterialization(node, build.compiler))
+    return buildCustom(model, (kind) => buildAs(modelStorage(node.config, kind), model));
+  return buildAs(node.storage, model);
 }
 
 /** No engine applies them. Where they would matter, the node has been refused. */
@@ -50,13 +36,37 @@ function warnOfGrants(build: Build): void {
   build.warn({ code: 'no-grants', message, hint: 'Remove them for this target.', location: placeOf(build, 'grants') });
 }
 
-function buildAs(kind: string, build: Build<ModelNode>): Promise<Built> {
-  const materializer = Object.hasOwn(KINDS, kind) ? KINDS[kind] : undefined;
-  if (materializer) return materializer(build);
-  throw new WhError({
+function buildAs(storage: Storage, build: Build<ModelNode>): Promise<Built> {
+  switch (storage.kind) {
+    case 'view':
+      return buildView(build);
+    case 'table':
+      return buildTable(build);
+    case 'table function':
+      return buildTableFunction(build);
+    case 'daily':
+      return buildDaily(build, storage.dayColumn);
+    case 'batches':
+      return build.daily ? buildReplayed(build) : buildIncremental(build);
+    case 'microbatch':
+      return buildMicrobatch(build);
+    case 'snapshot':
+      return buildSnapshot(build);
+    case 'clock snapshot':
+      return buildDbtSnapshot(build);
+    case 'external':
+      return buildExternal(build, storage.dayColumn);
+    default:
+      throw unknownKind(build);
+  }
+}
+
+function unknownKind(build: Build): WhError {
+  const { materialized } = build.node.config;
+  return new WhError({
     code: 'unknown-materialization',
-    message: `There is no materialization "${kind}".`,
-    hint: didYouMean(kind, Object.keys(KINDS)) ?? `Use one of ${Object.keys(KINDS).join(', ')} or ephemeral.`,
+    message: `There is no materialization "${materialized}".`,
+    hint: didYouMean(materialized, MODEL_KINDS) ?? `Use one of ${MODEL_KINDS.join(', ')}.`,
     location: placeOf(build, 'materialized'),
   });
 }

@@ -1,12 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { SeedNode, SourceNode } from '../compile/node.ts';
 import { type Ingested, readSeed, readSource, type Reading } from '../ingest/index.ts';
+import { SOURCE_DAY_COLUMN } from '../project/storage.ts';
 import type { Build, Built } from './build.ts';
 import { namesOf, storedColumns } from './columns.ts';
 import { dayBatch, replaceDay, withDay } from './daily.ts';
-
-/** The column that says which day a row of a dated source was loaded for. */
-export const SOURCE_DAY_COLUMN = 'dt';
 
 export async function buildSeed(build: Build<SeedNode>): Promise<Built> {
   // dbt refills a seed's table, which keeps its columns and indexes until a full refresh.

@@ -1,6 +1,6 @@
 import type { Day } from '../calendar/day.ts';
 import { isBuildable, type Node, type RelationNode } from '../compile/node.ts';
-import { accumulates, isBatched } from '../graph/cadence.ts';
+import { accumulates } from '../project/storage.ts';
 import { type Demand, demandOf } from './demand.ts';
 import { Judge, needsBuilding, type Verdict } from './judge.ts';
 import { WHOLE } from './ledger.ts';
@@ -138,7 +138,8 @@ class Round {
   private whyNotAgain(node: RelationNode, day: Day): string | undefined {
     const { unique_key, partition_by, incremental_strategy } = node.config;
     const appends =
-      isBatched(node) && (incremental_strategy === 'append' || (unique_key ?? partition_by) === undefined);
+      node.storage.kind === 'batches' &&
+      (incremental_strategy === 'append' || (unique_key ?? partition_by) === undefined);
     const hasItsBatch = appends && this.situation.behaviour.skip_up_to_date && this.judge.keyOf(node, day) === WHOLE;
     return hasItsBatch ? 'its inputs were appended already' : this.judge.whyKept(node, day);
   }
@@ -172,7 +173,7 @@ class Round {
       replaced: step.replaces === true,
       existed: this.situation.existing.has(node),
       // Only the build can tell, so the plan assumes the worst.
-      restatedLaterDays: accumulates(node) && lastBuilt !== undefined && lastBuilt > step.day,
+      restatedLaterDays: accumulates(node.storage) && lastBuilt !== undefined && lastBuilt > step.day,
       dirty: false,
       files: readsFiles(node) ? { signature: '', digest: digest ?? String(stamp) } : undefined,
     };

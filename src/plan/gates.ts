@@ -1,7 +1,7 @@
 import { type Day, FAR_FUTURE, FAR_PAST } from '../calendar/day.ts';
 import { isBuildable, type Node, type TestNode } from '../compile/node.ts';
-import { isPureSelect } from '../graph/cadence.ts';
 import type { Graph } from '../graph/graph.ts';
+import { isPureSelect } from '../project/storage.ts';
 import { lastStepUpTo, type Step, type StepsByNode } from './step.ts';
 
 /**
@@ -67,7 +67,7 @@ export function addGates(
 
 /** A table that is only read was tested when it was built. What is computed as it is read has no other time. */
 function canBeGated({ action, node, dated }: Step): boolean {
-  return action === 'build' || (action === 'pass' && (!isBuildable(node) || (dated && isPureSelect(node))));
+  return action === 'build' || (action === 'pass' && (!isBuildable(node) || (dated && isPureSelect(node.storage))));
 }
 
 function reachOf({ dated, day }: Step): Day {

@@ -1,7 +1,7 @@
 import { addDays, type Day, FAR_PAST } from '../calendar/day.ts';
 import { isBuildable, labelOf, type Node } from '../compile/node.ts';
-import { accumulates, isBatched, isPureSelect } from '../graph/cadence.ts';
 import type { Graph } from '../graph/graph.ts';
+import { isPureSelect, accumulates } from '../project/storage.ts';
 import type { RunDays } from './days.ts';
 import { type Entry, type Ledger, WHOLE } from './ledger.ts';
 import { hashOf, holdsNothing, isExtracted, type TraitsOf, windowOf } from './traits.ts';
@@ -57,7 +57,7 @@ export class Judge {
     const older: Verdict = outdated === undefined ? BUILT : { state: 'older', reason: outdated };
     if (this.whyKept(node, day) !== undefined) return older;
     // Only new inputs are a reason to add a batch, and the change that failed may have been undone.
-    if (failed && !(key === WHOLE && isBatched(node))) return FAILED;
+    if (failed && !(key === WHOLE && node.storage.kind === 'batches')) return FAILED;
 
     const current = key === WHOLE || (day >= this.facts.days.end && day === book.days.at(-1));
     const changed = current ? outdated : undefined;
@@ -108,7 +108,7 @@ export class Judge {
     const entry = this.ledger.book(node).entries.get(WHOLE);
     const held = planned.book(node).entries.get(WHOLE)?.day;
     // For any other day than the one it is to hold, such a node's select is read in its place.
-    if (!entry || (cadence === 'latest' && isPureSelect(node) && held !== day)) return false;
+    if (!entry || (cadence === 'latest' && isPureSelect(node.storage) && held !== day)) return false;
     if (holdsNothing(node)) return entry.code !== code;
     if (node.kind === 'source' && this.whyKept(node, day) !== undefined) return false;
     return (this.outdatedReason(node, entry) ?? this.rebuiltInput(node, entry.day ?? day, entry, day)) !== undefined;
@@ -146,7 +146,7 @@ export class Judge {
       return earlier && `its own ${earlier} is newer`;
     }
     // A batch is added only for inputs that are really new.
-    if (isBatched(node)) return undefined;
+    if (node.storage.kind === 'batches') return undefined;
     const parents = new Set(graph.parents(node.id));
     for (const parent of parents) {
       if ((this.ledger.book(parent).entries.get(WHOLE)?.stamp ?? 0) > entry.stamp) return `${labelOf(parent)} is newer`;
@@ -180,7 +180,7 @@ export class Judge {
       if ((this.ledger.book(table).table?.since ?? 0) <= stamp) continue;
       const traits = this.facts.traits(table);
       for (const [further, more] of traits.inputs) {
-        const total = accumulates(table) ? Infinity : days + more;
+        const total = accumulates(table.storage) ? Infinity : days + more;
         if (total <= (reach.get(further) ?? -1)) continue;
         const rebuilt = this.ledger.book(further).rebuiltAfter(stamp, ...windowOf(traits, total, day), true);
         if (rebuilt !== undefined) return `${labelOf(further)} ${rebuilt} is newer`;

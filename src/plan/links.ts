@@ -1,6 +1,6 @@
 import { type Day, FAR_FUTURE, FAR_PAST } from '../calendar/day.ts';
 import { isBuildable, type Node } from '../compile/node.ts';
-import { accumulates, isPureSelect } from '../graph/cadence.ts';
+import { isPureSelect, accumulates } from '../project/storage.ts';
 import type { Judge } from './judge.ts';
 import { lastStepUpTo, newStep, type Step, type StepsByNode } from './step.ts';
 import { windowOf } from './traits.ts';
@@ -33,7 +33,7 @@ export function addPassingSteps({ facts: { graph, traits, days } }: Judge, steps
 
 /** Such a node stands for another select on each day. */
 function isReadPerDay(node: Node, cadence: string): boolean {
-  return cadence === 'latest' && isPureSelect(node);
+  return cadence === 'latest' && isPureSelect(node.storage);
 }
 
 /** Fills in `after` and `needs` from the graph. `judge` is on the ledger as it is before the run. */
@@ -80,7 +80,7 @@ function linkToOwnEarlierDays(step: Step, previous: Step | undefined, first: Ste
 
 /** A full copy says all there is to say of its day. */
 function buildsOnEarlierDays(node: Node): boolean {
-  return node.reads.itself || (accumulates(node) && node.config.strategy !== 'full');
+  return node.reads.itself || (accumulates(node.storage) && node.config.strategy !== 'full');
 }
 
 /** With `lenient`, the step serves every day of its descendants, so one bad day must not stop it. */
@@ -88,7 +88,7 @@ function linkToInputs({ facts, ledger }: Judge, steps: StepsByNode, step: Step, 
   const traits = facts.traits(step.node);
   for (const [input, lookback] of traits.inputs) {
     const [from, to] = step.dated ? windowOf(traits, lookback, step.day) : [FAR_PAST, FAR_FUTURE];
-    link(step, steps, input, buildsOnEarlierDays(input) && accumulates(input) ? FAR_PAST : from, to);
+    link(step, steps, input, buildsOnEarlierDays(input) && accumulates(input.storage) ? FAR_PAST : from, to);
     const [first] = steps.get(input) ?? [];
     if (!lenient || !first) continue;
     step.needs.pop();

@@ -1,6 +1,5 @@
 import type { Day } from '../calendar/day.ts';
 import type { RelationNode } from '../compile/node.ts';
-import { isBatched, isDaySnapshot } from '../graph/cadence.ts';
 import { listOf } from '../project/config.ts';
 import type { Judge } from './judge.ts';
 import { type Change, type Entry, type TableRecord, WHOLE } from './ledger.ts';
@@ -24,7 +23,7 @@ export interface Publication {
 export function shapeOf(node: RelationNode, { cadence }: Traits): string {
   const { strategy, unique_key, day_column } = node.config;
   if (cadence !== 'daily') return WHOLE;
-  if (isDaySnapshot(node))
+  if (node.storage.kind === 'snapshot')
     return `a snapshot of ${strategy} by ${listOf(unique_key).toSorted().join(', ').toLowerCase()}`;
   if (node.kind === 'source') return 'a dated source';
   return day_column === undefined ? 'an incremental model of daily batches' : `daily by ${day_column.toLowerCase()}`;
@@ -93,7 +92,7 @@ function entryOf(judge: Judge, publication: Publication, before: Entry | undefin
 /** Whether an undated table now holds rows that building it from nothing might not give. */
 function outlivesInputs(judge: Judge, { node, existed, replaced }: Publication, before: Entry | undefined): boolean {
   if (node.config.materialized === 'snapshot') return true;
-  if (!isBatched(node)) return false;
+  if (node.storage.kind !== 'batches') return false;
   if (!before) return existed && !replaced;
   const { code, inputs, volatile } = judge.facts.traits(node);
   const cameFromCode = inputs.size === 0 && before.code !== code;

@@ -1,7 +1,6 @@
 import { labelOf, type RelationNode } from '../compile/node.ts';
 import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';
 import { locate } from '../diagnostics/location.ts';
-import { isBatched, isDaySnapshot } from '../graph/cadence.ts';
 import type { Judge } from './judge.ts';
 import { WHOLE } from './ledger.ts';
 import { shapeOf } from './record.ts';
@@ -37,7 +36,7 @@ function whatWouldBeLost(judge: Judge, node: RelationNode, planned: Judge): stri
   if (node.kind === 'source') return [...book.entries.keys()].map((key) => judge.whyKept(node, key)).find(Boolean);
   const wasSnapshot = book.table?.shape.startsWith('a snapshot') === true;
   if (node.config.materialized !== 'snapshot' && !wasSnapshot) return undefined;
-  if (!wasSnapshot && !isDaySnapshot(node)) return 'its versions are dated by the clock';
+  if (!wasSnapshot && node.storage.kind !== 'snapshot') return 'its versions are dated by the clock';
   if (!book.table?.created) return 'wh did not build all of it';
   const { inputs, volatile } = facts.traits(node);
   if (volatile) return 'it reads data that is not kept by day';
@@ -57,7 +56,8 @@ function whatWouldBeLost(judge: Judge, node: RelationNode, planned: Judge): stri
 /** An undated incremental model can't take back a batch, so after a corrected day it starts again where that is safe. */
 export function mustStartAgain(judge: Judge, node: RelationNode): boolean {
   const { cadence, volatile } = judge.facts.traits(node);
-  if (cadence !== 'undated' || !isBatched(node) || volatile || node.config.full_refresh === false) return false;
+  if (cadence !== 'undated' || node.storage.kind !== 'batches' || volatile || node.config.full_refresh === false)
+    return false;
   return !judge.ledger.book(node).entries.get(WHOLE)?.accumulated && judge.wasRestated(node);
 }
 

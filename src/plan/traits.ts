@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { addDays, type Day, FAR_FUTURE, FAR_PAST } from '../calendar/day.ts';
 import type { Node, NodeId } from '../compile/node.ts';
-import { type Cadence, isPureSelect } from '../graph/cadence.ts';
+import type { Cadence } from '../graph/cadence.ts';
 import type { Graph } from '../graph/graph.ts';
+import { isPureSelect } from '../project/storage.ts';
 
 /** What the project alone says of when a node is out of date. */
 export interface Traits {
@@ -65,7 +66,7 @@ export function windowOf({ cadence }: Traits, lookback: number, day: Day): reado
 export function holdsNothing(node: Node): boolean {
   return node.kind === 'source'
     ? node.origin === undefined
-    : isPureSelect(node) && node.config.materialized !== 'table';
+    : isPureSelect(node.storage) && node.config.materialized !== 'table';
 }
 
 export function readsFiles(node: Node): node is Extract<Node, { kind: 'seed' | 'source' }> {

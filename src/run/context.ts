@@ -6,9 +6,9 @@ import type { Session } from '../engine/engine.ts';
 import { storedColumns } from '../materialize/columns.ts';
 import { type Change, toRecords } from '../plan/ledger.ts';
 import type { Plan } from '../plan/plan.ts';
-import { type AnalysisOptions, personalColumns } from './analysis/index.ts';
+import { type AnalysisOptions, personalColumns } from '../analyze/index.ts';
 import type { RunRequest } from './request.ts';
-import type { Workspace } from './workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** What all steps of a run share. */
 export interface RunContext {

@@ -3,10 +3,10 @@ import { nodeData } from '../compile/node-data.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import { fromJs, type Value } from '../template/index.ts';
-import { resultsOf } from './artifacts/results.ts';
+import { resultsOf } from './results.ts';
 import type { HookOutcome, Outcome } from './outcome.ts';
-import { traced } from './step/trace.ts';
-import type { Workspace } from './workspace.ts';
+import { traced } from '../compile/trace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** Runs `on-run-start` or `on-run-end`, outside any transaction. The hooks after one that fails are skipped. */
 export async function runProjectHooks(

@@ -1,7 +1,7 @@
 import type { Plan } from '../plan/plan.ts';
 import type { PlanRequest } from '../plan/request.ts';
 import type { Step } from '../plan/step.ts';
-import type { Deferral } from './defer.ts';
+import type { Deferral } from '../workspace/defer.ts';
 import type { Outcome } from './outcome.ts';
 
 export interface RunRequest extends Omit<PlanRequest, 'isDeferred'> {

@@ -8,10 +8,10 @@ import type { Change } from '../plan/ledger.ts';
 import { makePlan, type Plan } from '../plan/plan.ts';
 import type { Step } from '../plan/step.ts';
 import { surveyWarehouse } from '../plan/survey.ts';
-import { findLeaks } from './analysis/index.ts';
-import { withSession } from './connect.ts';
+import { findLeaks } from '../analyze/index.ts';
+import { withSession } from '../workspace/connect.ts';
 import { analysisOptionsOf, commit, renderOptionsOf, type RunContext } from './context.ts';
-import { deferTo } from './defer.ts';
+import { deferTo } from '../workspace/defer.ts';
 import { storageOf } from './step/failing-rows.ts';
 import { type HookOutcome, isFailure, type Outcome, startOutcome } from './outcome.ts';
 import { perform } from './step/perform.ts';
@@ -19,7 +19,7 @@ import { runProjectHooks } from './project-hooks.ts';
 import type { RunListener, RunRequest } from './request.ts';
 import { schedule } from './scheduler.ts';
 import { Turns } from './turns.ts';
-import type { Workspace } from './workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** After these errors, every other step would fail in the same way. */
 const CUT_OFF = new Set(['connection-lost', 'lock-lost']);

@@ -1,9 +1,9 @@
 import { addDays } from '../calendar/day.ts';
 import type { NodeId } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
-import { withoutWaiting, withWarehouse } from '../run/connect.ts';
-import { type NodeStatus, readStatus } from '../run/status.ts';
-import type { Workspace } from '../run/workspace.ts';
+import { withoutWaiting, withWarehouse } from '../workspace/connect.ts';
+import { type NodeStatus, readStatus } from '../inspect/status.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { BuildState, DaySpan, SiteNode } from './data.ts';
 
 interface Builds {

@@ -1,8 +1,8 @@
 import type { Node } from '../compile/node.ts';
 import { readsDay } from '../graph/cadence.ts';
 import { renderDay } from '../plan/days.ts';
-import { readRunLog } from '../run/artifacts/run-log.ts';
-import type { Workspace } from '../run/workspace.ts';
+import { readRunLog } from '../artifacts/run-log.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { readBuilds } from './builds.ts';
 import { describeColumnsOf } from './columns.ts';
 import type { SiteData, SiteNode } from './data.ts';

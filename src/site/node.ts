@@ -1,5 +1,6 @@
 import { type ExposureNode, labelOf, type RelationNode } from '../compile/node.ts';
 import { listOf } from '../project/config.ts';
+import { dayColumnOf, isIncremental, isSnapshot } from '../project/storage.ts';
 import type { SiteNode } from './data.ts';
 
 /** The nodes that have a page. Tests are shown on the page of what they test. */
@@ -31,9 +32,9 @@ export function describeNode(node: PageNode, projectName: string, columns: SiteN
   };
 }
 
-function formOf({ kind, config }: PageNode): string {
+function formOf({ kind, config, storage }: PageNode): string {
   if (kind !== 'model') return kind;
-  return config.materialized === 'incremental' && config.day_column !== undefined ? 'daily table' : config.materialized;
+  return storage.kind === 'daily' ? 'daily table' : config.materialized;
 }
 
 const LAYERS = { source: 'sources', seed: 'seeds', snapshot: 'snapshots', analysis: 'analyses', exposure: 'exposures' };
@@ -69,15 +70,15 @@ function factsOf(node: PageNode): SiteNode['facts'] {
     .filter(([, text]) => text !== '');
 }
 
-function storageFacts({ kind, relation, config }: RelationNode): Record<string, unknown> {
-  if (kind === 'analysis' || config.materialized === 'ephemeral') return {};
-  const keepsRows = config.materialized === 'incremental' || config.materialized === 'snapshot';
+function storageFacts({ kind, relation, config, storage }: RelationNode): Record<string, unknown> {
+  if (kind === 'analysis' || storage.kind === 'ephemeral') return {};
+  const keepsRows = isIncremental(storage) || isSnapshot(storage);
   return {
     Table: `${relation.schema}.${relation.name}`,
     ...(keepsRows && {
       Strategy: config.strategy ?? config.incremental_strategy,
       Key: config.unique_key,
-      'Day column': config.materialized === 'incremental' ? config.day_column : undefined,
+      'Day column': dayColumnOf(storage),
     }),
     Lookback: config.lookback,
     'Personal data': config.allow_pii ? 'allowed' : undefined,

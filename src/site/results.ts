@@ -1,6 +1,6 @@
 import { labelOf, type Node, type NodeId, type TestNode, type UnitTestNode } from '../compile/node.ts';
 import type { Graph } from '../graph/graph.ts';
-import type { LoggedRun, RunLog } from '../run/artifacts/run-log.ts';
+import type { LoggedRun, RunLog } from '../artifacts/run-log.ts';
 import type { SiteRun, SiteTest } from './data.ts';
 import { textOf } from './node.ts';
 

@@ -2,11 +2,11 @@ import type { NodeColumns } from '../analyze/columns.ts';
 import type { RenderOptions } from '../compile/compiler.ts';
 import type { Node } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
-import { describeColumns } from '../run/analysis/index.ts';
-import { hasSql } from '../run/compile.ts';
-import { withLazySession, withoutWaiting } from '../run/connect.ts';
+import { describeColumns } from '../analyze/index.ts';
+import { hasSql } from '../inspect/compile.ts';
+import { withLazySession, withoutWaiting } from '../workspace/connect.ts';
 import { analysisOptionsOf } from '../run/context.ts';
-import type { Workspace } from '../run/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { isTest } from './results.ts';
 
 /** What compiling and analysing a node tell. This is nearly all the work of making the site. */

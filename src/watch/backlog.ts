@@ -5,7 +5,7 @@ import { findFiles } from '../ingest/index.ts';
 import { docsOf } from '../plan/record.ts';
 import { readsFiles } from '../plan/traits.ts';
 import { isFailure, type Outcome } from '../run/outcome.ts';
-import type { Workspace } from '../run/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** What has changed and isn't built yet, and what failed. It outlasts saves that don't compile and builds that are cut off. */
 export class Backlog {

@@ -1,11 +1,11 @@
 import type { Day } from '../calendar/day.ts';
 import { isBuildable, type Node, type NodeId, type RelationNode } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
-import { withSession } from '../run/connect.ts';
+import { withSession } from '../workspace/connect.ts';
 import type { Outcome } from '../run/outcome.ts';
 import type { RunRequest } from '../run/request.ts';
 import { planRun, run } from '../run/run.ts';
-import type { Workspace } from '../run/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { Backlog } from './backlog.ts';
 import { heldBack, restatedDays } from './history.ts';
 import type { WatchListener } from './listener.ts';

@@ -1,9 +1,9 @@
 import type { Day } from '../calendar/day.ts';
 import { isBuildable, labelOf, type Node, type RelationNode } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
-import { cadencesOf, isBatched, isDaySnapshot } from '../graph/cadence.ts';
+import { cadencesOf } from '../graph/cadence.ts';
 import type { Plan } from '../plan/plan.ts';
-import type { Workspace } from '../run/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** The nodes among these that a save must not build, because their history would take in the edit. Each has a remark. */
 export async function heldBack(
@@ -24,11 +24,11 @@ export async function heldBack(
 }
 
 function riskOf(node: RelationNode, { project, graph }: Workspace): string | undefined {
-  const { materialized, full_refresh, incremental_strategy, unique_key, partition_by } = node.config;
-  if (materialized === 'snapshot' && !isDaySnapshot(node)) return 'a build adds versions that stay for good';
-  if (full_refresh === true)
+  const { storage, config } = node;
+  if (storage.kind === 'clock snapshot') return 'a build adds versions that stay for good';
+  if (config.full_refresh === true)
     return cadencesOf(graph).get(node.id) === 'daily' ? 'full_refresh would rebuild all its days' : undefined;
-  const appends = isBatched(node) && (incremental_strategy === 'append' || (unique_key ?? partition_by) === undefined);
+  const appends = storage.kind === 'batches' && storage.appends;
   // With a ledger, the planner sees to it that no batch is appended twice.
   const repeats = appends && !node.reads.incremental && !project.behaviour.skip_up_to_date;
   return repeats ? 'a build would append its rows again' : undefined;

@@ -1,6 +1,6 @@
 import type { OpenOptions, Warehouse } from '../engine/engine.ts';
-import { interruptible } from '../run/connect.ts';
-import type { Workspace } from '../run/workspace.ts';
+import { interruptible } from '../workspace/connect.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 const IDLE_MS = 2000;
 

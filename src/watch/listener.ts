@@ -2,7 +2,7 @@ import type { Node } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { RunListener, RunRequest } from '../run/request.ts';
 import type { RunResult } from '../run/run.ts';
-import type { Workspace } from '../run/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { Preview } from './preview.ts';
 
 export interface BuildListener extends RunListener {

@@ -4,12 +4,11 @@ import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import type { Column } from '../engine/relation.ts';
 import { cellToText, type QueryResult } from '../engine/result.ts';
-import { isDaySnapshot } from '../graph/cadence.ts';
-import { SOURCE_DAY_COLUMN } from '../materialize/input.ts';
-import { personalColumns } from '../run/analysis/index.ts';
+import { personalColumns } from '../analyze/index.ts';
+import { dayColumnOf } from '../project/storage.ts';
 import { analysisOptionsOf } from '../run/context.ts';
 import { hideColumns } from '../run/step/failing-rows.ts';
-import type { Workspace } from '../run/workspace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 const ROWS_SHOWN = 5;
 
@@ -51,12 +50,12 @@ export async function previewOf(
 ): Promise<Preview> {
   const rows = rowsOf(session, node, day);
   // Of a snapshot, the edit has changed only the newest versions.
-  const order = isDaySnapshot(node) ? ' order by start_date desc' : '';
+  const order = node.storage.kind === 'snapshot' ? ' order by start_date desc' : '';
   const first = await session.query(`select * from ${rows}${order} limit ${ROWS_SHOWN}`);
   const names = first.columns.map(({ name }) => name);
   return {
     node,
-    day: dayColumnOf(node) === undefined ? undefined : day,
+    day: dayColumnOf(node.storage) === undefined ? undefined : day,
     before,
     after: {
       columns: await session.describe(`select * from ${rows}`),
@@ -66,14 +65,9 @@ export async function previewOf(
   };
 }
 
-function dayColumnOf({ kind, reads, config }: RelationNode): string | undefined {
-  if (kind === 'source') return reads.runDate ? SOURCE_DAY_COLUMN : undefined;
-  return config.materialized === 'incremental' ? config.day_column : undefined;
-}
-
 function rowsOf(session: Session, node: RelationNode, day: Day): string {
   const { dialect } = session;
-  const column = dayColumnOf(node);
+  const column = dayColumnOf(node.storage);
   const table = `${session.read(node.relation)} as shown`;
   return column === undefined ? table : `${table} where ${dialect.quoteName(column)} = ${dialect.quoteText(day)}`;
 }

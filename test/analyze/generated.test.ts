@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cellToJson } from '../../src/engine/result.ts';
-import { describeColumns } from '../../src/run/analysis/index.ts';
+import { describeColumns } from '../../src/analyze/index.ts';
 import { TestProject } from '../support/project.ts';
 import { DAY, models, SHOP, workspaceOf } from './support.ts';
 

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { describeColumns } from '../../src/run/analysis/index.ts';
+import { describeColumns } from '../../src/analyze/index.ts';
 import { TestProject } from '../support/project.ts';
 import { DAY, models, SHOP, workspaceOf } from './support.ts';
 

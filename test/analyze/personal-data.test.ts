@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { findLeaks, personalColumns, type AnalysisOptions } from '../../src/run/analysis/index.ts';
+import { findLeaks, personalColumns, type AnalysisOptions } from '../../src/analyze/index.ts';
 import { TestProject, type Files } from '../support/project.ts';
 import { check, DAY, models, SHOP, sql, workspaceOf } from './support.ts';
 

@@ -1,5 +1,5 @@
 import { loadProject } from '../../src/project/load.ts';
-import { newInvocation, openWorkspace } from '../../src/run/workspace.ts';
+import { newInvocation, openWorkspace } from '../../src/workspace/workspace.ts';
 import type { TestProject } from '../support/project.ts';
 
 export const DAY = '2024-03-02';

@@ -3,7 +3,7 @@ import type { RenderOptions } from '../../src/compile/compiler.ts';
 import { WhError } from '../../src/diagnostics/diagnostic.ts';
 import { formatLocation } from '../../src/diagnostics/location.ts';
 import { loadProject } from '../../src/project/load.ts';
-import { newInvocation, openWorkspace, type Workspace } from '../../src/run/workspace.ts';
+import { newInvocation, openWorkspace, type Workspace } from '../../src/workspace/workspace.ts';
 import { TestProject, type Files } from '../support/project.ts';
 
 /** Makes a project one of dbt's. `more` is added to its project file. */

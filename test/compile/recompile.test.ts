@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { nodeData } from '../../src/compile/node-data.ts';
 import { WhError } from '../../src/diagnostics/diagnostic.ts';
 import { loadProject, ProjectCache } from '../../src/project/load.ts';
-import { newInvocation, openWorkspace, type Workspace } from '../../src/run/workspace.ts';
+import { newInvocation, openWorkspace, type Workspace } from '../../src/workspace/workspace.ts';
 import { TestProject, type Files } from '../support/project.ts';
 
 const macro = (name: string, body: string) => `{% macro ${name}(a=none, b=none) %}${body}{% endmacro %}`;

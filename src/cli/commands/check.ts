@@ -10,7 +10,7 @@ export const check: CommandSpec<SelectionOptions & { readonly date?: Day }> = {
   options: () => [...selectionOptions(), dayOption('--date <day>', 'the day to render for, if not the latest')],
   async run(call) {
     const [{ analyzeWorkspace }, { problemsOf }] = await Promise.all([
-      import('../../run/analysis/setting.ts'),
+      import('../../analyze/setting.ts'),
       import('../../analyze/problems.ts'),
     ]);
     const workspace = await call.workspace();

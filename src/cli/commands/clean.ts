@@ -47,8 +47,8 @@ function refuseToDelete({ root, packages: [own], target, behaviour }: Project, f
 }
 
 async function dropOrphans(call: Call<CleanOptions>): Promise<ExitCode> {
-  const { withSession, withWarehouse } = await import('../../run/connect.ts');
-  const { dropOrphan, findOrphans } = await import('../../run/orphans.ts');
+  const { withSession, withWarehouse } = await import('../../workspace/connect.ts');
+  const { dropOrphan, findOrphans } = await import('../../lifecycle/orphans.ts');
   const { surveyWarehouse } = await import('../../plan/survey.ts');
   const workspace = await call.workspace();
   const { project, graph } = workspace;

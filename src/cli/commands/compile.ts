@@ -4,7 +4,7 @@ import type { Day } from '../../calendar/day.ts';
 import type { RenderOptions } from '../../compile/compiler.ts';
 import type { Node } from '../../compile/node.ts';
 import { withoutRepeats } from '../../diagnostics/diagnostic.ts';
-import type { Workspace } from '../../run/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { Call, CommandSpec } from '../call.ts';
 import { EXIT, type ExitCode } from '../io.ts';
 import { dayOption, selectionOptions, type SelectionOptions } from '../options.ts';
@@ -38,7 +38,7 @@ export const compile: CommandSpec<Options> = {
   async run(call) {
     const [{ renderDay }, { withLazySession }] = await Promise.all([
       import('../../plan/days.ts'),
-      import('../../run/connect.ts'),
+      import('../../workspace/connect.ts'),
     ]);
     const { inline, date, fullRefresh = false } = call.options;
     const workspace = await call.workspace({ fullRefresh });
@@ -53,8 +53,8 @@ export const compile: CommandSpec<Options> = {
 
 async function compileSelection(call: Call<Options>, workspace: Workspace, options: RenderOptions): Promise<ExitCode> {
   const [{ compileNodes, findIncremental, hasSql }, { writeCompiled, writeManifest }] = await Promise.all([
-    import('../../run/compile.ts'),
-    import('../../run/artifacts/index.ts'),
+    import('../../inspect/compile.ts'),
+    import('../../artifacts/index.ts'),
   ]);
   const { project } = workspace;
   const selection = await call.select(workspace);
@@ -64,8 +64,8 @@ async function compileSelection(call: Call<Options>, workspace: Workspace, optio
     call.out.aside('The warehouse is in use or out of reach, so is_incremental() is taken to be false.');
 
   const selected = [...selection.ids];
-  const optionsFor = ({ id, config }: Node): RenderOptions => {
-    const startsOver = config.day_column !== undefined && options.isFirstDay;
+  const optionsFor = ({ id, storage }: Node): RenderOptions => {
+    const startsOver = storage.kind === 'daily' && options.isFirstDay;
     return { ...options, selected, isIncremental: incremental?.has(id) === true && !startsOver };
   };
   const { compiled, faults } = await compileNodes(workspace, nodes, optionsFor, call.io.signal);

@@ -28,8 +28,8 @@ export const diff: CommandSpec<DiffOptions> = {
     new Option('--output <format>', 'how to print it').choices(['text', 'json']).default('text'),
   ],
   async run(call) {
-    const { withWarehouse } = await import('../../run/connect.ts');
-    const { diffModel, needsTrialBuild } = await import('../../run/diff/index.ts');
+    const { withWarehouse } = await import('../../workspace/connect.ts');
+    const { diffModel, needsTrialBuild } = await import('../../diff/index.ts');
     const { comparisonToJson, formatComparison } = await import('../report/comparison.ts');
     const {
       out,

@@ -17,8 +17,8 @@ export const generate: CommandSpec = {
     const [{ describeWarehouse }, { toJson, toPage }, { writeTargetFile }, { writeManifest }] = await Promise.all([
       import('../../site/describe.ts'),
       import('../../site/page.ts'),
-      import('../../run/artifacts/file.ts'),
-      import('../../run/artifacts/index.ts'),
+      import('../../workspace/target-files.ts'),
+      import('../../artifacts/index.ts'),
     ]);
     const workspace = await call.workspace();
     const { data } = await describeWarehouse(workspace);

@@ -22,7 +22,7 @@ export const lineage: CommandSpec<Options> = {
   ],
   async run(call) {
     const [{ describeColumns }, { findSubject, lineageOf }, { lineageMermaid, lineageTree }] = await Promise.all([
-      import('../../run/analysis/index.ts'),
+      import('../../analyze/index.ts'),
       import('../../analyze/lineage.ts'),
       import('../report/lineage.ts'),
     ]);

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { labelOf, type Node } from '../../compile/node.ts';
-import type { Workspace } from '../../run/workspace.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { CommandSpec } from '../call.ts';
 import { EXIT } from '../io.ts';
 import { selectionOptions, type SelectionOptions } from '../options.ts';

@@ -1,5 +1,5 @@
 import type { ProjectCache } from '../../project/load.ts';
-import type { ParseSummary } from '../../run/artifacts/parse-record.ts';
+import type { ParseSummary } from '../../artifacts/parse-record.ts';
 import type { Call, CommandSpec } from '../call.ts';
 import { EXIT } from '../io.ts';
 import { count } from '../report/text.ts';
@@ -20,8 +20,8 @@ export const parse: CommandSpec = {
 
 async function parseEdits(call: Call, cache: ProjectCache): Promise<ParseSummary | undefined> {
   if (call.options.partialParse === false || call.options.writeJson === false) return undefined;
-  const { reparse } = await import('../../run/artifacts/reparse.ts');
-  const { newInvocation } = await import('../../run/workspace.ts');
+  const { reparse } = await import('../../artifacts/reparse.ts');
+  const { newInvocation } = await import('../../workspace/workspace.ts');
   const summary = await reparse(call.projectOptions, newInvocation(call.name), cache);
   if (!summary) return undefined;
   call.out.log('Only edited models were parsed again.', 'debug');
@@ -31,8 +31,8 @@ async function parseEdits(call: Call, cache: ProjectCache): Promise<ParseSummary
 }
 
 async function parseAll(call: Call, cache: ProjectCache): Promise<ParseSummary> {
-  const { writeManifest } = await import('../../run/artifacts/index.ts');
-  const { recordParse } = await import('../../run/artifacts/reparse.ts');
+  const { writeManifest } = await import('../../artifacts/index.ts');
+  const { recordParse } = await import('../../artifacts/reparse.ts');
   const workspace = await call.workspace({}, cache);
   const { project, compiler, graph } = workspace;
   const counts: Record<string, number> = {};

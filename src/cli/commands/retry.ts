@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import type { LastRun } from '../../run/artifacts/index.ts';
+import type { LastRun } from '../../artifacts/index.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Project } from '../../project/project.ts';
 import { Call, type CommandSpec } from '../call.ts';
@@ -34,7 +34,7 @@ export const retry: CommandSpec<RunOptions> = {
 };
 
 async function lastRun(project: Project, state: string | undefined): Promise<LastRun | undefined> {
-  const { readLastRun } = await import('../../run/artifacts/index.ts');
+  const { readLastRun } = await import('../../artifacts/index.ts');
   try {
     return readLastRun(project, state);
   } catch (error) {

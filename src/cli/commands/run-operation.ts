@@ -18,9 +18,9 @@ export const runOperation: CommandSpec<{ args?: string; date?: Day }> = {
   async run(call) {
     const [{ renderDay }, { withLazySession }, { readArguments }, { writeOperationResult }] = await Promise.all([
       import('../../plan/days.ts'),
-      import('../../run/connect.ts'),
-      import('../../run/operation.ts'),
-      import('../../run/artifacts/operation.ts'),
+      import('../../workspace/connect.ts'),
+      import('../macro-arguments.ts'),
+      import('../../artifacts/operation.ts'),
     ]);
     const [macro = ''] = call.args;
     const args = readArguments(call.options.args);

@@ -35,8 +35,8 @@ export const show: CommandSpec<ShowOptions> = {
         message: 'show needs to be told what to show.',
         hint: 'Pass --select MODEL or --inline SQL.',
       });
-    const { previewable, preview } = await import('../../run/preview.ts');
-    const { withSession, withWarehouse } = await import('../../run/connect.ts');
+    const { previewable, preview } = await import('../../inspect/preview.ts');
+    const { withSession, withWarehouse } = await import('../../workspace/connect.ts');
     const workspace = await call.workspace();
     const subjects = inline === undefined ? previewable((await call.select(workspace)).nodes) : [inline];
     return withWarehouse(workspace, call.openOptions('read'), async (warehouse) => {

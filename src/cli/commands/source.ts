@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { labelOf } from '../../compile/node.ts';
-import type { SourceFreshness } from '../../run/freshness.ts';
+import type { SourceFreshness } from '../../inspect/freshness.ts';
 import type { Call, CommandSpec } from '../call.ts';
 import { EXIT } from '../io.ts';
 import { selectionOptions, type SelectionOptions } from '../options.ts';
@@ -17,9 +17,9 @@ export const freshness: CommandSpec<Options> = {
     ...selectionOptions(),
   ],
   async run(call) {
-    const { checkSources, hasFreshness, runsHooks } = await import('../../run/freshness.ts');
-    const { writeFreshness } = await import('../../run/artifacts/sources.ts');
-    const { withSession, withWarehouse } = await import('../../run/connect.ts');
+    const { checkSources, hasFreshness, runsHooks } = await import('../../inspect/freshness.ts');
+    const { writeFreshness } = await import('../../artifacts/sources.ts');
+    const { withSession, withWarehouse } = await import('../../workspace/connect.ts');
     const workspace = await call.workspace();
     const sources = (await call.select(workspace)).nodes.filter(hasFreshness);
     if (sources.length === 0) {

@@ -16,8 +16,8 @@ export const status: CommandSpec<StatusOptions> = {
     ...dayOptions(),
   ],
   async run(call) {
-    const { withWarehouse } = await import('../../run/connect.ts');
-    const { readStatus } = await import('../../run/status.ts');
+    const { withWarehouse } = await import('../../workspace/connect.ts');
+    const { readStatus } = await import('../../inspect/status.ts');
     const { formatStatus, statusData } = await import('../report/status.ts');
     const workspace = await call.workspace();
     const only = { ...rangeOf(call.options), selected: new Set((await call.select(workspace)).nodes) };

@@ -1,5 +1,5 @@
 import type { QueryResult } from '../../engine/result.ts';
-import type { Comparison } from '../../run/diff/compare.ts';
+import type { Comparison } from '../../diff/compare.ts';
 import type { Colors } from './printer.ts';
 import { formatJsonRows, formatTable } from './table.ts';
 import { count } from './text.ts';

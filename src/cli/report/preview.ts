@@ -1,8 +1,7 @@
 import { labelOf } from '../../compile/node.ts';
 import { type Column, findColumn } from '../../engine/relation.ts';
 import { cellToText, type QueryResult } from '../../engine/result.ts';
-import { isBatched } from '../../graph/cadence.ts';
-import { compareColumns } from '../../run/diff/columns.ts';
+import { compareColumns } from '../../diff/columns.ts';
 import type { Preview } from '../../watch/preview.ts';
 import type { Printer } from './printer.ts';
 import { formatTable, rowsAsText } from './table.ts';
@@ -26,7 +25,7 @@ export function printPreview(out: Printer, { node, day, before, after, sample }:
     ...retyped.map(({ name, was, type }) => colors.yellow(printable(`  ~ ${name} ${was} → ${type}`))),
   ];
   if (sample.rows.length > 0) lines.push(formatTable(shown, colors, out.width));
-  if (before && isBatched(node) && node.config.full_refresh !== true) {
+  if (before && node.storage.kind === 'batches' && node.config.full_refresh !== true) {
     lines.push(
       colors.dim(`Earlier batches stay as they are. To rebuild them: wh run --select ${labelOf(node)} --full-refresh`),
     );

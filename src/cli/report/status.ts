@@ -1,7 +1,7 @@
 import type { Day } from '../../calendar/day.ts';
 import { labelOf } from '../../compile/node.ts';
 import type { Verdict } from '../../plan/judge.ts';
-import type { NodeStatus, WarehouseStatus } from '../../run/status.ts';
+import type { NodeStatus, WarehouseStatus } from '../../inspect/status.ts';
 import type { Colors } from './printer.ts';
 import { widestLabel } from './table.ts';
 import { count, pad } from './text.ts';

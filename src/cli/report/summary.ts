@@ -1,5 +1,6 @@
 import { labelOf } from '../../compile/node.ts';
 import type { Plan } from '../../plan/plan.ts';
+import { isSnapshot } from '../../project/storage.ts';
 import { isFailure, type Outcome, type Status } from '../../run/outcome.ts';
 import type { RunRequest } from '../../run/request.ts';
 import type { RunResult } from '../../run/run.ts';
@@ -59,7 +60,7 @@ function whyNothing({ command, selected, retry }: RunRequest, { before: { facts 
   const isEmpty =
     command === 'run' || command === 'build'
       ? selected.size === 0
-      : ![...selected].some(({ config }) => config.materialized === command);
+      : ![...selected].some((node) => (command === 'seed' ? node.kind === 'seed' : isSnapshot(node.storage)));
   if (isEmpty) return 'Nothing is selected, so there is nothing to do.';
   return facts.days.days.length === 0 ? `The first day, ${facts.days.first}, has not ended yet.` : UP_TO_DATE;
 }

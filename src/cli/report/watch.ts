@@ -1,8 +1,8 @@
 import { labelOf } from '../../compile/node.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { RunRequest } from '../../run/request.ts';
-import { recordRun } from '../../run/artifacts/run-log.ts';
-import type { Workspace } from '../../run/workspace.ts';
+import { recordRun } from '../../artifacts/run-log.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
 import type { BuildListener, WatchListener } from '../../watch/listener.ts';
 import type { Preview } from '../../watch/preview.ts';
 import { printPreview } from './preview.ts';

@@ -1,5 +1,6 @@
+import { modelStorage, SOURCE_DAY_COLUMN, type Storage } from '../../project/storage.ts';
 import { varsOf } from '../context/variables.ts';
-import { isEphemeral, type Description, type Node, type NodeId } from '../node.ts';
+import { isEphemeral, type Description, type Node, type NodeId, isBuildable } from '../node.ts';
 import { offsetAt, type Draft } from '../parse/draft.ts';
 import type { Setup } from '../setup.ts';
 import { fingerprintOf, addressOf, type Surroundings } from './fingerprint.ts';
@@ -17,6 +18,7 @@ class Links {
   readonly references: Node['references'];
   readonly macros: Node['macros'];
   readonly reads: Node['reads'];
+  readonly storage: Storage;
   readonly #entry: Resolved;
   readonly #inlined: readonly Node[];
   readonly #surroundings: Surroundings;
@@ -28,6 +30,7 @@ class Links {
     this.references = references;
     this.macros = macros.map(({ id }) => id);
     this.reads = inlined.reduce(withDayOf, reads);
+    this.storage = storageOf(entry.draft);
     this.#entry = entry;
     this.#inlined = inlined;
     this.#surroundings = surroundings;
@@ -53,6 +56,12 @@ class Links {
       inlined.length === this.#inlined.length && inlined.every((node, index) => node === this.#inlined[index]);
     return sameInlined && parents.length === this.parents.length && this.#entry.parents.every(isSame);
   }
+}
+
+function storageOf({ node, reads }: Draft): Storage {
+  if (node.kind === 'model' || node.kind === 'snapshot') return modelStorage(node.config);
+  if (!isBuildable(node)) return { kind: 'none' };
+  return { kind: 'loaded', dayColumn: reads.runDate ? SOURCE_DAY_COLUMN : undefined };
 }
 
 function withDayOf(reads: Node['reads'], { reads: inlined }: Node): Node['reads'] {

@@ -2,6 +2,7 @@ import type { Problems } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { MODEL_KINDS } from '../../project/applicability.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
+import { isIncremental, modelStorage } from '../../project/storage.ts';
 import { materializationOf } from '../materialization.ts';
 import type { Description } from '../node.ts';
 import { isStrict, type Setup } from '../setup.ts';
@@ -19,7 +20,7 @@ export function checkSettings(setup: Setup, node: Description, problems: Problem
     onChange === undefined
       ? setup.project.behaviour.evolve_columns
       : onChange === 'append_new_columns' || onChange === 'fail';
-  if (materialized === 'incremental' && contract?.enforced && !keepsUp) {
+  if (contract?.enforced && isIncremental(modelStorage(config)) && !keepsUp) {
     const message = 'An incremental model with an enforced contract has to add new columns, or fail on them.';
     refuse('on_schema_change', 'invalid-setting', message, "Set on_schema_change to 'append_new_columns' or 'fail'.");
   }

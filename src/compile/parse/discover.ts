@@ -3,6 +3,7 @@ import { addDays } from '../../calendar/day.ts';
 import { Problems, WhError } from '../../diagnostics/diagnostic.ts';
 import type { ConfigLayer } from '../../project/config.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
+import { isPureSelect, modelStorage } from '../../project/storage.ts';
 import { hasJinja, isRunaway, renderSync, type RenderOptions, type Template } from '../../template/index.ts';
 import { Context } from '../context/context.ts';
 import { Usage, type Phase } from '../context/scope.ts';
@@ -100,7 +101,7 @@ class Discovery {
     const { names } = this.usage;
     const attempt = (options: Phase['options']): ParsePhase | undefined =>
       unlessFaulty(() => this.pass(code, options, calls ? undefined : node));
-    if (names.has('is_incremental') && !['view', 'table', 'ephemeral'].includes(node.config.materialized)) {
+    if (names.has('is_incremental') && !isPureSelect(modelStorage(node.config))) {
       attempt({ day: this.usual.day, isFirstDay: false, isIncremental: true });
     }
     if (names.has('is_first_day') || names.has('run_date')) {

@@ -1,4 +1,5 @@
 import type { Feature } from '../../engine/engine.ts';
+import { isIncremental, modelStorage } from '../../project/storage.ts';
 import { materializationOf, strategyMacro, wordsItsMerge } from '../materialization.ts';
 import type { Description, ModelNode, SeedNode } from '../node.ts';
 import type { Setup } from '../setup.ts';
@@ -18,12 +19,13 @@ export function whyUnsupported(setup: Setup, node: Stored): string | undefined {
 }
 
 function featuresOf(setup: Setup, node: Stored): Feature[] {
-  const { materialized, contract, grants, indexes } = node.config;
+  const { contract, grants, indexes } = node.config;
+  const storage = modelStorage(node.config);
   const features: Feature[] = [];
-  if (materialized === 'external') features.push('external');
-  if (materialized === 'table_function') features.push('table functions');
+  if (storage.kind === 'external') features.push('external');
+  if (storage.kind === 'table function') features.push('table functions');
   if (Array.isArray(indexes) && indexes.length > 0) features.push('indexes');
-  if (materialized === 'incremental' && hasOwnStrategy(setup, node)) features.push('custom strategies');
+  if (isIncremental(storage) && hasOwnStrategy(setup, node)) features.push('custom strategies');
   if (materializationOf(setup, node)) features.push('custom materializations');
   if (grants && Object.keys(grants).length > 0) features.push('grants');
   if (

@@ -25,15 +25,15 @@ interface Output {
 const URL_SCHEME = /^\w{2,}:\/\//;
 
 /** A model whose rows are files, with a view on them for `ref`. */
-export async function buildExternal(build: Build<ModelNode>): Promise<Built> {
-  const output = await describeOutput(build);
+export async function buildExternal(build: Build<ModelNode>, dayColumn: string | undefined): Promise<Built> {
+  const output = await describeOutput(build, dayColumn);
   const built = await (URL_SCHEME.test(output.location) ? buildRemote(output) : buildLocal(output));
   return { ...built, batch: output.day && dayBatch(build, output.day.column) };
 }
 
-async function describeOutput(build: Build<ModelNode>): Promise<Output> {
+async function describeOutput(build: Build<ModelNode>, dayColumn: string | undefined): Promise<Output> {
   const { node, session, project, compiler, renderOptions } = build;
-  const { location: setting, day_column: dayColumn } = node.config;
+  const setting = node.config.location;
   const stated = setting === undefined ? undefined : compiler.renderSetting(node, setting, renderOptions.day);
   const asked = formatOf(build, stated);
 

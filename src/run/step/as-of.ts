@@ -1,11 +1,11 @@
 import type { RenderOptions } from '../../compile/compiler.ts';
 import { isEphemeral, type Node, type NodeId, type RelationNode } from '../../compile/node.ts';
-import { isPureSelect } from '../../graph/cadence.ts';
 import { dailyAsOf } from '../../materialize/as-of.ts';
 import { WHOLE } from '../../plan/ledger.ts';
+import { isPureSelect } from '../../project/storage.ts';
 import { renderOptionsOf, type StepContext } from '../context.ts';
 import { newBuild } from './new-build.ts';
-import { traced } from './trace.ts';
+import { traced } from '../../compile/trace.ts';
 
 export type Substitute = NonNullable<RenderOptions['substitute']>;
 
@@ -40,7 +40,7 @@ export class AsOf {
     const hasLaterDays = (daily: Node): boolean => (plan.after.ledger.book(daily).days.at(-1) ?? day) > day;
     if (rendering.relocate?.(node)) return false;
     if (cadence === 'daily') return hasLaterDays(node);
-    if (!isPureSelect(node)) return false;
+    if (!isPureSelect(node.storage)) return false;
     if (cadence === 'latest' && book.entries.get(WHOLE)?.day !== day) return true;
     return (cadence === 'undated' || node.config.materialized === 'view') && [...inputs.keys()].some(hasLaterDays);
   }

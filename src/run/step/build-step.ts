@@ -1,7 +1,6 @@
 import type { Hook, RenderedSql } from '../../compile/compiler.ts';
 import type { RelationNode } from '../../compile/node.ts';
 import { type Diagnostic, WhError } from '../../diagnostics/diagnostic.ts';
-import { isBatched } from '../../graph/cadence.ts';
 import { findFiles } from '../../ingest/index.ts';
 import type { Built } from '../../materialize/build.ts';
 import { hasCustomMaterialization } from '../../materialize/custom.ts';
@@ -10,6 +9,7 @@ import { sideTablesOf } from '../../materialize/side-table.ts';
 import { changesFor, docsOf, type Publication, shapeOf } from '../../plan/record.ts';
 import type { Step } from '../../plan/step.ts';
 import { readsFiles } from '../../plan/traits.ts';
+import { isIncremental as addsToItsTable } from '../../project/storage.ts';
 import { AsOf } from './as-of.ts';
 import { writeComments } from './comments.ts';
 import { commit, renderOptionsOf, type StepContext } from '../context.ts';
@@ -17,7 +17,7 @@ import type { TestResult } from './data-test.ts';
 import { keepStoredFailures, runGates } from './gate.ts';
 import { newBuild } from './new-build.ts';
 import { isFailure, type Outcome, startOutcome } from '../outcome.ts';
-import { traced } from './trace.ts';
+import { traced } from '../../compile/trace.ts';
 
 /** The kinds that store rows. Any other may store its SQL, which then can't name a step's temporary views. */
 const STORES_ROWS = new Set(['table', 'incremental', 'snapshot', 'external']);
@@ -77,7 +77,7 @@ export class BuildStep {
 
     // It means the same in the hooks as in the select, even once a first build has made the table.
     const isIncremental =
-      node.config.materialized === 'incremental' && !step.replaces && (await session.kindOf(node.relation)) === 'table';
+      addsToItsTable(node.storage) && !step.replaces && (await session.kindOf(node.relation)) === 'table';
     const runHooks = (hooks: readonly Hook[]): Promise<void> => this.runHooks(hooks, isIncremental);
 
     await runHooks(pre.filter(({ inTransaction }) => !inTransaction));
@@ -118,7 +118,7 @@ export class BuildStep {
     const stamp = plan.before.ledger.nextStamp();
     if (!plan.keepsLedger) return { stamp, dirty: false };
     // Any other node is found out by its parents' stamps.
-    const keepsBatches = plan.before.facts.traits(node).cadence === 'daily' || isBatched(node);
+    const keepsBatches = plan.before.facts.traits(node).cadence === 'daily' || node.storage.kind === 'batches';
     const dirty =
       request.empty === true || (keepsBatches && plan.before.readsOutdated(node, step.day, plan.after.ledger));
     const found = readsFiles(node) ? findFiles(node, step.day, workspace) : undefined;

@@ -7,7 +7,7 @@ import { subquery } from '../../materialize/sql.ts';
 import { renderOptionsOf, type StepContext } from '../context.ts';
 import { fetchFailingRows, saveFailingRows, storageOf } from './failing-rows.ts';
 import { type Outcome, startOutcome } from '../outcome.ts';
-import { traced } from './trace.ts';
+import { traced } from '../../compile/trace.ts';
 
 export interface TestResult {
   readonly outcome: Outcome;

@@ -4,7 +4,7 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Session } from '../../engine/engine.ts';
 import { type Cell, cellToText, type QueryResult, type ResultColumn, resultToCsv } from '../../engine/result.ts';
 import { subquery } from '../../materialize/sql.ts';
-import { writeArtifact } from '../artifacts/file.ts';
+import { writeArtifact } from '../../workspace/target-files.ts';
 import { columnsToHide, type StepContext } from '../context.ts';
 import type { Outcome } from '../outcome.ts';
 import type { RunRequest } from '../request.ts';

@@ -3,7 +3,7 @@ import type { RelationNode } from '../../compile/node.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Build } from '../../materialize/build.ts';
 import { columnsToHide, renderOptionsOf, type StepContext } from '../context.ts';
-import { traced } from './trace.ts';
+import { traced } from '../../compile/trace.ts';
 
 interface Particulars {
   readonly existing: Build['existing'];

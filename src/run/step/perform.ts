@@ -1,6 +1,5 @@
 import { isBuildable, labelOf, type TestNode, type UnitTestNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
-import { isBatched } from '../../graph/cadence.ts';
 import { docsOf } from '../../plan/record.ts';
 import type { Step } from '../../plan/step.ts';
 import { AsOf } from './as-of.ts';
@@ -35,7 +34,7 @@ async function build(context: StepContext, step: Step): Promise<Outcome[]> {
   const outcomes = await building.run();
   const key = plan.before.keyOf(node, day);
   // To have this tried again would add the batch twice.
-  const addedItsBatch = building.published && isBatched(node) && key !== day;
+  const addedItsBatch = building.published && node.storage.kind === 'batches' && key !== day;
   if (!outcomes.some(isFailure) || addedItsBatch || request.signal.aborted) return outcomes;
   await session.rollback();
   // On a full disk even this fails. The day is then still missing or stale, as it was.
@@ -94,7 +93,7 @@ async function requireBuilt({ workspace, session, plan, rendering }: StepContext
 
 async function unitTest(context: StepContext, node: UnitTestNode): Promise<Outcome> {
   const end = startOutcome(node, context);
-  const { runUnitTest } = await import('../unit-test/index.ts');
+  const { runUnitTest } = await import('../../unit-test/index.ts');
   const { passed, diff } = await runUnitTest(node, context.workspace, context.session, renderOptionsOf(context));
   return end(
     passed

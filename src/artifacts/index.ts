@@ -1,0 +1,88 @@
+import { resolve } from 'node:path';
+import { isBuildable, type Node, type NodeId } from '../compile/node.ts';
+import { WhError } from '../diagnostics/diagnostic.ts';
+import type { Graph } from '../graph/graph.ts';
+import type { Project } from '../project/project.ts';
+import { compiledName } from './compiled-name.ts';
+import {
+  metadataOf,
+  readJsonArtifact,
+  writeArtifact,
+  writeJsonArtifact,
+  writeTargetFile,
+} from '../workspace/target-files.ts';
+import { manifestText } from './manifest.ts';
+import { bareResult, hookResult, resultsOf, type NodeResult } from '../run/results.ts';
+import type { HookOutcome, Outcome } from '../run/outcome.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+const RUN_RESULTS = 'run_results.json';
+
+export interface RunSummary {
+  readonly outcomes: readonly Outcome[];
+  readonly hooks: readonly HookOutcome[];
+  /** Those that `build` selected. dbt lists them, though there is nothing to do for one. */
+  readonly exposures?: readonly Node[];
+  /** The options of the call, as plain data. `retry` reads them back. */
+  readonly args: Readonly<Record<string, unknown>>;
+  /** In seconds. */
+  readonly elapsed: number;
+}
+
+export interface LastRun {
+  readonly command: string;
+  readonly args: Readonly<Record<string, unknown>>;
+  /** The nodes that failed, wholly or partly, or were skipped. */
+  readonly unfinished: readonly NodeId[];
+}
+
+/** Give it what was rendered, so that lineage tools find the SQL of those nodes. */
+export function writeManifest(workspace: Workspace, rendered: readonly Pick<Outcome, 'node' | 'sql'>[] = []): void {
+  const compiled = new Map(rendered.flatMap(({ node, sql }) => (sql === undefined ? [] : [[node.id, sql] as const])));
+  writeTargetFile(workspace.project, 'manifest.json', manifestText(workspace, compiled));
+}
+
+export function writeCompiled(project: Project, node: Node, sql: string): void {
+  writeArtifact(project, compiledName(node), sql);
+}
+
+export function writeRunResults({ project, engine, graph, invocation }: Workspace, run: RunSummary): void {
+  const results = resultsOf(run.outcomes).map(({ node, result }) => {
+    const isStored = node.kind === 'test' ? node.config.store_failures : node.storage.kind !== 'ephemeral';
+    return {
+      ...result,
+      relation_name: 'relation' in node && isStored ? engine.dialect.relationName(node.relation) : null,
+    };
+  });
+  writeJsonArtifact(project, RUN_RESULTS, {
+    metadata: metadataOf('run-results/v6', invocation),
+    results: [...results, ...exposureResults(graph, run), ...run.hooks.map(hookResult)],
+    elapsed_time: run.elapsed,
+    args: { which: invocation.command, ...run.args },
+  });
+}
+
+function exposureResults(graph: Graph, { exposures = [], outcomes }: RunSummary): NodeResult[] {
+  if (exposures.length === 0) return [];
+  const failed = outcomes.filter(
+    ({ node, status }) => status === 'skipped' || (status === 'error' && isBuildable(node)),
+  );
+  const blocked = graph.descendants(failed.map(({ node }) => node.id));
+  return exposures.map(({ id }) => bareResult(id, blocked.has(id) ? 'skipped' : 'no-op'));
+}
+
+const UNFINISHED = new Set(['error', 'fail', 'skipped', 'partial success', 'runtime error']);
+
+/** From `run_results.json` in `folder`. */
+export function readLastRun(project: Project, folder = project.targetPath): LastRun {
+  const path = resolve(project.root, folder, RUN_RESULTS);
+  const hint =
+    'retry repeats what the last run, build, test, seed or snapshot left unfinished. Run one of those first.';
+  const found = readJsonArtifact(path, hint) as { args?: Record<string, unknown>; results?: NodeResult[] } | null;
+  const command = found?.args?.['which'];
+  if (typeof command !== 'string' || !Array.isArray(found?.results)) {
+    throw new WhError({ code: 'bad-artifact', message: `${path} doesn't hold the results of a run.`, hint });
+  }
+  const unfinished = found.results.filter(({ status }) => UNFINISHED.has(status)).map(({ unique_id }) => unique_id);
+  return { command, args: found.args ?? {}, unfinished: unfinished.filter((id) => !id.startsWith('operation.')) };
+}

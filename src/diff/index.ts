@@ -1,0 +1,168 @@
+import type { Day } from '../calendar/day.ts';
+import { labelOf, type ModelNode } from '../compile/node.ts';
+import type { RenderedSql } from '../compile/compiler.ts';
+import { WhError } from '../diagnostics/diagnostic.ts';
+import { didYouMean } from '../diagnostics/suggest.ts';
+import type { Warehouse } from '../engine/engine.ts';
+import { findColumn } from '../engine/relation.ts';
+import { dailyAsOf } from '../materialize/as-of.ts';
+import type { Build } from '../materialize/build.ts';
+import { namesOf, storedColumns } from '../materialize/columns.ts';
+import { hasCustomMaterialization } from '../materialize/custom.ts';
+import { dayBatch, renderDay } from '../materialize/daily.ts';
+import { materialize } from '../materialize/index.ts';
+import { subquery } from '../materialize/sql.ts';
+import { WHOLE } from '../plan/ledger.ts';
+import { listOf } from '../project/config.ts';
+import { dayColumnOf, isSnapshot } from '../project/storage.ts';
+import { AsOf } from '../run/step/as-of.ts';
+import { compare, type Comparison } from './compare.ts';
+import { withSession } from '../workspace/connect.ts';
+import { columnsToHide, type StepContext } from '../run/context.ts';
+import { hideColumns } from '../run/step/failing-rows.ts';
+import { newBuild } from '../run/step/new-build.ts';
+import { planRun } from '../run/run.ts';
+import { traced } from '../compile/trace.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+export interface DiffRequest {
+  readonly node: ModelNode;
+  /** The day on which the edited model is compared with what is published. By default the last one built. */
+  readonly day?: Day | undefined;
+  /** Two published days to compare instead. */
+  readonly days?: readonly [Day, Day] | undefined;
+  readonly key?: readonly string[] | undefined;
+  readonly samples: number;
+  readonly signal: AbortSignal;
+}
+
+/** What such a model gives is known only by building it, in a transaction that is then rolled back. */
+export function needsTrialBuild({ compiler }: Workspace, { node, days }: DiffRequest): boolean {
+  return (
+    days === undefined &&
+    (node.storage.kind === 'batches' || isSnapshot(node.storage)) &&
+    !hasCustomMaterialization(node, compiler)
+  );
+}
+
+/** Publishes nothing. `day` is that of the comparison with what is published, if the model has days. */
+export async function diffModel(
+  workspace: Workspace,
+  warehouse: Warehouse,
+  request: DiffRequest,
+): Promise<Comparison & { readonly day: Day | undefined }> {
+  const { node, days, signal } = request;
+  const planned = await planRun(workspace, warehouse, { command: 'test', selected: new Set(), signal });
+  const { facts, ledger } = planned.plan.before;
+  const { cadence } = facts.traits(node);
+  const book = ledger.book(node);
+  const day =
+    request.day ??
+    book.days.at(-1) ??
+    (cadence === 'latest' ? book.entries.get(WHOLE)?.day : undefined) ??
+    facts.days.last;
+  if (!(await warehouse.kindOf(node.relation)))
+    refuse(
+      `${labelOf(node)} has not been built, so there is nothing to compare with.`,
+      `See its rows with: wh show --select ${labelOf(node)}`,
+    );
+  if (days && cadence !== 'daily')
+    refuse(
+      `${labelOf(node)} does not keep days.`,
+      'Leave out --from and --to to compare its SQL with what is published.',
+    );
+  const missing = days?.find((each) => !book.entries.has(each));
+  if (missing) refuse(`${labelOf(node)} is not built for ${missing}.`, 'wh status shows the days that are.');
+
+  return withSession(warehouse, async (session) => {
+    const on = (each: Day): StepContext => ({
+      ...planned,
+      leaks: new Map(),
+      session,
+      day: each,
+      dated: cadence !== 'undated',
+      worker: 1,
+    });
+    await session.begin();
+    const stored = await storedColumns(session, node.relation);
+    const unknown = request.key?.find((name) => !findColumn(stored, name));
+    if (unknown) refuse(`${labelOf(node)} has no column "${unknown}".`, didYouMean(unknown, namesOf(stored)));
+    const [before, after] = days
+      ? [await publishedOn(on(days[0]), node), await publishedOn(on(days[1]), node)]
+      : await publishedAndEdited(on(day), request);
+    const ignored = [
+      ...listOf(dayColumnOf(node.storage)),
+      ...(days && node.storage.kind === 'snapshot'
+        ? ['start_date', 'end_date', ...listOf(node.config.partition_by)]
+        : []),
+    ];
+    const key = (request.key ?? keyOf(workspace, node)).filter((name) => !ignored.includes(name));
+    const found = await compare(session, before, after, { key, ignored, samples: request.samples });
+    const hidden = await columnsToHide(on(day), node, namesOf(stored));
+    const { added, removed, changed } = found.samples;
+    const samples = {
+      added: hideColumns(added, hidden),
+      removed: hideColumns(removed, hidden),
+      changed: hideColumns(changed, hidden),
+    };
+    return { ...found, samples, day: days || cadence === 'undated' ? undefined : day };
+  });
+}
+
+function refuse(message: string, hint: string | undefined): never {
+  throw new WhError({ code: 'cannot-diff', message, hint });
+}
+
+async function publishedOn(context: StepContext, node: ModelNode): Promise<string> {
+  const build = newBuild(context, node, { existing: 'table' });
+  const column = dayColumnOf(node.storage);
+  if (column !== undefined) return dayBatch(build, column).from;
+  const asOf = await dailyAsOf(build);
+  return node.storage.kind === 'snapshot'
+    ? `(select * from ${asOf} as versions where end_date >= '${context.day}')`
+    : asOf;
+}
+
+async function publishedAndEdited(context: StepContext, request: DiffRequest): Promise<[string, string]> {
+  const { session, workspace } = context;
+  const { node } = request;
+  const asOf = new AsOf(context);
+  if (context.dated) await asOf.prepareParents(node);
+  const rendered: RenderedSql[] = [];
+  const build = newBuild(context, node, {
+    existing: 'table',
+    substitute: asOf.substitute,
+    rendered,
+  }) as Build<ModelNode>;
+  const column = dayColumnOf(node.storage);
+  return traced(rendered, async () => {
+    if (node.config.sql_header) await session.execute(node.config.sql_header);
+    if (!needsTrialBuild(workspace, request)) {
+      const edited = await session.stage(await (column === undefined ? build.render() : renderDay(build, column)));
+      return [column === undefined ? session.read(node.relation) : dayBatch(build, column).from, edited];
+    }
+    const published = await session.stage(`select * from ${session.read(node.relation)} as stored`);
+    await materialize(build);
+    return [published, subquery(`select * from ${session.read(node.relation)} as stored`)];
+  });
+}
+
+/** The model's `unique_key`, or else what one of its tests says is unique. */
+function keyOf({ graph }: Workspace, node: ModelNode): readonly string[] {
+  const stated = listOf(node.config.unique_key);
+  if (isSnapshot(node.storage))
+    return node.storage.kind === 'snapshot'
+      ? [...stated, 'start_date']
+      : [node.config.snapshot_meta_column_names?.['dbt_scd_id'] ?? 'dbt_scd_id'];
+  const tested = graph
+    .children(node.id)
+    .flatMap((test) =>
+      test.kind === 'test' &&
+      test.subject === node.id &&
+      test.scope.kind === 'group' &&
+      test.generic?.name.startsWith('unique')
+        ? [test.scope.columns]
+        : [],
+    );
+  return stated.length > 0 ? stated : (tested[0] ?? []);
+}

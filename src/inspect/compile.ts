@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import type { RenderOptions } from '../compile/compiler.ts';
+import type { Node, NodeId } from '../compile/node.ts';
+import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import { isIncremental } from '../project/storage.ts';
+import { isRunaway } from '../template/index.ts';
+import { withoutWaiting, withWarehouse } from '../workspace/connect.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+export interface Compiled {
+  readonly node: Node;
+  readonly sql: string;
+}
+
+export function hasSql({ kind }: Node): boolean {
+  return kind === 'model' || kind === 'snapshot' || kind === 'analysis' || kind === 'test';
+}
+
+/**
+ * Those of `nodes` that ask `is_incremental()` and have a table to add to. Compiling shouldn't wait for a nightly run,
+ * so a warehouse that is in use or out of reach gives undefined.
+ */
+export async function findIncremental(workspace: Workspace, nodes: readonly Node[]): Promise<Set<NodeId> | undefined> {
+  const asking = nodes.filter(({ reads, config, storage }) => {
+    const isRebuilt = config.full_refresh ?? workspace.invocation.fullRefresh;
+    return reads.incremental && isIncremental(storage) && !isRebuilt;
+  });
+  const found = new Set<NodeId>();
+  const { target } = workspace.project;
+  if (asking.length === 0 || ('path' in target && isAbsolute(target.path) && !existsSync(target.path))) return found;
+  try {
+    return await withWarehouse(workspace, withoutWaiting(), async (warehouse) => {
+      for (const node of asking) {
+        if ('relation' in node && (await warehouse.kindOf(node.relation)) === 'table') found.add(node.id);
+      }
+      return found;
+    });
+  } catch (error) {
+    if (error instanceof WhError) return undefined;
+    throw error;
+  }
+}
+
+/** Renders every node that can be, and gives the faults of the others. */
+export async function compileNodes(
+  { compiler }: Workspace,
+  nodes: readonly Node[],
+  optionsFor: (node: Node) => RenderOptions,
+  signal: AbortSignal,
+): Promise<{ compiled: Compiled[]; faults: Diagnostic[] }> {
+  const compiled: Compiled[] = [];
+  const faults: Diagnostic[] = [];
+  for (const node of nodes) {
+    signal.throwIfAborted();
+    try {
+      compiled.push({ node, sql: (await compiler.render(node, optionsFor(node))).sql });
+    } catch (error) {
+      if (!(error instanceof WhError)) throw error;
+      faults.push(
+        ...error.diagnostics.map((fault) => ({ ...fault, location: fault.location ?? { file: node.file.path } })),
+      );
+      if (error.diagnostics.some(isRunaway)) break;
+    }
+  }
+  return { compiled, faults };
+}

@@ -1,0 +1,95 @@
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Invocation } from '../compile/compiler.ts';
+import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
+import { hasSecrets, redact } from '../diagnostics/secrets.ts';
+import { DBT_VERSION } from '../project/installation.ts';
+import type { Project } from '../project/project.ts';
+
+/** `format` is such as `manifest/v12`. */
+export function metadataOf(
+  format: string,
+  { id, startedAt }: Pick<Invocation, 'id' | 'startedAt'>,
+): Record<string, unknown> {
+  return {
+    dbt_schema_version: `https://schemas.getdbt.com/dbt/${format}.json`,
+    dbt_version: DBT_VERSION,
+    generated_at: new Date().toISOString(),
+    invocation_id: id,
+    invocation_started_at: startedAt.toISOString(),
+    env: { generator: 'wh' },
+  };
+}
+
+export function writeJsonArtifact(project: Project, name: string, content: unknown): void {
+  writeTargetFile(project, name, JSON.stringify(content, safeValue));
+}
+
+/** Of plain data without Maps, with secrets hidden. */
+export function toSafeJson(data: unknown): string {
+  // A replacer makes this several times as slow, and it is only needed for secrets and for bigints, which throw.
+  try {
+    return JSON.stringify(data, hasSecrets() ? safeValue : undefined);
+  } catch {
+    return JSON.stringify(data, safeValue);
+  }
+}
+
+/** Secrets are hidden before they are escaped, and never in the JSON's own syntax. */
+function safeValue(_key: string, value: unknown): unknown {
+  if (typeof value === 'string') return redact(value);
+  if (typeof value === 'bigint') return String(value);
+  return value instanceof Map ? Object.fromEntries(value) : value;
+}
+
+export function writeArtifact(project: Project, name: string, text: string): void {
+  writeTargetFile(project, name, redact(text));
+}
+
+/** Writes below the target folder, hiding nothing. A reader finds the old file or the new one, never a part. */
+export function writeTargetFile(project: Project, name: string, text: string | Iterable<string | Buffer>): void {
+  const path = join(project.targetPath, name);
+  const draft = `${path}.${process.pid}.part`;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    if (typeof text === 'string') writeFileSync(draft, text);
+    else writePieces(draft, text);
+    renameSync(draft, path);
+  } catch (error) {
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    if (existsSync(draft)) rmSync(draft);
+    throw new WhError({
+      code: 'cannot-write',
+      message: `Can't write ${path}: ${messageOf(error)}`,
+      hint: 'Name a folder that can be written with --target-path.',
+    });
+  }
+}
+
+const CHUNK_LENGTH = 1 << 16;
+
+function writePieces(path: string, pieces: Iterable<string | Buffer>): void {
+  const file = openSync(path, 'w');
+  try {
+    let chunk = '';
+    for (const piece of pieces) {
+      if (typeof piece === 'string') chunk += piece;
+      if (typeof piece === 'string' && chunk.length < CHUNK_LENGTH) continue;
+      writeFileSync(file, chunk);
+      if (typeof piece !== 'string') writeFileSync(file, piece);
+      chunk = '';
+    }
+    writeFileSync(file, chunk);
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** An artifact of an earlier invocation. `hint` says how to get one. */
+export function readJsonArtifact(path: string, hint: string): unknown {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8'));
+  } catch (error) {
+    throw new WhError({ code: 'bad-artifact', message: `Can't read ${path}: ${messageOf(error)}`, hint });
+  }
+}
