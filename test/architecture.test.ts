@@ -9,6 +9,7 @@ const STAGES = [
   'diagnostics',
   'calendar',
   'template',
+  'sql',
   'project',
   'engine',
   'compile',

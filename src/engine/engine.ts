@@ -1,3 +1,4 @@
+import type { SqlDialect } from '../sql/index.ts';
 import type { Loader } from './loader.ts';
 import type { Column, Relation, RelationKind } from './relation.ts';
 import type { QueryResult } from './result.ts';
@@ -34,6 +35,8 @@ export type Feature =
 
 /** The little SQL that differs between engines and isn't a `Write`. */
 export interface Dialect {
+  /** How to lex and parse SQL that is written for the engine. */
+  readonly syntax: SqlDialect;
   quoteName(name: string): string;
   quoteText(text: string): string;
   relationName(relation: Relation): string;

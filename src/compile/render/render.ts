@@ -1,6 +1,7 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { locate, type Location } from '../../diagnostics/location.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
+import type { SqlDialect } from '../../sql/index.ts';
 import {
   callAsync,
   hasJinja,
@@ -29,6 +30,7 @@ const templates = new WeakMap<Node, Template>();
 export class Render {
   readonly context: Context;
   private readonly phase: RenderPhase;
+  private readonly syntax: SqlDialect;
 
   constructor(
     private readonly rendering: Rendering,
@@ -38,6 +40,7 @@ export class Render {
       session: () => request.options.session(),
       complete: async (sql) => (await this.complete({ sql, locate: () => ({ file: '<query>' }) })).sql,
     };
+    this.syntax = rendering.setup.engine.dialect.syntax;
     this.phase = new RenderPhase(rendering, request, database);
     this.context = new Context(rendering.setup, this.phase);
   }
@@ -50,7 +53,7 @@ export class Render {
     const { setup } = this.rendering;
     const rendered = await this.select(node);
     if (
-      isBlank(rendered.sql) &&
+      isBlank(rendered.sql, this.syntax) &&
       isStrict(setup, node.packageName) &&
       node.kind !== 'analysis' &&
       !materializationOf(setup, node)
@@ -82,7 +85,7 @@ export class Render {
 
   private async text(template: Template, globals: Globals = this.context.globals): Promise<RenderedSql> {
     const rendered = await renderAsync(template, globals, this.context.templateOptions);
-    return { sql: embeddable(rendered.text), locate: (offset) => locateSite(rendered.siteAt(offset)) };
+    return { sql: embeddable(rendered.text, this.syntax), locate: (offset) => locateSite(rendered.siteAt(offset)) };
   }
 
   private async genericTest(node: TestNode, generic: Generic): Promise<RenderedSql> {
@@ -130,6 +133,6 @@ export class Render {
       }
     };
     await add(this, main);
-    return withCtes(main, ctes);
+    return withCtes(main, ctes, this.syntax);
   }
 }

@@ -1,37 +1,38 @@
 import type { Location } from '../../diagnostics/location.ts';
+import { isTrivia, scanToken, tokenize, type SqlDialect, type Token } from '../../sql/index.ts';
 import type { RenderedSql } from '../compiler.ts';
 
-const COMMENT = String.raw`--[^\n]*|/\*[^]*?\*/`;
-const TOKEN = new RegExp(String.raw`(${COMMENT}|\s+)|'[^']*'|"[^"]*"|\x60[^\x60]*\x60|(\$\w*\$)[^]*?\2|\w+|[^]`, 'g');
-
 /** Without final semicolons, and safe to put between brackets even if it ends in a comment. */
-export function embeddable(text: string): string {
+export function embeddable(text: string, dialect: SqlDialect): string {
   let sql = text.trimEnd();
   if (sql.includes(';')) {
-    let end: number | undefined;
-    for (const { 0: token, 1: blank, index } of sql.matchAll(TOKEN)) {
-      if (blank === undefined) end = token === ';' ? (end ?? index) : undefined;
-    }
-    sql = sql.slice(0, end).trimEnd();
+    const tokens = tokenize(sql, dialect);
+    sql = sql.slice(0, tokens[tokens.findLastIndex(({ key }) => key !== ';') + 1]?.start).trimEnd();
   }
   return sql.includes('--', sql.lastIndexOf('\n')) ? `${sql}\n` : sql;
 }
 
+/** The first token from `start` on that is neither a comment nor whitespace. */
+function nextToken(sql: string, start: number, dialect: SqlDialect): Token | undefined {
+  for (let at = start; at < sql.length;) {
+    const token = scanToken(sql, at, dialect);
+    if (!isTrivia(token)) return token;
+    at = token.end;
+  }
+  return undefined;
+}
+
 /** Whether there is nothing but comments. */
-export function isBlank(sql: string): boolean {
-  for (const [, blank] of sql.matchAll(TOKEN)) if (blank === undefined) return false;
-  return true;
+export function isBlank(sql: string, dialect: SqlDialect): boolean {
+  return nextToken(sql, 0, dialect) === undefined;
 }
 
 /** Where the first entry of the statement's `with` begins, if it has one. */
-function withListStart(sql: string): number | undefined {
-  let start: number | undefined;
-  for (const { 0: token, 1: blank, index } of sql.matchAll(TOKEN)) {
-    if (blank !== undefined) continue;
-    if (token.toLowerCase() !== (start === undefined ? 'with' : 'recursive')) break;
-    start = index + token.length;
-  }
-  return start;
+function withListStart(sql: string, dialect: SqlDialect): number | undefined {
+  const first = nextToken(sql, 0, dialect);
+  if (first?.key !== 'with') return undefined;
+  const second = nextToken(sql, first.end, dialect);
+  return (second?.key === 'recursive' ? second : first).end;
 }
 
 export interface Cte {
@@ -40,9 +41,9 @@ export interface Cte {
 }
 
 /** The statement with `ctes` at the head of its `with`. */
-export function withCtes(main: RenderedSql, ctes: readonly Cte[]): RenderedSql {
+export function withCtes(main: RenderedSql, ctes: readonly Cte[], dialect: SqlDialect): RenderedSql {
   if (ctes.length === 0) return main;
-  const split = withListStart(main.sql);
+  const split = withListStart(main.sql, dialect);
   const pieces: { readonly start: number; locate(offset: number): Location }[] = [];
   let sql = '';
   const append = (text: string, locate: (offset: number) => Location): void => {

@@ -12,6 +12,7 @@ export function quoteText(text: string): string {
 /** Names always carry their database: a schema named like the database file is ambiguous without it. */
 export function duckdbDialect(defaultDatabase: string): Dialect {
   return {
+    syntax: 'duckdb',
     quoteName,
     quoteText,
     relationName: ({ database, schema, name }) => [database ?? defaultDatabase, schema, name].map(quoteName).join('.'),

@@ -43,6 +43,7 @@ export function aliased(from: string, name: string): string {
 
 export function sparkDialect(target: SparkTarget): Dialect {
   return {
+    syntax: 'spark',
     quoteName,
     quoteText,
     relationName: (relation) => fullName(placeOf(target, relation)),
