@@ -7,7 +7,7 @@ import { locatePlace } from './place.ts';
 import type { WrittenTarget } from './profiles.ts';
 import type { Project, ProjectOptions } from './project.ts';
 import { duckDbTargetSchema, type DuckDbSettings } from './schema/duckdb-target.ts';
-import { sparkTarget } from './spark-target.ts';
+import { readSparkTarget } from './spark-profile.ts';
 import type { DuckDbTarget, Target } from './target.ts';
 import { locator, validate, type Checking } from './validate.ts';
 
@@ -27,7 +27,7 @@ export function readTarget(
   checking: Checking,
 ): ResolvedTarget | undefined {
   registerSecrets(written.data);
-  const target = checkTarget(written, root, options, checking);
+  const target = checkTarget(written, root, options, { ...checking, namesAllUnknown: true });
   if (!target) return undefined;
   const threads = options.threads ?? target.threads ?? (written.profile === undefined ? 4 : 1);
   const { name, type, schema, database = null } = target;
@@ -76,27 +76,15 @@ function checkTarget(
   return settings && duckDbTarget(written, settings, root, options.database);
 }
 
-function checkSparkTarget(
-  { name, data, place }: WrittenTarget,
-  options: ProjectOptions,
-  checking: Checking,
-): Target | undefined {
+function checkSparkTarget(written: WrittenTarget, options: ProjectOptions, checking: Checking): Target | undefined {
+  const { name } = written;
   if (options.database !== undefined) {
     throw new WhError({
       code: 'invalid-option',
       message: `--database names a DuckDB file, but the target "${name}" is Spark`,
     });
   }
-  if ((data['method'] ?? 'thrift') !== 'thrift') {
-    const message = 'wh reaches Spark only through its Thrift server';
-    throw new WhError({
-      code: 'unsupported-adapter',
-      message,
-      hint: 'Use "method: thrift".',
-      location: locatePlace(place, 'method'),
-    });
-  }
-  const settings = validate(sparkTarget, stated(omit(data, ['method'])), locator(place), checking);
+  const settings = readSparkTarget(written, checking);
   return settings && { ...settings, name };
 }
 

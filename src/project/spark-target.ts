@@ -11,6 +11,10 @@ const settings = z.strictObject({
   port: z.coerce.number().int().min(1).max(65_535).default(10_000),
   user: text.optional(),
   password: text.optional(),
+  auth: z
+    .enum(['NONE', 'LDAP', 'CUSTOM', 'NOSASL'])
+    .optional()
+    .describe("The server's hive.server2.authentication. All but NOSASL send the user and the password."),
   tls: flag.default(false).describe("Encrypts the connection and verifies the server's certificate."),
   tls_ca: z.string().optional().describe('A PEM file with the authority to trust. Needs `tls`.'),
   schema: z.string().min(1).default('default').describe('The database of models that name no other.'),
@@ -29,6 +33,10 @@ const settings = z.strictObject({
 /** A target of `type: spark`: a Spark Thrift server, and how tables are stored there. */
 export const sparkTarget = settings
   .refine(({ tls, tls_ca }) => tls || tls_ca === undefined, { path: ['tls_ca'], error: 'It needs tls: true.' })
+  .refine(({ auth, password }) => auth !== 'NOSASL' || !password, {
+    path: ['password'],
+    error: 'A server with auth: NOSASL takes no password.',
+  })
   .refine(({ file_format, compression }) => compression !== (file_format === 'orc' ? 'gzip' : 'zlib'), {
     path: ['compression'],
     error: 'Parquet has gzip, and ORC has zlib.',

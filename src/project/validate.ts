@@ -12,6 +12,8 @@ export interface Checking {
   readonly problems: Problems;
   /** What an unknown setting gives. With `warning`, only one that looks like a slip is mentioned. */
   readonly unknown: 'error' | 'warning' | 'ignore';
+  /** Whether every unknown setting gets its warning, as those of a connection must. */
+  readonly namesAllUnknown?: boolean;
 }
 
 export type Locator = (path: KeyPath) => Location;
@@ -68,13 +70,14 @@ export function reportUnknown(
   key: string,
   known: readonly string[],
   at: () => Location,
-  { problems, unknown }: Checking,
+  { problems, unknown, namesAllUnknown }: Checking,
   otherwise = `The settings here are ${known.join(', ')}.`,
 ): void {
   if (unknown === 'ignore') return;
   const guess = guessAt(key, known);
-  if (unknown === 'warning' && guess === undefined) return;
-  const message = `Unknown setting "${key}"`;
+  const isPassedOver = unknown === 'warning' && guess === undefined;
+  if (isPassedOver && !namesAllUnknown) return;
+  const message = isPassedOver ? `wh has no setting "${key}", so it has no effect` : `Unknown setting "${key}"`;
   problems.add({ code: 'unknown-setting', message, hint: guess ?? otherwise, location: at(), severity: unknown });
 }
 

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { DuckDbTarget } from '../../project/target.ts';
 import type { OpenOptions } from '../engine.ts';
 import { toSqlError } from './errors.ts';
+import { whenUnlocked } from './lock-wait.ts';
 
 export interface DatabaseFile {
   readonly instance: DuckDBInstance;
@@ -15,8 +15,6 @@ export interface DatabaseFile {
   hasLog(): boolean;
   close(): void;
 }
-
-const RETRY_MS = 100;
 
 /** The file lock belongs to the process, so a second instance in it would get in, and its closing would drop the lock. */
 const openHere = new Set<string>();
@@ -28,7 +26,7 @@ export async function openDatabaseFile(target: DuckDbTarget, options: OpenOption
     const instance = await create(absent ? ':memory:' : target.path, configuration(target));
     return { instance, absent, hasLog: () => false, close: () => instance.closeSync() };
   }
-  const instance = await waitForLock(target, options);
+  const instance = await whenUnlocked(target.path, target, options, () => openAlone(target, options.access));
   const close = (): void => {
     instance.closeSync();
     openHere.delete(target.path);
@@ -37,28 +35,8 @@ export async function openDatabaseFile(target: DuckDbTarget, options: OpenOption
   return { instance, absent, hasLog, close };
 }
 
-async function waitForLock(target: DuckDbTarget, { access, onWait, signal }: OpenOptions): Promise<DuckDBInstance> {
-  const deadline = Date.now() + target.lock_timeout * 1000;
-  for (let attempt = 0; ; attempt++) {
-    const opened = await tryToOpen(target, access);
-    if (opened instanceof DuckDBInstance) return opened;
-    if (Date.now() >= deadline || signal?.aborted) {
-      throw new WhError({
-        code: 'locked',
-        message: `${target.path} is in use by ${opened.holder}.`,
-        hint: `Try again when that has ended, or raise the target's lock_timeout (now ${target.lock_timeout} seconds).`,
-      });
-    }
-    if (attempt === 0) onWait?.(opened.holder);
-    await sleep(RETRY_MS);
-  }
-}
-
-async function tryToOpen(
-  target: DuckDbTarget,
-  access: OpenOptions['access'],
-): Promise<DuckDBInstance | { holder: string }> {
-  if (openHere.has(target.path)) return { holder: `this process (PID ${process.pid})` };
+async function openAlone(target: DuckDbTarget, access: OpenOptions['access']): Promise<DuckDBInstance> {
+  if (openHere.has(target.path)) throw new Error(`The file is already open in this process (PID ${process.pid}).`);
   openHere.add(target.path);
   try {
     mkdirSync(dirname(target.path), { recursive: true });
@@ -68,9 +46,7 @@ async function tryToOpen(
     });
   } catch (error) {
     openHere.delete(target.path);
-    const message = messageOf(error);
-    if (!/Could not set lock|already open in/.test(message)) throw error;
-    return { holder: /(?:held|open) in\s+(.*?\(PID \d+\))/s.exec(message)?.[1] ?? 'another process' };
+    throw error;
   }
 }
 

@@ -1,9 +1,11 @@
 import type { DuckDbTarget } from '../../project/target.ts';
-import type { EngineOptions } from '../engine.ts';
+import type { EngineOptions, OpenOptions } from '../engine.ts';
+import type { Connection } from './connection.ts';
 import { quoteName, quoteText } from './dialect.ts';
+import { whenUnlocked } from './lock-wait.ts';
 
-/** What a target asks of the database as a whole, once it is open. */
-export function databaseSetup(target: DuckDbTarget): string[] {
+/** Gives a database that has just been opened the target's extensions, secrets and attachments. */
+export async function setUpDatabase(connection: Connection, target: DuckDbTarget, options: OpenOptions): Promise<void> {
   const extensions = target.extensions.flatMap(({ name, repo }) => {
     const source = repo === undefined ? '' : ` from ${/^\w+$/.test(repo) ? repo : quoteText(repo)}`;
     return [...(BUILT_IN.has(name) ? [] : [`install ${quoteText(name)}${source}`]), `load ${quoteText(name)}`];
@@ -12,20 +14,35 @@ export function databaseSetup(target: DuckDbTarget): string[] {
     const label = quoteName(typeof name === 'string' ? name : `_wh_secret_${index + 1}`);
     return `create or replace ${persistent === true ? 'persistent ' : ''}secret ${label} (${optionList(fields)})`;
   });
-  const attachments = target.attach.map(({ path, alias, options, ...fields }) => {
-    const list = optionList({ ...fields, ...options });
-    return `attach if not exists ${quoteText(path)}${alias ? ` as ${quoteName(alias)}` : ''}${list && ` (${list})`}`;
-  });
-  return [...extensions, ...secrets, ...attachments];
+  for (const statement of [...extensions, ...secrets]) await connection.run(statement);
+  for (const { path, alias, options: further, ...fields } of target.attach) {
+    const list = optionList({ ...fields, ...further });
+    const attach = `attach if not exists ${quoteText(path)}${alias ? ` as ${quoteName(alias)}` : ''}${list && ` (${list})`}`;
+    await whenUnlocked(path, target, options, () => connection.run(attach));
+  }
 }
 
-/** The target's own settings come last, so that they win. */
-export function connectionSetup(target: DuckDbTarget, { root, timeZone }: EngineOptions): string[] {
-  const settings = { errors_as_json: true, file_search_path: root, TimeZone: timeZone, ...target.settings };
-  return Object.entries(settings)
+/**
+ * Applies the settings on the first connection, and gives the statements that each further connection needs. Those of
+ * the whole database aren't among them, because some, such as `temp_directory`, can't be set again once they are in use.
+ */
+export async function applySettings(
+  connection: Connection,
+  target: DuckDbTarget,
+  { root, timeZone }: EngineOptions,
+): Promise<string[]> {
+  // The target's own settings come last, so that they win.
+  const all = { errors_as_json: true, file_search_path: root, TimeZone: timeZone, ...target.settings };
+  const settings = Object.entries(all)
     .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => `set ${quoteName(name)} = ${literal(value)}`);
+    .map(([name, value]) => ({ name, statement: `set ${quoteName(name)} = ${literal(value)}` }));
+  await connection.run(settings.map(({ statement }) => statement).join(';\n'));
+  // A setting shows the scope in which it was set only after it has been.
+  const wide = Object.keys(target.settings).length === 0 ? [] : (await connection.rows(DATABASE_WIDE)).flat();
+  return settings.filter(({ name }) => !wide.includes(name.toLowerCase())).map(({ statement }) => statement);
 }
+
+const DATABASE_WIDE = `select lower(unnest([name] || aliases)) from duckdb_settings() where scope = 'GLOBAL'`;
 
 /** Installing one of these would go to the network for nothing. */
 const BUILT_IN = new Set(['json', 'parquet', 'icu']);

@@ -7,7 +7,7 @@ import { Connection } from './connection.ts';
 import { type DatabaseFile, openDatabaseFile } from './database-file.ts';
 import { duckdbDialect, quoteName } from './dialect.ts';
 import { DuckDbSession, type Shared } from './session.ts';
-import { connectionSetup, databaseSetup } from './setup.ts';
+import { applySettings, setUpDatabase } from './setup.ts';
 import { StateTable } from './state-table.ts';
 
 type Options = EngineOptions & OpenOptions;
@@ -15,17 +15,18 @@ type Options = EngineOptions & OpenOptions;
 export async function openWarehouse(target: DuckDbTarget, options: Options): Promise<Warehouse> {
   const file = await openDatabaseFile(target, options);
   const connection = new Connection(await file.instance.connect());
-  const setup = connectionSetup(target, options);
-  const standIn = file.absent ? [`attach if not exists ':memory:' as ${quoteName(target.database)}`] : [];
+  const standIn = `attach if not exists ':memory:' as ${quoteName(target.database)}`;
   const use = file.absent ? [`use ${quoteName(target.database)}`] : [];
   try {
-    await connection.run([...databaseSetup(target), ...standIn, ...use, ...setup].join(';\n'));
+    await setUpDatabase(connection, target, options);
+    if (file.absent) await connection.run([standIn, ...use].join(';\n'));
+    const settings = await applySettings(connection, target, options);
+    return new DuckDbWarehouse(file, connection, [...use, ...settings].join(';\n'), target, options);
   } catch (error) {
     connection.close();
     file.close();
     throw error;
   }
-  return new DuckDbWarehouse(file, connection, [...use, ...setup].join(';\n'), target, options);
 }
 
 class DuckDbWarehouse implements Warehouse {

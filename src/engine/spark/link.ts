@@ -1,5 +1,6 @@
+import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import type { Socket } from 'node:net';
+import { isIP, type Socket } from 'node:net';
 import type { HiveDriver } from 'hive-driver';
 import type { Status } from 'hive-driver/dist/hive/Types/index.js';
 import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
@@ -33,21 +34,25 @@ export class Link {
     const { host, port, user, password } = target;
     const address = `${host}:${port}`;
     const client = new HiveClient(thrift.TCLIService, thrift.TCLIService_types);
-    const login = new auth.PlainTcpAuthentication({ username: user ?? 'wh', password: password || 'none' });
+    const login =
+      target.auth === 'NOSASL'
+        ? new auth.NoSaslAuthentication()
+        : new auth.PlainTcpAuthentication({ username: user ?? 'wh', password: password || 'none' });
     let socket!: Socket;
     try {
       await client.connect({ host, port, options: await tlsOptions(target) }, new connections.TcpConnection(), {
         authenticate: (transport) => {
           const loggedIn = login.authenticate(transport);
           socket = transport.getTransport();
-          return Promise.race([loggedIn, hangUp(socket)]);
+          const ready = Promise.all([loggedIn, once(socket, target.tls ? 'secureConnect' : 'connect')]);
+          return Promise.race([ready.then(() => transport), hangUp(socket)]);
         },
       });
     } catch (error) {
       throw new WhError({
         code: 'spark-connect',
         message: `Can't connect to Spark at ${address}: ${messageOf(error)}`,
-        hint: 'Check that the Thrift server runs in binary mode, and the host, port, user, password and tls of the target.',
+        hint: 'Check that the Thrift server runs in binary mode, and the host, port, user, password, auth, tls and tls_ca of the target.',
       });
     }
     const link = new Link(new HiveDriver(thrift.TCLIService_types, client.getClient()), socket, address);
@@ -94,10 +99,11 @@ export class Link {
   }
 }
 
-/** Left to itself, the driver accepts any certificate. */
-async function tlsOptions({ tls, tls_ca }: SparkTarget): Promise<Record<string, unknown>> {
+/** Left to itself, the driver accepts any certificate, and doesn't tell a proxy which server it wants. */
+async function tlsOptions({ host, tls, tls_ca }: SparkTarget): Promise<Record<string, unknown>> {
   if (!tls) return {};
-  return { ssl: true, rejectUnauthorized: true, ca: tls_ca === undefined ? undefined : await readFile(tls_ca) };
+  const ca = tls_ca === undefined ? undefined : await readFile(tls_ca);
+  return { ssl: true, rejectUnauthorized: true, ca, servername: isIP(host) ? undefined : host };
 }
 
 /** Fails when a server closes the line or stays silent instead of answering the login. */

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { SparkTarget } from '../../project/spark-target.ts';
 import type { OpenOptions } from '../engine.ts';
+import { Beacon } from './beacon.ts';
 import { isNotFound, namesIn } from './catalog.ts';
 import { fullName, quoteText, stateSchemaOf } from './dialect.ts';
 import { cancelled, type Server } from './server.ts';
@@ -17,6 +18,7 @@ interface Claim {
   readonly holder: string;
   /** Which server the holder talks to, and a statement that this server knows as long as the holder is connected. */
   readonly server: string;
+  /** Empty where the server forgets statements too soon for that. */
   readonly beacon: string;
   /** In milliseconds. */
   readonly lease: string;
@@ -35,6 +37,7 @@ export class Lock {
   readonly #name = PREFIX + randomBytes(8).toString('hex');
   readonly #leaseMs: number;
   readonly #heard = new Map<string, { readonly beat: string; readonly at: number }>();
+  readonly #beacon: Beacon;
   #beatAt = 0;
   #timer: NodeJS.Timeout | undefined;
 
@@ -43,13 +46,13 @@ export class Lock {
     this.#target = target;
     this.#schema = stateSchemaOf(target);
     this.#leaseMs = target.lock_lease * 1000;
+    this.#beacon = new Beacon(server, this.#leaseMs);
   }
 
   async acquire({ onWait, signal }: OpenOptions): Promise<void> {
-    const own: Claim = {
+    const own: Omit<Claim, 'beacon'> = {
       holder: `process ${process.pid} on ${hostname()}, since ${new Date().toISOString()}`,
       server: (await this.#server.rows('set spark.app.id'))[0]?.[1] ?? '',
-      beacon: await this.#server.beacon(),
       lease: String(this.#leaseMs),
       beat: '0',
     };
@@ -88,8 +91,10 @@ export class Lock {
   }
 
   /** Gives the rival, if the claim had to be withdrawn. */
-  async #claim(own: Claim): Promise<Claim | undefined> {
-    const properties = Object.entries(own).map(([key, value]) => `'wh.${key}' = ${quoteText(value)}`);
+  async #claim(own: Omit<Claim, 'beacon'>): Promise<Claim | undefined> {
+    const properties = Object.entries({ ...own, beacon: await this.#beacon.ticket() }).map(
+      ([key, value]) => `'wh.${key}' = ${quoteText(value)}`,
+    );
     this.#beatAt = performance.now();
     await this.#server.run(
       `create view ${this.#view(this.#name)} tblproperties (${properties.join(', ')}) as select 1 as held`,
@@ -100,12 +105,12 @@ export class Lock {
   }
 
   /** Removes the dead claims that it comes across. */
-  async #findRival(own: Claim): Promise<Claim | undefined> {
+  async #findRival(own: Pick<Claim, 'server'>): Promise<Claim | undefined> {
     const names = await namesIn(this.#server, 'views', { schema: this.#schema });
     for (const name of names.filter((each) => each.startsWith(PREFIX) && each !== this.#name)) {
       const claim = await this.#read(name);
       if (!claim) continue;
-      const hasEnded = claim.server === own.server && !(await this.#server.knows(claim.beacon));
+      const hasEnded = claim.server === own.server && claim.beacon !== '' && !(await this.#server.knows(claim.beacon));
       if (!hasEnded && !this.#isSilent(name, claim)) return claim;
       await this.#drop(name);
     }
@@ -138,7 +143,8 @@ export class Lock {
 
   async #beat(): Promise<void> {
     const now = performance.now();
-    await this.#server.run(`alter view ${this.#view(this.#name)} set tblproperties ('wh.beat' = '${now}')`);
+    const properties = `'wh.beat' = '${now}', 'wh.beacon' = '${await this.#beacon.ticket()}'`;
+    await this.#server.run(`alter view ${this.#view(this.#name)} set tblproperties (${properties})`);
     this.#beatAt = now;
   }
 

@@ -59,7 +59,12 @@ export class Server implements Statements {
   static async connect(target: SparkTarget): Promise<Server> {
     const home = await Link.open(target);
     try {
-      const opened = await home.call((driver) => driver.openSession({ client_protocol: PROTOCOL_V10 }));
+      // Without SASL, this is the only place where the server learns the user.
+      const request = {
+        client_protocol: PROTOCOL_V10,
+        ...(target.auth === 'NOSASL' && { username: target.user ?? 'wh' }),
+      };
+      const opened = await home.call((driver) => driver.openSession(request));
       return new Server(target, home, opened.sessionHandle);
     } catch (error) {
       home.close();
@@ -93,7 +98,7 @@ export class Server implements Statements {
     return changed;
   }
 
-  /** A statement that is never closed, so that the server knows its ticket exactly as long as this session lasts. */
+  /** A statement that is never closed, so that the server knows its ticket until this session ends or it expires. */
   async beacon(): Promise<Ticket> {
     const request = { sessionHandle: this.#sessionHandle, statement: 'set spark.app.id' };
     return ticketOf((await this.#home.call((driver) => driver.executeStatement(request))).operationHandle);

@@ -5,6 +5,7 @@ import { wh } from '../../support/project.ts';
 import { freePort } from '../mariadb.ts';
 import { type GetSpark, source, SparkProject } from './project.ts';
 import { Relay } from './relay.ts';
+import { startSpark } from './server.ts';
 
 const ONE_DAY = { end_date: '2022-06-08' };
 const table = (select: string) => ({ 'models/m.sql': `{{ config(materialized='table') }} ${select}` });
@@ -117,6 +118,29 @@ export function faults(spark: GetSpark) {
     expect(await project.values("select * from {{ ref('m') }}")).toEqual([[2]]);
   });
 
+  it('keeps its lock on a server that forgets idle statements, and logs in to one without SASL', async () => {
+    const forgetful = await startSpark(process.env['SPARK_HOME']!, [
+      'hive.server2.authentication=NOSASL',
+      'hive.server2.idle.operation.timeout=10s',
+      'hive.server2.session.check.interval=3s',
+    ]);
+    onTestFinished(() => forgetful.stop());
+    const relay = await relayTo(() => forgetful);
+    // With the short lease the statement that shows the holder alive is renewed, and with the long one there is none.
+    for (const lock_lease of [5, 60]) {
+      const target = { port: relay.port, auth: 'NOSASL', lock_lease, lock_timeout: 25 };
+      const project = new SparkProject(forgetful, table(ENDLESS), ONE_DAY, target);
+      const started = relay.sent(STAGING_ENDLESS);
+      const stop = new AbortController();
+      const first = wh(project.argv('run'), { signal: stop.signal });
+      await started;
+      const second = await project.write(table('select 2 as n')).wh('run');
+      stop.abort();
+      await first;
+      expect(second.output).toContain('Another run is writing');
+    }
+  });
+
   it('refuses state of a newer format', async () => {
     const project = new SparkProject(spark(), table('select 1 as n'), ONE_DAY);
     await project.ok('run');
@@ -126,14 +150,18 @@ export function faults(spark: GetSpark) {
 
   it("verifies the server's certificate, and says why it can't connect", async () => {
     const project = new SparkProject(spark(), {});
-    const subject = ['-subj', '/CN=localhost', '-addext', 'subjectAltName=IP:127.0.0.1'];
+    const subject = ['-subj', '/CN=localhost', '-addext', 'subjectAltName=IP:127.0.0.1,DNS:localhost'];
     execFileSync(
       'openssl',
       ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', 'key.pem', '-out', 'ca.pem', ...subject],
       { cwd: project.root, stdio: 'pipe' },
     );
+    const asked = new Set<unknown>();
     const relay = await relayTo(spark, (accept) =>
-      createServer({ key: project.read('key.pem'), cert: project.read('ca.pem') }, accept),
+      createServer({ key: project.read('key.pem'), cert: project.read('ca.pem') }, accept).on(
+        'secureConnection',
+        ({ servername }) => asked.add(servername),
+      ),
     );
     const show = async (target: object) =>
       (await project.configure({}, target).wh('show --inline', "select 'reached' as a")).output;
@@ -141,6 +169,8 @@ export function faults(spark: GetSpark) {
     expect(await show({ port: relay.port, tls: true, tls_ca: 'ca.pem', user: 'me', password: 'sesame' })).toContain(
       'reached',
     );
+    expect(await show({ host: 'localhost', port: relay.port, use_ssl: true, tls_ca: 'ca.pem' })).toContain('reached');
+    expect(asked).toContain('localhost');
     expect(await show({ port: relay.port, tls: true })).toMatch(/Can't connect to Spark.*self-signed certificate/);
     expect(await show({ port: relay.port })).toContain("Can't connect to Spark");
     expect(await show({ port: await freePort() })).toMatch(/Can't connect to Spark.*ECONNREFUSED/);

@@ -19,7 +19,7 @@ export interface Spark {
 }
 
 /** Starts a Thrift server with an empty metastore, on loopback. */
-export async function startSpark(home: string): Promise<Spark> {
+export async function startSpark(home: string, hiveSettings: readonly string[] = []): Promise<Spark> {
   const folder = mkdtempSync(join(tmpdir(), 'wh-spark-'));
   const port = await freePort();
   const logPath = join(folder, 'log');
@@ -39,6 +39,7 @@ export async function startSpark(home: string): Promise<Spark> {
     ['spark-internal'],
     ['--hiveconf', 'hive.server2.thrift.bind.host=127.0.0.1'],
     ['--hiveconf', `hive.server2.thrift.port=${port}`],
+    ...hiveSettings.map((setting) => ['--hiveconf', setting]),
   ];
   const env = { ...process.env, SPARK_HOME: home, SPARK_LOCAL_IP: '127.0.0.1', LC_ALL: 'C.UTF-8' };
   const server = spawn(join(home, 'bin/spark-submit'), options.flat(), {
