@@ -7,7 +7,17 @@ const FOR_NODE = {
   platform: 'node',
   target: 'node20',
   // The first holds native code. The others are loaded so seldom that bundling them would gain nothing.
-  external: ['@duckdb/node-bindings', 'chokidar', 'hive-driver', 'mysql2', 'tar'],
+  external: [
+    '@duckdb/node-bindings',
+    'chokidar',
+    'hive-driver',
+    'hucre',
+    'mysql2',
+    'pg',
+    'pg-copy-streams',
+    'tar',
+    'unbzip2-stream',
+  ],
   logLevel: 'warning',
 };
 
