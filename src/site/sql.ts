@@ -4,6 +4,7 @@ import type { Node } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { describeColumns } from '../analyze/index.ts';
 import { hasSql } from '../inspect/compile.ts';
+import { tokenize, type SqlDialect } from '../sql/index.ts';
 import { withLazySession, withoutWaiting } from '../workspace/connect.ts';
 import { analysisOptionsOf } from '../run/context.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -64,14 +65,14 @@ function analyse(
 }
 
 async function compile(
-  { compiler }: Workspace,
+  { compiler, engine }: Workspace,
   node: Node,
   options: RenderOptions,
 ): Promise<Omit<SqlFacts, 'columns'>> {
   if (node.unsupported !== undefined) return { problem: node.unsupported };
   if (!hasSql(node)) return {};
   try {
-    return { compiled: withoutBlankRuns((await compiler.render(node, options)).sql) };
+    return { compiled: withoutBlankRuns((await compiler.render(node, options)).sql, engine.dialect.syntax) };
   } catch (error) {
     if (!(error instanceof WhError)) throw error;
     return { problem: `Its SQL couldn't be compiled: ${error.message}` };
@@ -79,6 +80,9 @@ async function compile(
 }
 
 /** Jinja's tags leave empty lines behind. Those inside a quoted text are part of the query, and stay. */
-function withoutBlankRuns(sql: string): string {
-  return sql.replace(/(--.*|'[^']*'|"[^"]*")|\n(?:[ \t]*\n){2,}/g, (_, kept?: string) => kept ?? '\n\n').trim();
+function withoutBlankRuns(sql: string, dialect: SqlDialect): string {
+  return tokenize(sql, dialect, { trivia: true })
+    .map(({ kind, text }) => (kind === 'space' ? text.replace(/\n(?:[ \t]*\n){2,}/g, '\n\n') : text))
+    .join('')
+    .trim();
 }

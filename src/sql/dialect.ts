@@ -1,9 +1,12 @@
-export type SqlDialect = 'duckdb' | 'spark' | 'hive';
+/** `spark-ansi` is Spark SQL with `spark.sql.ansi.doubleQuotedIdentifiers`, where `"a"` is a name and not a string. */
+export type SqlDialect = 'duckdb' | 'spark' | 'spark-ansi' | 'hive';
 
 /** How a dialect's text falls into tokens. The patterns are sticky. */
 export interface Lexicon {
   /** The quote around names. Any other quote starts a string. */
   readonly nameQuote: '"' | '`';
+  /** Whether double quotes make a name too. They still end as a string does. */
+  readonly doubleQuotedNames: boolean;
   /** Letters that belong to the string whose quote follows them, in lower case. */
   readonly stringPrefixes: string;
   /** Whether a backslash escapes in a string without a prefix. */
@@ -31,6 +34,7 @@ const DUCKDB_SYMBOL = new RegExp(
 
 const HIVE: Lexicon = {
   nameQuote: '`',
+  doubleQuotedNames: false,
   stringPrefixes: '',
   backslashEscapes: true,
   doubledQuotes: false,
@@ -42,9 +46,19 @@ const HIVE: Lexicon = {
   longSymbol: /<=>|<>|[<>!=]=|\|\|/y,
 };
 
+const SPARK: Lexicon = {
+  ...HIVE,
+  stringPrefixes: 'rx',
+  doubledQuotes: true,
+  nestedComments: true,
+  number: /\d+[lsy](?!\w)|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?:(?:b?d|f)(?!\w))?/iy,
+  longSymbol: /<=>|<>|[<>!=]=|![<>]|\|\||->|=>|::|<<|>>>?/y,
+};
+
 export const LEXICONS: Readonly<Record<SqlDialect, Lexicon>> = {
   duckdb: {
     nameQuote: '"',
+    doubleQuotedNames: true,
     stringPrefixes: 'ebxn',
     backslashEscapes: false,
     doubledQuotes: true,
@@ -55,13 +69,7 @@ export const LEXICONS: Readonly<Record<SqlDialect, Lexicon>> = {
     number: /(?:\d(?:_?\d)*(?:\.(?!\.)(?:\d(?:_?\d)*)?)?|\.\d(?:_?\d)*)(?:e[-+]?\d(?:_?\d)*)?/iy,
     longSymbol: DUCKDB_SYMBOL,
   },
-  spark: {
-    ...HIVE,
-    stringPrefixes: 'rx',
-    doubledQuotes: true,
-    nestedComments: true,
-    number: /\d+[lsy](?!\w)|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?(?:(?:b?d|f)(?!\w))?/iy,
-    longSymbol: /<=>|<>|[<>!=]=|![<>]|\|\||->|=>|::|<<|>>>?/y,
-  },
+  spark: SPARK,
+  'spark-ansi': { ...SPARK, doubleQuotedNames: true },
   hive: HIVE,
 };

@@ -4,7 +4,7 @@
  */
 export type { SqlDialect } from './dialect.ts';
 export { isTrivia, scanToken, tokenize, type Range, type Token, type TokenKind } from './lexer.ts';
-export { parseQuery, type ParsedQuery } from './parser/parser.ts';
+export { parseQuery, parseTypeName, type ParsedQuery } from './parser/parser.ts';
 export type { SyntaxProblem } from './parser/cursor.ts';
 export { codeTokens, splitStatements } from './script.ts';
 export { tablesOf } from './tables.ts';

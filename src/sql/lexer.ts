@@ -75,8 +75,10 @@ export function scanToken(text: string, start: number, dialect: SqlDialect): Tok
     case lexicon.nameQuote:
       return token('quoted-name', text, start, quotedEnd(text, start, false));
     case "'":
-    case '"':
-      return token('string', text, start, quotedEnd(text, start, lexicon.backslashEscapes));
+    case '"': {
+      const kind = character === '"' && lexicon.doubleQuotedNames ? 'quoted-name' : 'string';
+      return token(kind, text, start, quotedEnd(text, start, lexicon.backslashEscapes));
+    }
     case '-':
       if (next === '-') return token('comment', text, start, matchEnd(LINE_COMMENT, text, start));
       break;

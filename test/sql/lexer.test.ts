@@ -17,6 +17,7 @@ test.each<[SqlDialect, string, string[]]>([
   ['hive', '`a``b` "c\\"" /*+ mapjoin(t) */', ['quoted-name `a``b`', 'string "c\\""', 'hint /*+ mapjoin(t) */']],
   ['hive', '7d_sum t.1st 10L 1.5BD', ['word 7d_sum', 'word t', 'symbol .', 'word 1st', 'number 10L', 'number 1.5BD']],
   ['hive', '/* a /* b */ c', ['comment /* a /* b */', 'word c']],
+  ['spark-ansi', '"a\\"" `b` \'c\'', ['quoted-name "a\\""', 'quoted-name `b`', "string 'c'"]],
   ['spark', `r'\\' x'0A' 1F`, [`string r'\\'`, `string x'0A'`, 'number 1F']],
 ])('%s: %s', (dialect, text, expected) => {
   expect(kinds(text, dialect)).toEqual(expected);

@@ -1,28 +1,36 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { locate, type SourceFile } from '../../diagnostics/location.ts';
+import { tokenize, type SqlDialect } from '../../sql/index.ts';
 
-const TAG = String.raw`\{\{[^]*?\}\}|\{%[^]*?%\}`;
-const PIECE = new RegExp(
-  String.raw`(\{#[^]*?#\}|--[^\n]*|/\*[^]*?\*/)|${TAG}|'(?:${TAG}|[^'{]|\{(?![{%]))*'|\$\{[\w:]+\}`,
-  'g',
-);
+const JINJA = /\{#[^]*?#\}|\{\{[^]*?\}\}|\{%[^]*?%\}/g;
 const SHELL_VARIABLE = /\$\{[a-z_][\w:]*\}|(?<=^')\$[a-z_]\w*(?='$)/i;
-const DAY = /^\{\{-?\s*run_date\s*(?:[-+]\s*\d+\s*)?-?\}\}$/;
-const BEFORE_A_VALUE = /(?:[=<>(,]|\b(?:select|between|and|then|else))\s*$/i;
+const SHELL_VARIABLE_HERE = /\$\{[a-z_][\w:]*\}/iy;
+const DAY_HERE = /\{\{-?\s*run_date\s*(?:[-+]\s*\d+\s*)?-?\}\}/y;
+const BEFORE_A_VALUE = /[=<>(,]$|^(?:select|between|and|then|else)$/;
 
 /** Two ways to write the day that are often valid SQL, and then give wrong rows without an error. */
-export function findDaySlips(file: SourceFile): Diagnostic[] {
+export function findDaySlips(file: SourceFile, dialect: SqlDialect): Diagnostic[] {
   if (!/\$|[^']\{\{-?\s*run_date/.test(file.text)) return [];
-  return [...file.text.matchAll(PIECE)].flatMap(({ 0: piece, 1: comment, index }): Diagnostic[] => {
+  // Each tag becomes a word of its own length, so that the quotes inside it don't confuse the lexer.
+  const sql = file.text.replace(JINJA, (tag) => (tag.startsWith('{#') ? ' ' : '_').repeat(tag.length));
+  const tokens = tokenize(sql, dialect);
+  return tokens.flatMap(({ kind, text, start, end }, index): Diagnostic[] => {
     const warn = (code: string, message: string, hint: string): Diagnostic[] => [
-      { code, severity: 'warning', message, hint, location: locate(file, index) },
+      { code, severity: 'warning', message, hint, location: locate(file, start) },
     ];
-    if (DAY.test(piece) && BEFORE_A_VALUE.test(file.text.slice(Math.max(0, index - 80), index))) {
-      return warn('unquoted-day', 'Without quotes, SQL reads this day as a subtraction.', `Write '${piece}'.`);
+    const day = matchAt(DAY_HERE, file.text, start);
+    if (day !== undefined && BEFORE_A_VALUE.test(tokens[index - 1]?.key ?? '')) {
+      return warn('unquoted-day', 'Without quotes, SQL reads this day as a subtraction.', `Write '${day}'.`);
     }
-    const variable = comment === undefined && !piece.startsWith('{') ? SHELL_VARIABLE.exec(piece)?.[0] : undefined;
+    const isQuoted = kind === 'string' || kind === 'quoted-name';
+    const variable = isQuoted ? SHELL_VARIABLE.exec(text)?.[0] : matchAt(SHELL_VARIABLE_HERE, sql, end - 1);
     if (variable === undefined) return [];
     const hint = "The day is {{ run_date }}, and any other value {{ var('name') }}.";
     return warn('shell-variable', `${variable} looks like a shell variable, and wh leaves it as it is.`, hint);
   });
+}
+
+function matchAt(sticky: RegExp, text: string, offset: number): string | undefined {
+  sticky.lastIndex = offset;
+  return sticky.exec(text)?.[0];
 }

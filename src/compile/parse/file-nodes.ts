@@ -35,7 +35,8 @@ export function parseDefinition(definition: Definition, parsing: Parsing): Draft
   if (!draft) return undefined;
   const { node, references } = draft;
   checkSettings(setup, node, problems);
-  if (node.config.enabled && !isPython && isStrict(setup, packageName)) problems.add(...findDaySlips(file));
+  if (node.config.enabled && !isPython && isStrict(setup, packageName))
+    problems.add(...findDaySlips(file, setup.engine.dialect.syntax));
   const unsupported = node.kind === 'test' ? undefined : whyUnsupported(setup, node);
   if (unsupported !== undefined) Object.assign(node, { unsupported });
 

@@ -1,3 +1,5 @@
+import { parseTypeName } from '../../sql/index.ts';
+
 interface IntegerType {
   readonly name: string;
   readonly signed: boolean;
@@ -43,9 +45,10 @@ export function widerType(stored: string, incoming: string): string | undefined 
 
 /** DuckDB casts a struct field by field, by name, so a struct grows as a table does. */
 function widerStruct(stored: string, incoming: string): string | undefined {
-  const fields = fieldsOf(stored);
+  const [fields, arriving] = [fieldsOf(stored), fieldsOf(incoming)];
+  if (!fields || !arriving) return undefined;
   let changed = false;
-  for (const [key, field] of fieldsOf(incoming)) {
+  for (const [key, field] of arriving) {
     const own = fields.get(key);
     const type = own ? widerType(own.type, field.type) : field.type;
     if (type === undefined) return undefined;
@@ -55,20 +58,17 @@ function widerStruct(stored: string, incoming: string): string | undefined {
   return changed ? `STRUCT(${[...fields.values()].map(({ name, type }) => `${name} ${type}`).join(', ')})` : stored;
 }
 
-/** Keyed by the bare name in lower case. */
-function fieldsOf(struct: string): Map<string, { name: string; type: string }> {
-  const fields: string[][] = [[]];
-  let depth = 0;
-  for (const [token] of struct.slice('STRUCT('.length, -1).matchAll(/(?:"[^"]*")+|'[^']*'|[(),]|[^"'(),\s]+|\s+/g)) {
-    depth += token === '(' ? 1 : token === ')' ? -1 : 0;
-    if (token === ',' && depth === 0) fields.push([]);
-    else if (token.trim() !== '' || fields.at(-1)?.length) fields.at(-1)?.push(token);
-  }
-  return new Map(
-    fields.map(([name = '', ...type]) => [
-      name.replace(/^"|"$/g, '').toLowerCase(),
-      { name, type: type.join('').trim() },
-    ]),
+/** Keyed by the bare name in lower case. Undefined for a struct whose fields have no names. */
+function fieldsOf(struct: string): Map<string, { name: string; type: string }> | undefined {
+  const members = parseTypeName(struct, 'duckdb')?.members;
+  return (
+    members &&
+    new Map(
+      members.map(({ label, start, end }) => [
+        label?.text.toLowerCase() ?? '',
+        { name: struct.slice(start, label?.end), type: struct.slice(label?.end, end).trim() },
+      ]),
+    )
   );
 }
 

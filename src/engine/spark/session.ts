@@ -11,7 +11,7 @@ import { createLoader } from './loader/index.ts';
 import type { Publisher } from './publisher.ts';
 import { describe, query } from './results.ts';
 import { Scratch } from './scratch.ts';
-import { isSelect, splitStatements } from './script.ts';
+import { isSelect, serverCalls } from './script.ts';
 import type { Server, Statements } from './server.ts';
 import { refuseUnsafeSetting } from './settings.ts';
 import type { Traffic } from './traffic.ts';
@@ -68,7 +68,7 @@ export class SparkSession implements Session {
 
   async execute(sql: string): Promise<QueryResult> {
     let result: QueryResult = { columns: [], rows: [] };
-    for (const statement of splitStatements(sql)) {
+    for (const statement of serverCalls(sql)) {
       refuseUnsafeSetting(statement);
       try {
         result = await this.query(statement);

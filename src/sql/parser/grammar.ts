@@ -89,6 +89,28 @@ const HIVE: Grammar = {
   bareFunctions: new Set(['current_date', 'current_timestamp']),
 };
 
+const SPARK: Grammar = {
+  ...HIVE,
+  reserved: words('and as case false from not null or select then true union when where'),
+  powers: powers(
+    [
+      'is between in like ilike rlike regexp',
+      '= == <=> <> != < > <= >= !< !>',
+      '|',
+      '^',
+      '&',
+      '<< >> >>>',
+      '+ - ||',
+      '* / % div',
+    ],
+    { '->': POWER.arrow, '::': POWER.cast, ':': POWER.cast, collate: POWER.cast },
+  ),
+  bareIntervals: false,
+  intersectFirst: true,
+  lateralViewPerTable: false,
+  bareFunctions: new Set(),
+};
+
 export const GRAMMARS: Readonly<Record<SqlDialect, Grammar>> = {
   duckdb: {
     reserved: DUCKDB_RESERVED,
@@ -105,26 +127,7 @@ export const GRAMMARS: Readonly<Record<SqlDialect, Grammar>> = {
     lateralViewPerTable: false,
     bareFunctions: new Set(),
   },
-  spark: {
-    ...HIVE,
-    reserved: words('and as case false from not null or select then true union when where'),
-    powers: powers(
-      [
-        'is between in like ilike rlike regexp',
-        '= == <=> <> != < > <= >= !< !>',
-        '|',
-        '^',
-        '&',
-        '<< >> >>>',
-        '+ - ||',
-        '* / % div',
-      ],
-      { '->': POWER.arrow, '::': POWER.cast, ':': POWER.cast, collate: POWER.cast },
-    ),
-    bareIntervals: false,
-    intersectFirst: true,
-    lateralViewPerTable: false,
-    bareFunctions: new Set(),
-  },
+  spark: SPARK,
+  'spark-ansi': SPARK,
   hive: HIVE,
 };

@@ -1,9 +1,10 @@
 import type { SqlDialect } from '../dialect.ts';
-import type { Expression } from '../tree/expression.ts';
+import type { Expression, TypeName } from '../tree/expression.ts';
 import type { Query } from '../tree/query.ts';
 import { Cursor, SqlSyntaxError, type SyntaxProblem } from './cursor.ts';
 import { parseExpression } from './operators.ts';
 import { parseQueryExpression } from './query.ts';
+import { parseType } from './type.ts';
 
 export type ParsedQuery =
   | { readonly query: Query; readonly problem?: undefined }
@@ -19,6 +20,18 @@ export function parseQuery(text: string, dialect: SqlDialect): ParsedQuery {
     return { query };
   } catch (error) {
     if (error instanceof SqlSyntaxError) return { problem: error.problem };
+    throw error;
+  }
+}
+
+/** A type by itself, such as `struct(id int)[]`. Undefined if the text is anything else. */
+export function parseTypeName(text: string, dialect: SqlDialect): TypeName | undefined {
+  try {
+    const parser = new Parser(text, dialect);
+    const type = parseType(parser);
+    return parser.atEnd ? type : undefined;
+  } catch (error) {
+    if (error instanceof SqlSyntaxError) return undefined;
     throw error;
   }
 }
