@@ -11,8 +11,8 @@ const BEFORE_A_VALUE = /[=<>(,]$|^(?:select|between|and|then|else)$/;
 /** Two ways to write the day that are often valid SQL, and then give wrong rows without an error. */
 export function findDaySlips(file: SourceFile, dialect: SqlDialect): Diagnostic[] {
   if (!/\$|[^']\{\{-?\s*run_date/.test(file.text)) return [];
-  // Each tag becomes a word of its own length, so that the quotes inside it don't confuse the lexer.
-  const sql = file.text.replace(JINJA, (tag) => (tag.startsWith('{#') ? ' ' : '_').repeat(tag.length));
+  // Each tag becomes a number of its own length, so that the quotes inside it don't confuse the lexer.
+  const sql = file.text.replace(JINJA, (tag) => (tag.startsWith('{#') ? ' ' : '0').repeat(tag.length));
   const tokens = tokenize(sql, dialect);
   return tokens.flatMap(({ kind, text, start, end }, index): Diagnostic[] => {
     const warn = (code: string, message: string, hint: string): Diagnostic[] => [
