@@ -17,6 +17,7 @@ const FOR_NODE = {
     'pg-copy-streams',
     'tar',
     'unbzip2-stream',
+    'undici',
   ],
   logLevel: 'warning',
 };

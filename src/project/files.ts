@@ -1,7 +1,9 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { homedir } from 'node:os';
+import { join, relative, resolve, sep } from 'node:path';
 import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
 import type { SourceFile } from '../diagnostics/location.ts';
+import type { Environment } from './project.ts';
 
 /**
  * What earlier loads read and parsed. Given to `loadProject` again, it spares all but the work that
@@ -51,6 +53,15 @@ export function readIfPresent(root: string, path: string): SourceFile | undefine
   if (!existsSync(path)) return undefined;
   const shownAs = shownPath(root, path);
   return { path: shownAs, text: readText(path, shownAs) };
+}
+
+/** A shell would have put the home folder in place of a leading `~`, but nothing does in a file or after `--flag=`. */
+export function withHomeFolder(path: string, env: Environment): string {
+  return path.replace(/^~(?=$|[/\\])/, () => env['HOME'] ?? homedir());
+}
+
+export function resolvePath(folder: string, path: string, env: Environment): string {
+  return resolve(folder, withHomeFolder(path, env));
 }
 
 export function shownPath(root: string, path: string): string {

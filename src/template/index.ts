@@ -31,7 +31,7 @@ export {
 } from './values/value.ts';
 export { Tuple, ValueSet } from './values/collections.ts';
 export { compare, equals } from './values/compare.ts';
-export { fromJs, toJs } from './values/convert.ts';
+export { fromJs, toJs, TypedScalar } from './values/convert.ts';
 export { HostObject, hostFunction, Methods } from './values/functions.ts';
 export { iterate, toList } from './values/iterate.ts';
 export { jsonDumps, jsonLoads } from './values/json.ts';

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, get } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { create } from 'tar';
-import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { TestProject, type Files } from '../support/project.ts';
 
@@ -15,12 +15,17 @@ const packageFiles = (name: string, edition: string, more: Files = {}) => ({
 
 /** What the stand-in for the hub serves, by path. */
 const served = new Map<string, string | Buffer>();
-const hub = createServer(({ url = '' }, response) =>
-  response.writeHead(served.has(url) ? 200 : 404).end(served.get(url)),
-);
+const requests: { url: string; authorization?: string }[] = [];
+const hub = createServer(({ url = '', headers: { authorization } }, response) => {
+  requests.push({ url, authorization });
+  response.writeHead(served.has(url) ? 200 : 404).end(served.get(url));
+});
 const hubUrl = () => `http://127.0.0.1:${(hub.address() as AddressInfo).port}`;
 beforeAll(() => new Promise<void>((resolve) => hub.listen(0, '127.0.0.1', resolve)));
-beforeEach(() => served.clear());
+beforeEach(() => {
+  served.clear();
+  requests.length = 0;
+});
 afterAll(() => void hub.close());
 
 async function publish(name: string, version: string, more: Files = {}) {
@@ -40,7 +45,7 @@ async function publish(name: string, version: string, more: Files = {}) {
 
 function listing(packages: string, files: Files = {}) {
   const project = new TestProject({ 'packages.yml': `packages:\n  - ${packages}`, ...files });
-  project.env = { DBT_PACKAGE_HUB_URL: hubUrl() };
+  project.env = { DBT_PACKAGE_HUB_URL: hubUrl(), no_proxy: '127.0.0.1' };
   return project;
 }
 
@@ -168,4 +173,47 @@ test("files that aren't wh's to remove are kept", async () => {
   await project.ok('deps');
   expect(readdirSync(project.path('dbt_packages'))).toEqual(['mine', 'notes']);
   expect((await project.write({ 'project.yml': 'name: shop\npackages-install-path: .' }).wh('deps')).code).toBe(2);
+});
+
+test('an archive is fetched with the credentials in its address, and installed under the name of its entry', async () => {
+  await publish('tools', '1.0.0');
+  const address = hubUrl().replace('//', `//reader:{{ env_var('DBT_ENV_SECRET_TOKEN') }}@`);
+  const project = listing(`{tarball: "${address}/tools-1.0.0.tar.gz", name: vendored}`);
+  project.env['DBT_ENV_SECRET_TOKEN'] = 'xyzzy%21';
+  const { output } = await project.ok('deps');
+  expect(requests).toEqual([{ url: '/tools-1.0.0.tar.gz', authorization: `Basic ${btoa('reader:xyzzy!')}` }]);
+  expect(output + project.read('package-lock.yml')).not.toContain('xyzzy');
+  expect(readdirSync(project.path('dbt_packages'))).toEqual(['vendored']);
+  expect(parse(project.read('package-lock.yml')).packages).toMatchObject([{ name: 'vendored' }]);
+  expect(await editionOf(project)).toBe('1.0.0');
+});
+
+test('downloads go through the proxy that the environment names, unless no_proxy exempts the host', async () => {
+  await publish('tools', '1.0.0');
+  const relayed: string[] = [];
+  const proxy = createServer(({ url = '' }, response) => {
+    relayed.push(url);
+    get(hubUrl() + new URL(url).pathname, (answer) => answer.pipe(response));
+  });
+  await new Promise<void>((resolve) => proxy.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void proxy.close());
+  const project = listing('{package: acme/tools, version: 1.0.0}');
+  project.env['http_proxy'] = `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+  await project.ok('deps');
+  expect(relayed).toEqual([]);
+  project.env['no_proxy'] = 'example.com';
+  await project.ok('deps');
+  expect(relayed).toEqual([`${hubUrl()}/api/v1/acme/tools.json`, `${hubUrl()}/tools-1.0.0.tar.gz`]);
+});
+
+test('a commit that only a pull request reaches is installed, by its hash or by the ref', async () => {
+  const { url, git, commit, first } = gitRepository(packageFiles('tools', 'one'));
+  const proposed = commit(packageFiles('tools', 'proposed'));
+  git('update-ref', 'refs/pull/7/head', proposed);
+  git('reset', '--quiet', '--hard', first);
+  for (const revision of [proposed, proposed.slice(0, 12), 'refs/pull/7/head']) {
+    const project = listing(`{git: "file://${url}", revision: "${revision}"}`);
+    await project.ok('deps');
+    expect(await editionOf(project)).toBe('proposed');
+  }
 });

@@ -35,7 +35,17 @@ export async function checkOut({ url, revision, folder, root, env, signal }: Che
 
   await git('clone', '--quiet', '--no-checkout', '--', url, folder);
   const name = revision ?? 'HEAD';
-  const commit = (await commitOf(name)) ?? (await commitOf(`origin/${name}`));
+  // A clone has only branches and tags. A server gives other refs, and commits that only they reach, when asked.
+  const fetched = (what: string, then: string): Promise<string | undefined> =>
+    git('-C', folder, 'fetch', '--quiet', 'origin', what).then(
+      () => commitOf(then),
+      () => undefined,
+    );
+  const commit =
+    (await commitOf(name)) ??
+    (await commitOf(`origin/${name}`)) ??
+    (await fetched(name, 'FETCH_HEAD')) ??
+    (await fetched('+refs/*:refs/everything/*', name));
   if (commit === undefined) throw new Error(`the repository has no branch, tag or commit "${name}"`);
   await git('-C', folder, 'checkout', '--quiet', '--detach', commit);
   // It holds the address, and so any token in it.

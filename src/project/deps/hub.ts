@@ -22,7 +22,7 @@ type Releases = z.output<typeof listingSchema>['versions'];
 export async function fetchReleases(name: string, env: Environment, signal: AbortSignal): Promise<Releases> {
   const hub = dbtSetting(env, 'PACKAGE_HUB_URL') ?? 'https://hub.getdbt.com';
   const url = `${hub.replace(/\/$/, '')}/api/v1/${name}.json`;
-  const body = await download(url, signal);
+  const body = await download(url, { env, signal });
   if (!body) throw new Error('the hub has no such package');
   try {
     return listingSchema.parse(JSON.parse(body.toString())).versions;

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { messageOf, Problems, WhError, type Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { isInside } from '../files.ts';
+import { isInside, resolvePath } from '../files.ts';
 import { locatePlace } from '../place.ts';
 import { contextOf, findProjectRoot, hasProjectFile, openProjectFile, readSettings } from '../project-file.ts';
 import type { ProjectOptions } from '../project.ts';
@@ -31,7 +31,7 @@ export async function installPackages(
   const written = openProjectFile(root, root, problems);
   const settings = written && readSettings(written, outer, ['packages-install-path']);
   if (!written || !settings || problems.errors.length > 0) throw new WhError(problems.errors);
-  const destination = resolve(root, settings['packages-install-path'] ?? 'dbt_packages');
+  const destination = resolvePath(root, settings['packages-install-path'] ?? 'dbt_packages', env);
   if (isInside(destination, root)) {
     const message = '"packages-install-path" must not be the project or a folder above it';
     throw new WhError({
@@ -64,7 +64,11 @@ export async function installPackages(
     refuseEqualNames(packages, settings.name);
     writing(() => {
       if (!how.lockOnly) replacePackages(realpathSync(destination), packages);
-      writeLock(root, { packages: packages.map(({ name, pin }) => ({ name, ...pin })), sha1_hash: hash }, lock);
+      writeLock(
+        root,
+        { packages: packages.map(({ folderName, pin }) => ({ name: folderName, ...pin })), sha1_hash: hash },
+        lock,
+      );
     });
     return packages;
   } finally {
@@ -74,7 +78,7 @@ export async function installPackages(
 
 function refuseEqualNames(packages: readonly Fetched[], projectName: string): void {
   for (const one of packages) {
-    const first = packages.find(({ name }) => name === one.name);
+    const first = packages.find(({ name, folderName }) => name === one.name || folderName === one.folderName);
     if (one.name === projectName) throw cannotInstall(one.request, `it is named "${one.name}", like the project`);
     if (first !== one) throw cannotInstall(one.request, `it is named "${one.name}", like ${first?.origin}`);
   }
@@ -89,7 +93,7 @@ function replacePackages(destination: string, packages: readonly Fetched[]): voi
       rmSync(path, { recursive: true, force: true });
   }
   for (const one of packages) {
-    const path = join(destination, one.name);
+    const path = join(destination, one.folderName);
     if (!local.includes(one)) renameSync(one.folder, path);
     else if (resolve(one.folder, '..') !== destination)
       symlinkSync(relative(destination, one.folder), path, 'junction');

@@ -6,6 +6,7 @@ import { stringify } from 'yaml';
 import { fromJs, jsonDumps } from '../../template/index.ts';
 import { isData, stated, type Data } from '../data.ts';
 import { readIfPresent } from '../files.ts';
+import { withPlainScalars } from '../yaml-scalars.ts';
 import { parseYaml } from '../yaml.ts';
 import type { Request } from './requests.ts';
 
@@ -20,7 +21,7 @@ export interface Lock {
 
 export function readLock(root: string): Lock | undefined {
   const file = readIfPresent(root, join(root, LOCK_FILE));
-  const data = file && parseYaml(file);
+  const data = file && withPlainScalars(parseYaml(file));
   return isData(data)
     ? { packages: [data['packages']].flat().filter(isData), sha1_hash: data['sha1_hash'] }
     : undefined;

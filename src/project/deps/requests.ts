@@ -13,6 +13,8 @@ const { text, label, flag, mapping } = values();
 const notAnOption = (schema: z.ZodType<string>): z.ZodType<string> =>
   schema.refine((value) => /^[^-]/.test(value), "it can't be empty or start with a dash");
 
+const folderName = text.regex(/^\w[\w.-]*$/, 'use letters, digits, dots, dashes and underscores');
+
 const SCHEMAS = {
   local: z.strictObject({ local: text.min(1), name: text.nullish() }),
   git: z.strictObject({
@@ -24,7 +26,7 @@ const SCHEMAS = {
     version: z.union([label, z.array(label)]),
     ...optional({ install_prerelease: flag, name: text }),
   }),
-  tarball: z.strictObject({ tarball: z.url({ protocol: /^https?$/ }), name: text.nullish() }),
+  tarball: z.strictObject({ tarball: z.url({ protocol: /^https?$/ }), name: folderName.nullish() }),
 };
 
 type Kind = keyof typeof SCHEMAS;

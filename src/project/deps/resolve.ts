@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, realpathSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { messageOf, Problems, WhError, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Data } from '../data.ts';
-import { isInside, shownPath } from '../files.ts';
+import { isInside, resolvePath, shownPath } from '../files.ts';
 import { locatePlace } from '../place.ts';
 import { hasProjectFile, openProjectFile, readSettings } from '../project-file.ts';
 import type { YamlContext } from '../render-yaml.ts';
@@ -15,6 +15,7 @@ import { readRequests, type Request } from './requests.ts';
 /** A package whose files are at hand. */
 export interface Fetched {
   readonly name: string;
+  readonly folderName: string;
   readonly request: Request;
   readonly folder: string;
   /** Its entry of the lock file, less the name. */
@@ -41,10 +42,10 @@ export async function resolvePackages(requests: readonly Request[], resolving: R
   const fetched = new Map<string, Fetched>();
   const queue = [...requests];
   for (const request of queue) {
-    const key = keyOf(request, resolving.root);
+    const key = keyOf(request, resolving);
     const known = fetched.get(key);
     if (key === realpathSync(resolving.root) || (known && satisfies(known, request))) continue;
-    const alike = queue.filter((other) => keyOf(other, resolving.root) === key);
+    const alike = queue.filter((other) => keyOf(other, resolving) === key);
     const one = await fetchPackage(request, alike, resolving);
     fetched.set(key, one);
     queue.push(...readRequests(resolving.root, one.folder, resolving.context, 'ignore'));
@@ -53,14 +54,15 @@ export async function resolvePackages(requests: readonly Request[], resolving: R
 }
 
 /** The same for two requests of one package. */
-function keyOf(request: Request, root: string): string {
+function keyOf(request: Request, { root, context }: Resolving): string {
   if (request.kind === 'package') return request.settings.package.toLowerCase();
   if (request.kind === 'git')
     return `${request.settings.git.replace(/(\.git)?\/?$/, '')} ${request.settings.subdirectory ?? ''}`;
   if (request.kind === 'tarball') return request.settings.tarball;
   // dbt takes every such path from the project's root, even in a package.
-  const folder = [request.folder, root].map((from) => resolve(from, request.settings.local)).find(hasProjectFile);
-  return folder === undefined ? resolve(request.folder, request.settings.local) : realpathSync(folder);
+  const from = (start: string): string => resolvePath(start, request.settings.local, context.env);
+  const folder = [request.folder, root].map(from).find(hasProjectFile);
+  return folder === undefined ? from(request.folder) : realpathSync(folder);
 }
 
 function satisfies(known: Fetched, request: Request): boolean {
@@ -79,7 +81,8 @@ async function fetchPackage(request: Request, alike: readonly Request[], resolvi
     const written = openProjectFile(resolving.root, files.folder, problems);
     const name = written && readSettings(written, resolving.context, [])?.name;
     if (name === undefined) throw new Error(`its project file is faulty: ${problems.errors[0]?.message}`);
-    return { ...files, name, request };
+    // As in dbt, an archive is installed and locked under the name that its entry gives it.
+    return { ...files, name, folderName: (request.kind === 'tarball' && request.settings.name) || name, request };
   } catch (error) {
     resolving.signal.throwIfAborted();
     throw cannotInstall(request, messageOf(error));
@@ -89,7 +92,7 @@ async function fetchPackage(request: Request, alike: readonly Request[], resolvi
 async function fetchFiles(request: Request, alike: readonly Request[], resolving: Resolving): Promise<Files> {
   const { root, context, pins, signal } = resolving;
   if (request.kind === 'local') {
-    const folder = keyOf(request, root);
+    const folder = keyOf(request, resolving);
     const local = request.folder === root ? request.written['local'] : shownPath(root, folder);
     return { folder, pin: { local }, origin: shownPath(root, folder) };
   }
@@ -97,7 +100,7 @@ async function fetchFiles(request: Request, alike: readonly Request[], resolving
   mkdirSync(folder);
   if (request.kind === 'git') return fetchFromGit(request, folder, resolving);
   if (request.kind === 'tarball') {
-    await downloadArchive(request.settings.tarball, folder, signal);
+    await downloadArchive(request.settings.tarball, folder, { env: context.env, signal });
     return { folder, pin: { tarball: request.written['tarball'] }, origin: request.settings.tarball };
   }
   const name = request.settings.package;
@@ -108,7 +111,7 @@ async function fetchFiles(request: Request, alike: readonly Request[], resolving
     alike.filter((other) => other.kind === 'package'),
     locked,
   );
-  await downloadArchive(tarball, folder, signal);
+  await downloadArchive(tarball, folder, { env: context.env, signal });
   return { folder, pin: { package: name, version }, origin: `${name} ${version}` };
 }
 
