@@ -101,7 +101,12 @@ function excludedTests(
 ): Set<Node> | undefined {
   if (!exclude) return undefined;
   const lenient = { ...project, behaviour: { ...project.behaviour, strict_selectors: false } };
-  const { nodes } = select(lenient, graph, { select: exclude, state, indirectSelection: 'empty' });
+  const { nodes } = select(lenient, graph, {
+    select: exclude,
+    state,
+    indirectSelection: 'empty',
+    toleratesMisses: true,
+  });
   const named = new Set(nodes);
   return new Set(
     nodes.filter((node) => node.kind === 'test' && !graph.parents(node.id).some((parent) => named.has(parent))),

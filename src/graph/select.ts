@@ -27,6 +27,8 @@ export interface SelectOptions {
   readonly indirectSelection?: string | undefined;
   /** The folder of an earlier run's artifacts, from the project's root. */
   readonly state?: string | undefined;
+  /** Makes a warning of every selector that matches nothing. */
+  readonly toleratesMisses?: boolean | undefined;
 }
 
 export interface Selection {
@@ -53,7 +55,8 @@ export function select(project: Project, graph: Graph, options: SelectOptions = 
   const isWanted = kindFilter(project, options);
   const spec = specOf(project, options);
   const found = spec && evaluation.evaluate(spec).ids;
-  if (evaluation.misses.length > 0 && project.behaviour.strict_selectors) throw new WhError(evaluation.misses);
+  const slips = evaluation.misses.filter(({ severity }) => severity === 'error');
+  if (slips.length > 0 && !options.toleratesMisses) throw new WhError(slips);
   const chosen = graph.order.filter((node) => isWanted(node) && (found?.has(node.id) ?? true));
   const isBlank = ({ file }: Node): boolean =>
     !project.behaviour.strict_settings && file.path.endsWith('.sql') && !/\S/.test(file.text);

@@ -20,12 +20,13 @@ export function lastRowsOfKeys(build: Build, select: Typed, keys: readonly strin
   return { sql, columns: select.columns };
 }
 
-/** Picking one of two rows at random would give another table on each run. */
+/** Picking one of two rows at random would give another table on each run. `labels` are the keys as the user wrote them. */
 export async function refuseDuplicateKeys(
   build: Build,
   from: string,
   keys: readonly string[],
   nullsMatch: boolean,
+  labels = keys,
 ): Promise<void> {
   const { session, node } = build;
   const list = nameList(session.dialect, keys);
@@ -36,10 +37,13 @@ export async function refuseDuplicateKeys(
     `select ${list}, count(*) from ${from} as batch where ${counted} group by ${list} having count(*) > 1 order by ${list} limit ${KEYS_SHOWN}`,
   );
   if (found.rows.length === 0) return;
-  const hidden = await build.personalColumns(keys);
+  // A key may be an expression, whose value shows those of the columns in it.
+  const namesIn = (label: string): string[] => [label, ...(label.match(/[\p{L}\p{N}_]+/gu) ?? [])];
+  const hidden = await build.personalColumns(labels.flatMap(namesIn));
   const described = found.rows.map((row) => {
-    const values = keys.map(
-      (key, index) => `${key} = ${hidden.has(key) ? '(hidden)' : cellToText(row[index] ?? null)}`,
+    const values = labels.map(
+      (key, index) =>
+        `${key} = ${namesIn(key).some((name) => hidden.has(name)) ? '(hidden)' : cellToText(row[index] ?? null)}`,
     );
     return `${values.join(', ')} (${cellToText(row.at(-1) ?? null)} rows)`;
   });
@@ -49,7 +53,9 @@ export async function refuseDuplicateKeys(
     message: `${labelOf(node)} has more than one row for a key${ordered ? ', and order_by does not separate them' : ''}: ${described.join('; ')}.`,
     hint: ordered
       ? 'Add a column to order_by that does, or select one row for each key.'
-      : "Select one row for each key, or set order_by to the column that picks a key's last row.",
+      : node.storage.kind === 'clock snapshot'
+        ? 'Select one row for each key, or add the columns that tell them apart to unique_key.'
+        : "Select one row for each key, or set order_by to the column that picks a key's last row.",
     location: placeOf(build, 'unique_key'),
   });
 }

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { WhError, type Problems } from '../diagnostics/diagnostic.ts';
 import type { SourceFile } from '../diagnostics/location.ts';
-import { BEHAVIOURS, type Behaviour } from './behaviour.ts';
+import { resolveBehaviour, type Behaviour } from './behaviour.ts';
 import { isData, omit, type Data } from './data.ts';
 import { dbtSetting } from './environment.ts';
-import { readIfPresent } from './files.ts';
+import { readIfPresent, resolvePath } from './files.ts';
 import { settingName } from './layer.ts';
 import { within, type KeyPath, type Place } from './place.ts';
 import type { Environment } from './project.ts';
@@ -15,6 +15,7 @@ import {
   DBT_ONLY_KEYS,
   FLAG_NAMES,
   flagsSchema,
+  FOLDER_KEYS,
   projectFileSchema,
   type ProjectSettings,
 } from './schema/project-file.ts';
@@ -42,7 +43,7 @@ export function hasProjectFile(folder: string): boolean {
 /** The stated folder, or else the nearest one that has a project file. */
 export function findProjectRoot(projectDir: string | undefined, env: Environment): string {
   const stated = projectDir ?? (existsSync('project.yml') ? undefined : dbtSetting(env, 'PROJECT_DIR'));
-  const start = resolve(stated ?? '.');
+  const start = resolvePath('.', stated ?? '.', env);
   for (let folder = start; ; folder = dirname(folder)) {
     if (hasProjectFile(folder)) return folder;
     if (stated !== undefined || folder === dirname(folder)) break;
@@ -100,10 +101,12 @@ export function readSettings(
   const entries = Object.entries(isDbt ? omit(written.data, DBT_ONLY_KEYS) : written.data)
     .map(([key, value]): [string, unknown] => [isDbt ? (OLD_SPELLINGS.get(key) ?? key) : key, value])
     .filter(([key]) => only === undefined || key === 'name' || only.includes(key));
-  const data = renderYaml(Object.fromEntries(entries), place, { context: contextOf(written, outer), checking, isLate });
+  const rendering = { context: contextOf(written, outer), checking, isLate, freeForm: { keys: FOLDER_TREES, isDbt } };
+  const data = renderYaml(Object.fromEntries(entries), place, rendering);
   return data && validate(projectFileSchema(), data, locator(place), checking);
 }
 
+const FOLDER_TREES = new Set(Object.keys(FOLDER_KEYS));
 const LATE_KEYS = new Set<unknown>(['vars', 'targets', 'on-run-start', 'on-run-end', 'anchors']);
 
 function isLate(path: KeyPath): boolean {
@@ -117,7 +120,5 @@ export function readBehaviour({ isDbt, place, checking }: WrittenProject, settin
   const others = isDbt ? Object.keys(written).filter((name) => !FLAG_NAMES.includes(name)) : [];
   for (const name of others) reportUnknown(name, FLAG_NAMES, () => at([name]), { ...checking, unknown: 'warning' });
   const flags: Data = validate(flagsSchema(), omit(written, others), at, checking) ?? {};
-  const byDefault = (name: string): boolean => !isDbt || (name === 'pin_time_zone' && Boolean(settings.timezone));
-  const entries = Object.keys(BEHAVIOURS).map((name) => [name, flags[name] ?? byDefault(name)]);
-  return Object.fromEntries(entries) as Behaviour;
+  return resolveBehaviour(flags, isDbt, Boolean(settings.timezone));
 }

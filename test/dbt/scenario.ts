@@ -1,6 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
+import { parseDocument } from 'yaml';
 import { repository, TestProject } from '../support/project.ts';
 
 // test/fixtures/dbt/README.md describes the format.
@@ -42,6 +43,7 @@ export async function replay(name: string) {
   for (const step of steps) {
     if (step.copy) cpSync(join(folder, step.copy), project.root, { recursive: true });
     for (const path of [...(step.remove ?? []), 'target/run_results.json']) project.write({ [path]: null });
+    switchOffSafeguards(project);
     project.env = { DBT_PROFILES_DIR: project.root, ...step.env };
     const [command = '', ...rest] = step.args;
     const { code, stdout, output } = await project.wh(command, ...rest);
@@ -55,6 +57,22 @@ export async function replay(name: string) {
     };
     expect(inOrder(observed), `${step.name}\n${output}`).toEqual(inOrder(step.expect));
   }
+}
+
+const SAFEGUARDS = [
+  'test_before_publish',
+  'match_null_keys',
+  'refuse_duplicate_keys',
+  'evolve_columns',
+  'exact_seed_types',
+  'strict_selectors',
+  'guard_personal_data',
+];
+
+function switchOffSafeguards(project: TestProject) {
+  const settings = parseDocument(project.read('dbt_project.yml'), { version: '1.1' });
+  for (const flag of SAFEGUARDS) settings.setIn(['flags', flag], false);
+  project.write({ 'dbt_project.yml': String(settings) });
 }
 
 function readResults(project: TestProject) {

@@ -49,8 +49,8 @@ function snapshotOf(rows: string) {
 }
 
 test.each([
-  ['{}', 2],
-  ['{match_null_keys: true}', 1],
+  ['{match_null_keys: false}', 2],
+  ['{}', 1],
 ])('with the flags %s, a NULL key that is seen twice has %i versions', async (flags, versions) => {
   const project = dbtProject(snapshotOf('(null, 1)'), `flags: ${flags}`);
   await project.ok('snapshot');

@@ -12,14 +12,32 @@ describe('a dbt project', () => {
     readFileSync(new URL('../fixtures/selection/listings.json', import.meta.url), 'utf8'),
   );
 
-  test.each(Object.entries(listings))('%s', async (call, expected) => {
-    expect(lines((await shop.ok(call)).stdout)).toEqual(expected);
+  const likeDbt = new TestProject({
+    ...SHOP,
+    'dbt_project.yml': `${String(SHOP['dbt_project.yml'])}\nflags: {strict_selectors: false}`,
   });
 
-  test('a selector that matches nothing only warns', async () => {
-    const { stdout, stderr } = await shop.ok('ls --output name -s ordrs countries');
+  test.each(Object.entries(listings))('%s', async (call, expected) => {
+    expect(lines((await likeDbt.ok(call)).stdout)).toEqual(expected);
+  });
+
+  test('without strict_selectors, a name that matches nothing only warns', async () => {
+    const { stdout, stderr } = await likeDbt.ok('ls --output name -s ordrs countries');
     expect(stdout).toBe('countries\n');
     expect(stderr).toContain('Did you mean "orders"?');
+  });
+
+  test.each([
+    ['run -s ordrs countries', 2],
+    ['run -s models/nowhere', 2],
+    ['ls -s source:nothing+', 2],
+    ['ls -s tag:nothing', 0],
+    ['ls -s config.materialized:nothing', 0],
+    ['ls -s orders,countries', 0],
+    ['ls --exclude ordrs', 0],
+  ])('by default, %s exits %i', async (call, code) => {
+    const result = await shop.wh(call);
+    expect([result.code, result.stderr]).toEqual([code, expect.stringContaining('matches nothing')]);
   });
 
   test('JSON has one object a line', async () => {

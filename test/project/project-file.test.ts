@@ -19,7 +19,8 @@ describe('project.yml', () => {
       ['shop', 'root'],
       ['wh', 'library'],
     ]);
-    expect(new Set(Object.values(project.behaviour))).toEqual(new Set([true]));
+    const { safeguards, ...flags } = project.behaviour;
+    expect(new Set([...Object.values(flags), ...Object.values(safeguards)])).toEqual(new Set([true]));
   });
 
   test('takes days in both spellings, and renders Jinja with its own vars', () => {
@@ -115,14 +116,14 @@ targets:
 describe('dbt_project.yml', () => {
   const own = (text: string) => ({ ...DBT, 'dbt_project.yml': `name: shop\nprofile: shop\n${text}` });
   const switchedOn = (text: string) =>
-    Object.entries(load(own(text)).behaviour).flatMap(([name, on]) => (on ? name : []));
+    Object.entries(load(own(text)).behaviour).flatMap(([name, on]) => (on === true ? name : []));
 
   test("starts with dbt's behaviour, which can be switched one at a time", () => {
-    expect(switchedOn('')).toEqual([]);
-    expect(switchedOn('flags: {match_null_keys: true, send_anonymous_usage_stats: false}')).toEqual([
-      'match_null_keys',
-    ]);
-    expect(switchedOn('timezone: Asia/Shanghai')).toEqual(['pin_time_zone']);
+    expect(switchedOn('')).toEqual(['match_null_keys']);
+    expect(
+      switchedOn('flags: {match_null_keys: false, build_parents: true, send_anonymous_usage_stats: false}'),
+    ).toEqual(['build_parents']);
+    expect(switchedOn('timezone: Asia/Shanghai')).toEqual(['match_null_keys', 'pin_time_zone']);
   });
 
   test('reads past what wh has no use for, and knows old spellings', () => {

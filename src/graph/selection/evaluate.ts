@@ -19,6 +19,7 @@ interface Found {
 
 /** Works out what selectors select, and notes those that match nothing. */
 export class Evaluation {
+  /** Each is a warning unless the project's behaviour makes it an error. */
   readonly misses: Diagnostic[] = [];
 
   constructor(
@@ -42,7 +43,7 @@ export class Evaluation {
     }
     const comparesRuns = method.comparesRuns ?? false;
     const isHarmless = comparesRuns || (!method.values && (isExcluded || criterion.place !== undefined));
-    if (matched.length === 0 && !isHarmless) this.noteMiss(criterion, method);
+    if (matched.length === 0 && !isHarmless) this.noteMiss(criterion, method, isExcluded);
 
     const start = matched.map(({ id }) => id);
     const below = graph.descendants(start, criterion.childrensParents ? Infinity : criterion.children);
@@ -93,7 +94,12 @@ export class Evaluation {
     const terms = parts.flatMap((part) => (part.kind === 'criterion' && !part.place ? part.text : []));
     if (terms.length > 1 && ids.size === 0 && !comparesRuns && !isExcluded && this.misses.length === missesBefore) {
       const hint = 'A comma selects what both sides match. For either of them, write a space.';
-      this.misses.push({ code: 'empty-selector', message: `The selector "${terms.join(',')}" matches nothing`, hint });
+      this.misses.push({
+        code: 'empty-selector',
+        message: `The selector "${terms.join(',')}" matches nothing`,
+        hint,
+        severity: this.severityOfMiss(false),
+      });
     }
     return { ids, waiting, comparesRuns };
   }
@@ -103,11 +109,22 @@ export class Evaluation {
     return kind === 'test' || kind === 'unit_test';
   }
 
-  private noteMiss({ text, value, place }: Criterion, { values }: Method): void {
+  /** A tag may have no nodes today, but a name that matches nothing is a slip. */
+  private severityOfMiss(isOfName: boolean): 'error' | 'warning' {
+    const { strict_selectors: isStrict, safeguards } = this.search.project.behaviour;
+    return isStrict || (isOfName && safeguards.strict_selectors) ? 'error' : 'warning';
+  }
+
+  private noteMiss(
+    { text, value, place }: Criterion,
+    { values, namesNodes = false }: Method,
+    isExcluded: boolean,
+  ): void {
     const guess = values && nearest(value, new Set(this.graph.order.flatMap((node) => values(node))));
     const at = text.lastIndexOf(value);
     this.misses.push({
       code: 'empty-selector',
+      severity: this.severityOfMiss(namesNodes && !isExcluded),
       message: `The selector "${text}" matches nothing`,
       hint:
         guess === undefined || guess === value

@@ -11,11 +11,15 @@ export function builtInStrategy(build: Build<ModelNode>, columns: readonly Colum
   return hasOwnStrategy(build) ? undefined : strategyOf(build, columns);
 }
 
+export function looksAtKeys({ project, node }: Build): boolean {
+  return project.behaviour.safeguards.refuse_duplicate_keys || node.config.order_by !== undefined;
+}
+
 export function needsOneRowPerKey(
-  { project, node }: Build,
+  build: Build,
   strategy: Strategy | undefined,
 ): strategy is Strategy & { kind: 'merge' } {
-  return strategy?.kind === 'merge' && (project.behaviour.refuse_duplicate_keys || node.config.order_by !== undefined);
+  return strategy?.kind === 'merge' && looksAtKeys(build);
 }
 
 /** Computes a batch with exactly `columns`, and gives what to put after `from`. */

@@ -2,8 +2,10 @@ import type { ModelNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { locate } from '../../diagnostics/location.ts';
 import { findColumn, type Column } from '../../engine/relation.ts';
-import { cellToText } from '../../engine/result.ts';
 import type { Build, Built } from '../build.ts';
+import { unquoted } from '../columns.ts';
+import { fittingType } from '../fit-type.ts';
+import { refuseDuplicateKeys } from '../one-row-per-key.ts';
 import {
   closedVersions,
   firstVersions,
@@ -15,7 +17,7 @@ import {
   versionColumns,
   type Snapshot,
 } from './clock-sql.ts';
-import { readClock, strategyOf } from './clock-strategy.ts';
+import { OLD, readClock, strategyOf } from './clock-strategy.ts';
 
 /** A `timestamp` or `check` snapshot. Its history can't be computed again, so `--full-refresh` leaves it alone. */
 export async function buildDbtSnapshot(build: Build<ModelNode>): Promise<Built> {
@@ -25,24 +27,32 @@ export async function buildDbtSnapshot(build: Build<ModelNode>): Promise<Built> 
   const stored = await storedColumns(build);
   const meta = metaColumnsOf(node.config);
   const now = await readClock(build);
-  const validFrom = session.dialect.quoteName(meta.validFrom);
+  const keepsKeysApart = project.behaviour.safeguards.refuse_duplicate_keys;
+  const [validFrom, updatedAt] = [meta.validFrom, meta.updatedAt].map(
+    (name) => `${OLD}.${session.dialect.quoteName(name)}`,
+  );
+  // A version that had to start later than its row's own time still has that time in `dbt_updated_at`.
+  const storedTime = keepsKeysApart ? `least(${validFrom}, ${updatedAt})` : String(validFrom);
   const snapshot: Snapshot = {
     dialect: session.dialect,
-    strategy: await strategyOf(build, { select, stored, validFrom, now }),
+    strategy: await strategyOf(build, { select, columns, stored, storedTime, now }),
     meta,
     columns: columns.map(({ name }) => name),
     openEnd: node.config.dbt_valid_to_current,
     now,
     nullKeysMatch: project.behaviour.match_null_keys,
   };
-  if (stored) {
-    checkMetaColumns(node, snapshot, stored);
-    await makeRoom(build, stored, columns);
-  }
+  if (stored) checkMetaColumns(node, snapshot, stored);
   const incoming = await session.stage(incomingRows(snapshot, select));
-  if (project.behaviour.refuse_duplicate_keys) await refuseDuplicates(build, snapshot, incoming);
-  if (stored) return { rows: await applyChanges(build, snapshot, incoming) };
-  return { rows: await session.write(node.relation, { kind: 'table', sql: firstVersions(snapshot, incoming) }) };
+  if (keepsKeysApart) {
+    const keys = keyColumns(snapshot);
+    await refuseDuplicateKeys(build, incoming, keys, snapshot.nullKeysMatch, snapshot.strategy.keys.map(unquoted));
+  }
+  if (!stored)
+    return { rows: await session.write(node.relation, { kind: 'table', sql: firstVersions(snapshot, incoming) }) };
+  await makeRoom(build, snapshot, stored, incoming);
+  const timeType = keepsKeysApart ? findColumn((await storedColumns(build)) ?? [], meta.validFrom)?.type : undefined;
+  return { rows: await applyChanges(build, { ...snapshot, orderedAs: timeType }, incoming) };
 }
 
 async function storedColumns({ node, session }: Build<ModelNode>): Promise<Column[] | undefined> {
@@ -62,32 +72,29 @@ function checkMetaColumns(node: ModelNode, snapshot: Snapshot, stored: readonly 
 }
 
 /** Columns that the select has lost stay, since they hold history. */
-async function makeRoom(build: Build<ModelNode>, stored: readonly Column[], columns: readonly Column[]): Promise<void> {
+async function makeRoom(
+  build: Build<ModelNode>,
+  snapshot: Snapshot,
+  stored: readonly Column[],
+  incoming: string,
+): Promise<void> {
   const { node, session, project } = build;
-  const add = columns.filter(({ name }) => !findColumn(stored, name));
-  const retype = (project.behaviour.evolve_columns ? stored : []).flatMap(({ name, type }) => {
-    const wider = session.dialect.widerType(type, findColumn(columns, name)?.type ?? type);
-    return wider === undefined || wider === type ? [] : [{ name, type: wider }];
-  });
+  const { evolve_columns: widensByType, safeguards } = project.behaviour;
+  const columns = await session.describe(`select * from ${incoming} as incoming`);
+  const add = columns.filter(({ name }) => snapshot.columns.includes(name) && !findColumn(stored, name));
+  const { updatedAt, validFrom, validTo } = snapshot.meta;
+  const times = [updatedAt, validFrom, validTo].flatMap((name) => findColumn(stored, name) ?? []);
+  const retype: Column[] = [];
+  for (const column of safeguards.evolve_columns ? stored : []) {
+    const isTime = times.includes(column);
+    const source = findColumn(columns, isTime ? '_wh_updated_at' : column.name);
+    if (!source || source.type === column.type) continue;
+    const type =
+      (widensByType && !isTime ? session.dialect.widerType(column.type, source.type) : undefined) ??
+      (await fittingType(build, { ...column, from: session.read(node.relation) }, { ...source, from: incoming }));
+    if (type !== column.type) retype.push({ name: column.name, type });
+  }
   if (add.length + retype.length > 0) await session.write(node.relation, { kind: 'alter', add, retype, drop: [] });
-}
-
-async function refuseDuplicates(build: Build<ModelNode>, snapshot: Snapshot, incoming: string): Promise<void> {
-  const { node, session } = build;
-  const keys = keyColumns(snapshot);
-  const comparable = snapshot.nullKeysMatch ? 'true' : keys.map((key) => `${key} is not null`).join(' and ');
-  const { rows } = await session.query(
-    `select count(*) from (select 1 as one from ${incoming} where ${comparable}
-      group by ${keys.join(', ')} having count(*) > 1) as repeated`,
-  );
-  const count = cellToText(rows[0]?.[0] ?? null);
-  if (count === '0') return;
-  throw new WhError({
-    code: 'duplicate-key',
-    message: `The select of ${node.name} has several rows for ${count} of its values of ${snapshot.strategy.keys.join(', ')}.`,
-    hint: 'Keep one row for each key, or add the columns that tell them apart to unique_key.',
-    location: locate(node.file, node.offset),
-  });
 }
 
 async function applyChanges(

@@ -2,6 +2,10 @@ import type { Dialect } from '../../engine/engine.ts';
 import type { NodeConfig } from '../../project/config.ts';
 import { hashOf, NEW, OLD, type Strategy } from './clock-strategy.ts';
 
+const NEW_TIME = `${NEW}._wh_updated_at`;
+const NEW_ID = `${NEW}._wh_version_id`;
+const ENDED = '_wh_ended';
+
 /** The names of the columns that a snapshot adds. */
 export interface MetaColumns {
   readonly versionId: string;
@@ -32,6 +36,8 @@ export interface Snapshot {
   readonly openEnd: string | undefined;
   readonly now: string;
   readonly nullKeysMatch: boolean;
+  /** The type of the stored times. With it, no version ends before it starts, or starts before the last one's end. */
+  readonly orderedAs?: string | undefined;
 }
 
 export function keyColumns({ strategy }: Snapshot): string[] {
@@ -46,7 +52,7 @@ export function versionColumns({ columns, meta, strategy }: Snapshot): string[] 
 
 export function isOpen({ dialect, meta, openEnd }: Snapshot, alias: string): string {
   const end = `${alias}.${dialect.quoteName(meta.validTo)}`;
-  return openEnd === undefined ? `${end} is null` : `(${end} is null or ${end} = ${openEnd})`;
+  return openEnd === undefined ? `(${end} is null)` : `(${end} is null or ${end} = ${openEnd})`;
 }
 
 /** The select's rows with their keys, time and version id worked out. */
@@ -57,35 +63,66 @@ export function incomingRows(snapshot: Snapshot, select: string): string {
 }
 
 /** Every incoming row as an open version. */
-export function firstVersions(snapshot: Snapshot, incoming: string): string {
-  const time = `${NEW}._wh_updated_at`;
+export function firstVersions(snapshot: Snapshot, incoming: string, start = NEW_TIME): string {
   // NULLIF gives the end the type of the start, even where it is always NULL.
-  const end = `coalesce(nullif(${time}, ${time}), ${snapshot.openEnd ?? 'null'})`;
-  return `${versions(snapshot, NEW, [`${NEW}._wh_version_id`, time, time, end, `'False'`])} from ${incoming} as ${NEW}`;
+  const end = `coalesce(nullif(${NEW_TIME}, ${NEW_TIME}), ${snapshot.openEnd ?? 'null'})`;
+  // A row that comes back unchanged would get the id of its earlier version.
+  const id =
+    start === NEW_TIME
+      ? NEW_ID
+      : `case when ${start} > ${asStored(snapshot, NEW_TIME)} then ${hashOf([NEW_ID, start], snapshot.dialect)} else ${NEW_ID} end`;
+  return `${versions(snapshot, NEW, [id, NEW_TIME, start, end, `'False'`])} from ${incoming} as ${NEW}`;
 }
 
 /** The versions that `incoming` opens in `table`. */
 export function openedVersions(snapshot: Snapshot, incoming: string, table: string): string {
-  const fresh = `${firstVersions(snapshot, incoming)}
+  const { dialect, meta, now, orderedAs } = snapshot;
+  const afterGap = `case when ${ENDED}._wh_end is null then ${asStored(snapshot, NEW_TIME)}
+    else ${notBefore(snapshot, NEW_TIME, `${ENDED}._wh_end`)} end`;
+  const start = `case when ${OLD}._wh_present then ${endOfOld(snapshot, NEW_TIME)} else ${afterGap} end`;
+  const fresh = `${firstVersions(snapshot, incoming, orderedAs === undefined ? NEW_TIME : start)}
     left join ${openVersions(snapshot, table)} on ${sameKey(snapshot)}
+    ${orderedAs === undefined ? '' : `left join ${lastEnds(snapshot, table)} on ${sameKey(snapshot, ENDED)}`}
     where ${OLD}._wh_present is null or ${superseded(snapshot)}`;
   if (snapshot.strategy.hardDeletes !== 'new_record') return fresh;
-  const { dialect, meta, now } = snapshot;
   const id = hashOf([old(snapshot, meta.versionId), now], dialect);
-  const records = versions(snapshot, OLD, [id, now, now, old(snapshot, meta.validTo), `'True'`]);
+  const records = versions(snapshot, OLD, [id, now, endOfOld(snapshot, now), old(snapshot, meta.validTo), `'True'`]);
   return `${fresh}\nunion all\n${records} ${fromVanished(snapshot, incoming, table)}`;
 }
 
 /** The id and the end of each version in `table` that `incoming` closes. */
 export function closedVersions(snapshot: Snapshot, incoming: string, table: string): string {
   const { dialect, meta, now, strategy } = snapshot;
-  const ending = (end: string): string =>
-    `select distinct ${old(snapshot, meta.versionId)}, ${end} as ${dialect.quoteName(meta.validTo)}`;
-  const replaced = `${ending(`${NEW}._wh_updated_at`)}
+  const ending = (time: string): string =>
+    `select distinct ${old(snapshot, meta.versionId)}, ${endOfOld(snapshot, time)} as ${dialect.quoteName(meta.validTo)}`;
+  const replaced = `${ending(NEW_TIME)}
     from ${incoming} as ${NEW} join ${openVersions(snapshot, table)} on ${sameKey(snapshot)}
     where ${superseded(snapshot)}`;
   if (strategy.hardDeletes === 'ignore') return replaced;
   return `${replaced}\nunion all\n${ending(now)} ${fromVanished(snapshot, incoming, table)}`;
+}
+
+/** When the version `OLD` ends, if something that happened at `time` ends it. */
+function endOfOld(snapshot: Snapshot, time: string): string {
+  return snapshot.orderedAs === undefined ? time : notBefore(snapshot, time, old(snapshot, snapshot.meta.validFrom));
+}
+
+/** A row without a time counts as changed now, since a NULL end would leave two versions open. */
+function notBefore(snapshot: Snapshot, time: string, earliest: string): string {
+  const now = `try_cast(${snapshot.now} as ${snapshot.orderedAs})`;
+  return `greatest(coalesce(${asStored(snapshot, time)}, ${now}), ${asStored(snapshot, earliest)})`;
+}
+
+function asStored({ orderedAs }: Snapshot, time: string): string {
+  return `cast(${time} as ${orderedAs})`;
+}
+
+/** For each key, the end of its last closed version. */
+function lastEnds(snapshot: Snapshot, table: string): string {
+  const keys = keyColumns(snapshot).join(', ');
+  const end = snapshot.dialect.quoteName(snapshot.meta.validTo);
+  const closed = `select ${end}, ${keyed(snapshot)} from ${table} as stored where not ${isOpen(snapshot, 'stored')}`;
+  return `(select ${keys}, max(${end}) as _wh_end from (${closed}) as closed group by ${keys}) as ${ENDED}`;
 }
 
 function versions(snapshot: Snapshot, alias: string, metaValues: readonly string[]): string {
@@ -104,10 +141,10 @@ function openVersions(snapshot: Snapshot, table: string): string {
   return `(select *, ${keyed(snapshot)} from ${table} as stored where ${isOpen(snapshot, 'stored')}) as ${OLD}`;
 }
 
-function sameKey(snapshot: Snapshot): string {
+function sameKey(snapshot: Snapshot, alias = OLD): string {
   const equals = snapshot.nullKeysMatch ? 'is not distinct from' : '=';
   return keyColumns(snapshot)
-    .map((key) => `(${OLD}.${key} ${equals} ${NEW}.${key})`)
+    .map((key) => `(${alias}.${key} ${equals} ${NEW}.${key})`)
     .join(' and ');
 }
 

@@ -23,9 +23,11 @@ export interface Strategy {
 
 export interface SnapshotFacts {
   readonly select: string;
+  readonly columns: readonly Column[];
   /** Undefined on the first build. */
   readonly stored: readonly Column[] | undefined;
-  readonly validFrom: string;
+  /** The time of the row that the version `OLD` was made from. */
+  readonly storedTime: string;
   readonly now: string;
 }
 
@@ -40,7 +42,7 @@ export async function strategyOf(build: Build<ModelNode>, facts: SnapshotFacts):
     changed,
     hardDeletes: config.hard_deletes ?? (config.invalidate_hard_deletes ? 'invalidate' : 'ignore'),
   });
-  if (config.strategy === 'timestamp') return builtIn(`${OLD}.${facts.validFrom} < ${NEW}._wh_updated_at`);
+  if (config.strategy === 'timestamp') return builtIn(`${facts.storedTime} < ${NEW}._wh_updated_at`);
   if (config.strategy === 'check') return builtIn(await checkedColumnsDiffer(build, facts));
   return ownStrategy(build, facts);
 }
@@ -58,12 +60,21 @@ export async function readClock({ node, compiler, session, renderOptions }: Buil
   return `cast(${session.dialect.quoteText(cellToText(rows[0]?.[0] ?? null))} as ${columns[0]?.type})`;
 }
 
-async function checkedColumnsDiffer({ node, session }: Build<ModelNode>, facts: SnapshotFacts): Promise<string> {
+async function checkedColumnsDiffer(
+  { node, session, project }: Build<ModelNode>,
+  facts: SnapshotFacts,
+): Promise<string> {
+  const { safeguards } = project.behaviour;
   const wanted = node.config.check_cols === 'all' ? '*' : listOf(node.config.check_cols).join(', ');
   const checked = await session.describe(`select ${wanted} from (\n${facts.select}\n) as checked`);
-  if (checked.some(({ name }) => !findColumn(facts.stored ?? [], name))) return 'true';
+  // A new column is added before the comparison, so it changes only the rows that have a value in it. dbt takes all.
+  const comparable = [...(facts.stored ?? []), ...(safeguards.evolve_columns ? facts.columns : [])];
+  if (checked.some(({ name }) => !findColumn(comparable, name))) return 'true';
   const names = checked.map(({ name }) => session.dialect.quoteName(name));
-  return names.map((name) => `${OLD}.${name} is distinct from ${NEW}.${name}`).join(' or ');
+  const differs = names.map((name) => `${OLD}.${name} is distinct from ${NEW}.${name}`).join(' or ');
+  if (!safeguards.refuse_duplicate_keys || node.config.updated_at === undefined) return differs;
+  // A row from an older extract differs too, but it is no change.
+  return `(${differs}) and not coalesce(${NEW}._wh_updated_at < ${facts.storedTime}, false)`;
 }
 
 interface StrategyMacroResult {

@@ -1,0 +1,53 @@
+import { labelOf } from '../compile/node.ts';
+import { WhError } from '../diagnostics/diagnostic.ts';
+import type { Session } from '../engine/engine.ts';
+import type { Column } from '../engine/relation.ts';
+import type { Build } from './build.ts';
+import { placeOf } from './columns.ts';
+
+/** A column, with what to put after `from` to read its values. */
+export interface ColumnValues extends Column {
+  readonly from: string;
+}
+
+/**
+ * The type that a stored column needs so that no value is rounded into it. That is its own for as long as the incoming
+ * values survive it. A value that can't be cast at all is left to fail the write, as it does in dbt.
+ */
+export async function fittingType(build: Build, stored: ColumnValues, incoming: ColumnValues): Promise<string> {
+  const { session } = build;
+  if (!(await altersValues(session, incoming, stored.type))) return stored.type;
+  const wider = session.dialect.widerType(stored.type, incoming.type);
+  if (wider !== undefined) return wider;
+  if (!(await altersValues(session, stored, incoming.type))) return incoming.type;
+  throw new WhError({
+    code: 'type-change',
+    message: `Column "${stored.name}" of ${labelOf(build.node)} is stored as ${stored.type} and is now ${incoming.type}, and no type holds both exactly.`,
+    hint: `Cast it to ${stored.type}, or rebuild with --full-refresh.`,
+    location: placeOf(build),
+  });
+}
+
+const TEXT = /^(VARCHAR|STRING)$/i;
+const NUMBER = /^(U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DECIMAL\(.*\)|FLOAT|DOUBLE)$/i;
+
+/** Whether a cast to `type` succeeds for some value, yet gives another. */
+export async function altersValues(
+  session: Session,
+  { name, type: own, from }: ColumnValues,
+  type: string,
+): Promise<boolean> {
+  if (own === type) return false;
+  const value = session.dialect.quoteName(name);
+  const cast = `try_cast(${value} as ${type})`;
+  const differsAs = (common: string): string => `try_cast(${cast} as ${common}) <> try_cast(${value} as ${common})`;
+  let differs = `try_cast(${cast} as ${own}) is distinct from ${value}`;
+  // Text has many spellings of one value, so it is compared by what it means. A leading zero marks a code.
+  if (TEXT.test(own)) {
+    if (NUMBER.test(type)) differs = `${differsAs('double')} or (${value} like '0_%' and ${value} not like '0.%')`;
+    else if (/^DATE$/i.test(type)) differs = differsAs('timestamp');
+    else return false;
+  }
+  const sql = `select 1 from ${from} as compared where ${cast} is not null and (${differs}) limit 1`;
+  return (await session.query(sql)).rows.length > 0;
+}
