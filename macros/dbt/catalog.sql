@@ -44,3 +44,16 @@
 {% macro check_schema_exists(information_schema, schema) -%}
   {{ return(run_query('select ' ~ adapter.check_schema_exists(none, schema) | int)) }}
 {%- endmacro %}
+
+{# For catalog.json: JSON with each comment under `schema.table` or `schema.table.column`, in lower case. #}
+{% macro _stored_comments() -%}
+  {%- if target.type != 'duckdb' %}{{ return('{}') }}{% endif -%}
+  {%- set sql -%}
+    select lower(place), comment from (
+      select concat_ws('.', schema_name, table_name) as place, comment from duckdb_tables()
+      union all select concat_ws('.', schema_name, view_name), comment from duckdb_views()
+      union all select concat_ws('.', schema_name, table_name, column_name), comment from duckdb_columns()
+    ) where comment is not null
+  {%- endset -%}
+  {{ return(tojson(dict(run_query(sql).rows))) }}
+{%- endmacro %}

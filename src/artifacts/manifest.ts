@@ -1,9 +1,15 @@
-import type { Macro } from '../compile/compiler.ts';
+import { hash } from 'node:crypto';
+import type { Manifest } from '../compile/compiler.ts';
+import { isStrandedTest } from '../compile/data/graph.ts';
 import { nodeData } from '../compile/node-data.ts';
 import type { Node, NodeId } from '../compile/node.ts';
-import { compiledName } from './compiled-name.ts';
+import { sourceChecksum } from '../project/checksum.ts';
+import { isData } from '../project/data.ts';
+import { shownPath } from '../project/files.ts';
+import type { Project } from '../project/project.ts';
 import { metadataOf, toSafeJson } from '../workspace/target-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { compiledName } from './compiled-name.ts';
 
 type Data = Record<string, unknown>;
 
@@ -19,8 +25,9 @@ const SECTIONS: Readonly<Record<string, readonly Node['kind'][]>> = {
  * `compiled` has the SQL of the nodes that this invocation rendered.
  */
 export function* manifestText(workspace: Workspace, compiled: ReadonlyMap<NodeId, string>): Generator<string> {
-  const { project, engine, compiler } = workspace;
+  const { project, compiler } = workspace;
   const { manifest } = compiler;
+  const { hooks, ...others } = manifest.otherResources();
   yield `${metadataLine(workspace)}\n`;
   for (const [section, kinds] of Object.entries(SECTIONS)) {
     yield `"${section}":{`;
@@ -30,24 +37,20 @@ export function* manifestText(workspace: Workspace, compiled: ReadonlyMap<NodeId
       yield separator + nodeEntry(workspace, node, compiled.get(node.id));
       separator = ',\n';
     }
-    if (section === 'nodes') {
-      for (const entry of hookEntries(workspace)) {
-        yield separator + entry;
-        separator = ',\n';
-      }
+    // `run_results.json` names the project's hooks, and its readers look them up here.
+    for (const [id, hook] of section === 'nodes' ? Object.entries(hooks) : []) {
+      yield `${separator}${JSON.stringify(id)}:${toSafeJson(hook)}`;
+      separator = ',\n';
     }
     yield '\n},\n';
   }
   const rest = {
-    macros: Object.fromEntries(manifest.macros().map((macro) => [macro.id, macroData(macro)])),
+    macros: Object.fromEntries(manifest.macros().map((macro) => [macro.id, macroData(project, macro)])),
     docs: docBlocksOf(workspace),
-    groups: groupsOf(workspace),
     selectors: Object.fromEntries(project.selectors.map(({ name, definition }) => [name, { name, definition }])),
-    disabled: Object.fromEntries(manifest.disabled.map((node) => [node.id, [nodeData(node, project, engine.dialect)]])),
+    disabled: disabledOf(workspace),
     ...mapsOf(manifest.nodes.values()),
-    metrics: {},
-    saved_queries: {},
-    semantic_models: {},
+    ...others,
     functions: {},
   };
   yield `${toSafeJson(rest).slice(1)}\n`;
@@ -57,6 +60,7 @@ export function metadataLine({ project, invocation }: Pick<Workspace, 'project' 
   const metadata = {
     ...metadataOf('manifest/v12', invocation),
     project_name: project.name,
+    project_id: hash('md5', project.name),
     adapter_type: project.target.type,
   };
   return `{"metadata":${toSafeJson(metadata)},`;
@@ -69,35 +73,21 @@ export function nodeEntry(
   sql?: string,
 ): string {
   const data = nodeData(node, project, engine.dialect);
-  if (sql !== undefined) Object.assign(data, { compiled: true, compiled_code: sql, compiled_path: compiledPath(node) });
+  // dbt's schema lets only a source's settings have keys of other tools.
+  if (node.kind === 'source') Object.assign(data['config'] as Data, { wh_checksum: sourceChecksum(node.table) });
+  if (sql !== undefined && 'language' in data && node.kind !== 'seed')
+    Object.assign(data, { compiled: true, compiled_code: sql, compiled_path: compiledPath(project, node) });
   return `${JSON.stringify(node.id)}:${toSafeJson(data)}`;
 }
 
-/** `run_results.json` names the project's hooks, and its readers look them up. */
-function hookEntries({ project, compiler }: Workspace): string[] {
-  return [...compiler.projectHooks('start'), ...compiler.projectHooks('end')].map(({ packageName, name, text }) => {
-    const id = `operation.${packageName}.${name}`;
-    const identity = {
-      unique_id: id,
-      resource_type: 'operation',
-      name,
-      package_name: packageName,
-      fqn: [packageName, 'hooks', name],
-    };
-    const rest = {
-      database: project.target.database ?? null,
-      schema: project.target.schema,
-      alias: name,
-      path: `hooks/${name}.sql`,
-      original_file_path: `hooks/${name}.sql`,
-      checksum: { name: 'none', checksum: '' },
-      raw_code: text,
-      config: { enabled: true },
-      tags: [],
-      depends_on: { macros: [], nodes: [] },
-    };
-    return `${JSON.stringify(id)}:${toSafeJson({ ...identity, ...rest })}`;
-  });
+function disabledOf({ project, engine, compiler }: Workspace): Data {
+  const disabled = Object.create(null) as Record<NodeId, Data[]>;
+  for (const node of compiler.manifest.disabled) {
+    const data = nodeData(node, project, engine.dialect);
+    if (isStrandedTest(node) && isData(data['config'])) data['config'] = { ...data['config'], enabled: false };
+    (disabled[node.id] ??= []).push(data);
+  }
+  return disabled;
 }
 
 function mapsOf(nodes: Iterable<Node>): Data {
@@ -114,23 +104,29 @@ function mapsOf(nodes: Iterable<Node>): Data {
   return { parent_map: parents, child_map: children, group_map: members };
 }
 
-function compiledPath(node: Node): string {
-  return `target/${compiledName(node)}`;
+/** From the project's root, unless the target folder lies outside it. */
+function compiledPath({ root, targetPath }: Project, node: Node): string {
+  const folder = shownPath(root, targetPath);
+  return `${folder.startsWith('..') ? targetPath : folder || '.'}/${compiledName(node)}`;
 }
 
-function macroData({ id, name, packageName, file, text, description, meta }: Macro): Data {
+function macroData(project: Project, macro: ReturnType<Manifest['macros']>[number]): Data {
+  const { id, name, packageName, file, text, description, meta, calledMacros } = macro;
+  const described = project.packages.find((owner) => owner.name === packageName)?.properties.macros.get(name);
+  const path = 'packagePath' in file ? file.packagePath : file.path;
   return {
     unique_id: id,
     resource_type: 'macro',
     name,
-    package_name: packageName,
-    path: file.path,
-    original_file_path: file.path,
+    package_name: id.split('.')[1],
+    path,
+    original_file_path: path,
     macro_sql: text,
+    depends_on: { macros: calledMacros },
     description,
     meta,
-    depends_on: { macros: [] },
-    arguments: [],
+    patch_path: described ? `${packageName}://${described.file.packagePath}` : null,
+    arguments: described?.arguments.map((argument) => ({ type: null, description: '', ...argument })) ?? [],
   };
 }
 
@@ -140,16 +136,5 @@ function docBlocksOf({ compiler }: Workspace): Data {
     const place = { package_name: packageName, path: file.path, original_file_path: file.path };
     return [id, { unique_id: id, resource_type: 'doc', name, ...place, block_contents: text }];
   });
-  return Object.fromEntries(entries);
-}
-
-function groupsOf({ project }: Workspace): Data {
-  const entries = project.packages.flatMap(({ name: packageName, properties }) =>
-    properties.groups.map(({ name, owner, description, file }) => {
-      const id = `group.${packageName}.${name}`;
-      const place = { package_name: packageName, path: file.packagePath, original_file_path: file.packagePath };
-      return [id, { unique_id: id, resource_type: 'group', name, ...place, owner, description }];
-    }),
-  );
   return Object.fromEntries(entries);
 }

@@ -7,6 +7,7 @@ import type { ProjectCache } from '../project/load.ts';
 import type { Project, ProjectOptions } from '../project/project.ts';
 import { applyPolicy, type WarningPolicy } from '../diagnostics/warnings.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { dbtFlags } from './dbt-flags.ts';
 import type { ExitCode, Io } from './io.ts';
 import type { CommonOptions, SelectionOptions } from './options.ts';
 import { Printer } from './report/printer.ts';
@@ -25,6 +26,8 @@ export class Call<Options = object> {
   readonly name: string;
   readonly options: Options & CommonOptions;
   readonly args: readonly string[];
+  /** The words after the command's name, as they were typed. */
+  argv: readonly string[] = [];
   readonly io: Io;
   readonly out: Printer;
   /** Complete once the project is loaded. */
@@ -64,7 +67,7 @@ export class Call<Options = object> {
       if (level === 'warning') this.warn([{ code: 'template-warning', message, severity: level }]);
       else this.out.log(message, level);
     };
-    const invocation = newInvocation(this.name, { log, ...details });
+    const invocation = newInvocation(this.name, { log, ...details, flags: { ...dbtFlags(this), ...details.flags } });
     const workspace = await openWorkspace(await this.project(cache), invocation);
     this.warn(workspace.compiler.manifest.warnings);
     return workspace;

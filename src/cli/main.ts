@@ -81,6 +81,7 @@ async function callCommand(
   refuseExcess(command);
 
   const call = new Call(name, command.opts(), command.processedArgs as string[], io);
+  call.argv = argv;
   try {
     const code = await spec.run(call);
     return io.signal.aborted && code !== EXIT.done ? EXIT.interrupted : code;

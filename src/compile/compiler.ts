@@ -4,6 +4,7 @@ import type { Location, SourceFile } from '../diagnostics/location.ts';
 import type { Session } from '../engine/engine.ts';
 import type { Relation } from '../engine/relation.ts';
 import type { Value } from '../template/index.ts';
+import type { OtherResources } from './data/resources.ts';
 import type { Node, NodeId, RelationNode } from './node.ts';
 
 /** One use of wh, as templates see it. */
@@ -49,7 +50,8 @@ export interface Manifest {
   readonly disabled: readonly Node[];
   readonly docs: readonly DocBlock[];
   /** Those of the project, its packages and the library. */
-  macros(): readonly Macro[];
+  macros(): readonly (Macro & { readonly calledMacros: readonly string[] })[];
+  otherResources(): OtherResources;
 }
 
 export interface RenderOptions {

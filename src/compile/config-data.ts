@@ -1,76 +1,91 @@
 import type { NodeConfig } from '../project/config.ts';
+import { omit, type Data } from '../project/data.ts';
+import { writtenSettings } from '../project/resolve-config.ts';
 import type { Description } from './node.ts';
-
-type Data = Record<string, unknown>;
 
 /** The schema, after the target's, of the tables that keep failing rows. */
 export const FAILURES_SCHEMA = 'dbt_test__audit';
 
+/** A mapping in which each of the names, which spaces separate, is None. */
+export function nones(names: string): Data {
+  return Object.fromEntries(names.split(' ').map((name) => [name, null]));
+}
+
 // dbt spells out every setting, and macros read into them without looking first, as in `config.contract.enforced`.
 
-const STORED = {
-  on_schema_change: 'ignore',
+const LABELS = { enabled: true, tags: [], meta: {} };
+const NAMED = { ...LABELS, ...nones('alias schema database group') };
+
+export const STORED_DEFAULTS = {
+  ...NAMED,
+  materialized: 'view',
+  ...nones('incremental_strategy batch_size begin full_refresh unique_key event_time concurrent_batches'),
+  lookback: 1,
   persist_docs: {},
+  'post-hook': [],
+  'pre-hook': [],
   quoting: {},
   column_types: {},
+  on_schema_change: 'ignore',
+  on_configuration_change: 'apply',
   grants: {},
+  packages: [],
   docs: { show: true, node_color: null },
   contract: { enforced: false, alias_types: true },
 };
 
-const DEFAULTS: Partial<Record<Description['kind'], Data>> = {
-  model: { ...STORED, access: 'protected' },
-  snapshot: STORED,
-  analysis: STORED,
-  seed: STORED,
-  test: { schema: FAILURES_SCHEMA },
+const META_COLUMNS = nones('dbt_valid_to dbt_valid_from dbt_scd_id dbt_updated_at dbt_is_deleted');
+
+/** Every setting that dbt has for a kind of node, with its value when it isn't set. */
+export const DEFAULT_SETTINGS: Readonly<Record<Description['kind'], Data>> = {
+  model: { ...STORED_DEFAULTS, access: 'protected', freshness: null },
+  analysis: STORED_DEFAULTS,
+  seed: { ...STORED_DEFAULTS, delimiter: ',', quote_columns: null },
+  snapshot: {
+    ...STORED_DEFAULTS,
+    ...nones('strategy target_schema target_database updated_at check_cols dbt_valid_to_current'),
+    snapshot_meta_column_names: META_COLUMNS,
+  },
+  test: { ...NAMED, schema: FAILURES_SCHEMA, ...nones('store_failures store_failures_as where limit') },
+  source: { ...LABELS, ...nones('event_time freshness loaded_at_field loaded_at_query') },
+  unit_test: LABELS,
+  exposure: LABELS,
 };
 
-const UNSET = [
-  'alias',
-  'schema',
-  'database',
-  'group',
-  'unique_key',
-  'incremental_strategy',
-  'full_refresh',
-  'event_time',
-  'begin',
-  'batch_size',
-  'where',
-  'limit',
-  'store_failures',
-];
+/** The manifest leaves out the defaults that are None, to stay small. */
+const STATED_DEFAULTS = new Map(
+  Object.entries(DEFAULT_SETTINGS).map(([kind, defaults]) => [
+    kind,
+    Object.fromEntries(Object.entries(defaults).filter(([, value]) => value !== null)),
+  ]),
+);
 
-/** Undefined where dbt has no value either. */
-export function defaultSetting(kind: Description['kind'], name: string): unknown {
-  const defaults = DEFAULTS[kind];
-  return defaults && Object.hasOwn(defaults, name) ? defaults[name] : undefined;
-}
-
-export function configData({ kind, config }: Description): Data {
-  const { enabled, materialized, tags, meta, pre_hook: before, post_hook: after } = config;
-  const data: Data = {
-    enabled,
-    materialized,
-    tags,
-    meta,
-    pre_hook: before,
-    post_hook: after,
-    'pre-hook': before,
-    'post-hook': after,
-  };
-  Object.assign(data, DEFAULTS[kind], config);
-  if (config.docs) data['docs'] = { ...STORED.docs, ...config.docs };
-  if (config.contract) data['contract'] = { ...STORED.contract, ...config.contract };
-  if (kind === 'source') data['freshness'] = freshnessData(config);
+/** A node's settings under dbt's names. */
+export function configData(node: Description): Record<string, unknown> {
+  const { kind, config } = node;
+  const { pre_hook: before, post_hook: after, ...others } = config;
+  const data: Record<string, unknown> = { ...STATED_DEFAULTS.get(kind), ...others };
+  if (kind === 'test') return testSettings(node, data);
+  if (kind === 'source') return { ...omit(data, ['materialized']), freshness: freshnessData(config) };
+  if (kind === 'unit_test' || kind === 'exposure') return omit(data, ['materialized']);
+  if (before.length > 0) data['pre-hook'] = before.map((hook) => ({ ...hook, index: null }));
+  if (after.length > 0) data['post-hook'] = after.map((hook) => ({ ...hook, index: null }));
+  if (config.docs) data['docs'] = { ...STORED_DEFAULTS.docs, ...config.docs };
+  if (config.contract) data['contract'] = { ...STORED_DEFAULTS.contract, ...config.contract };
+  if (config.snapshot_meta_column_names)
+    data['snapshot_meta_column_names'] = { ...META_COLUMNS, ...config.snapshot_meta_column_names };
   return data;
 }
 
-/** For templates, where None and undefined differ. The manifest leaves them out to stay small. */
-export function withUnsetSettings(data: Data): Data {
-  const config = data['config'] as Data;
-  for (const name of UNSET) config[name] ??= null;
+function testSettings(node: Description, data: Record<string, unknown>): Record<string, unknown> {
+  const { severity, store_failures: stores, store_failures_as: storedAs } = node.config;
+  // dbt keeps the letter case in which the severity was written.
+  const { severity: written = 'ERROR' } = writtenSettings(node.config);
+  if (typeof written === 'string' && written.toLowerCase() === severity) data['severity'] = written;
+  if (storedAs !== undefined) data['store_failures'] = storedAs !== 'ephemeral';
+  else if (stores !== undefined) data['store_failures_as'] = stores ? 'table' : 'ephemeral';
+  // A generic test is in the group of the node that it tests, which is no setting of its own.
+  if (node.kind === 'test' && node.generic) delete data['group'];
   return data;
 }
 

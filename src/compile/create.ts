@@ -2,6 +2,7 @@ import { Problems, withoutRepeats } from '../diagnostics/diagnostic.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Project } from '../project/project.ts';
 import type { Compiler, Invocation, Macro, Manifest } from './compiler.ts';
+import { otherResources } from './data/resources.ts';
 import { link } from './link/link.ts';
 import { MacroIndex } from './macro-index.ts';
 import { Docs } from './parse/docs.ts';
@@ -9,6 +10,7 @@ import { parseProject, type ParsedProject } from './parse/project.ts';
 import { ProjectCompiler } from './render/compiler.ts';
 import type { Setup } from './setup.ts';
 import { findUnusedOverrides } from './unused-overrides.ts';
+import { macrosCalledIn } from './written-calls.ts';
 
 const parsedBy = new WeakMap<Compiler, ParsedProject>();
 
@@ -39,7 +41,12 @@ export function createCompiler(
     disabled: linked.disabled,
     warnings: withoutRepeats([...found.warnings, ...findUnusedOverrides(setup)]),
     docs: docs.blocks,
-    macros: () => setup.macros.all().map((macro) => described(macro, project, docs)),
+    macros: () =>
+      setup.macros.all().map((macro) => ({
+        ...described(macro, project, docs),
+        calledMacros: macro.inLibrary ? [] : macrosCalledIn(macro.text, setup.macros, macro.packageName),
+      })),
+    otherResources: () => otherResources(setup, linked),
   };
   const compiler = new ProjectCompiler({ setup, linked }, manifest);
   parsedBy.set(compiler, parsed);

@@ -1,120 +1,112 @@
+// Nodes as plain data in dbt's shape, for manifest.json, and for `graph` and `model` in templates.
 import { hash } from 'node:crypto';
 import type { Dialect } from '../engine/engine.ts';
-import { seedChecksum, sourceChecksum } from '../project/checksum.ts';
+import { seedChecksum } from '../project/checksum.ts';
+import { isData, omit } from '../project/data.ts';
 import type { Project } from '../project/project.ts';
-import type { ColumnProperties, Constraint } from '../project/properties.ts';
-import { writtenSettings } from '../project/resolve-config.ts';
-import { fromJs, type Dict } from '../template/index.ts';
-import { configData, withUnsetSettings } from './config-data.ts';
-import {
-  hasRelation,
-  isEphemeral,
-  type Description,
-  type ModelNode,
-  type Node,
-  type Reference,
-  type SourceNode,
-} from './node.ts';
+import { calledSettings, writtenSettings } from '../project/resolve-config.ts';
+import { fromJs, repr, type Dict } from '../template/index.ts';
+import { configData, DEFAULT_SETTINGS, nones, STORED_DEFAULTS } from './config-data.ts';
+import { columnsData, modelConstraintData, primaryKeyOf } from './data/columns.ts';
+import { exposureData, sourceData, unitTestData } from './data/declared.ts';
+import { refData, searchedPath, sourcesFirst, versionData, type Subject } from './data/identity.ts';
+import { isEphemeral, type Description, type ModelNode, type Node, type SeedNode, type TestNode } from './node.ts';
 import type { Setup } from './setup.ts';
 
 type Data = Record<string, unknown>;
 
-/** Before the project is linked, a node has no parents. */
-type Subject = Description & Partial<Pick<Node, 'parents' | 'references' | 'macros'>>;
-
-/** A node as plain data in dbt's shape, as manifest.json holds it. What its kind lacks is undefined. */
+/** As manifest.json holds it. What its kind lacks is undefined. */
 export function nodeData(node: Subject, project: Project, dialect: Dialect): Data {
-  const { kind, config, file, references = [] } = node;
+  if (node.kind === 'source') return sourceData(node, project, dialect);
+  if (node.kind === 'exposure') return exposureData(node, project);
+  return node.kind === 'unit_test' ? unitTestData(node, project) : codedNodeData(node, project, dialect);
+}
+
+function codedNodeData(node: Subject<ModelNode | SeedNode | TestNode>, project: Project, dialect: Dialect): Data {
+  const { kind, config, file, relation, references = [], parents = [] } = node;
   const settings = configData(node);
-  const stored = hasRelation(node) ? node : undefined;
-  const coded = stored?.kind === 'source' ? undefined : stored;
-  const model = coded?.kind === 'seed' || coded?.kind === 'test' ? undefined : coded;
-  const test = coded?.kind === 'test' ? coded : undefined;
-  const generic = test?.generic;
-  const code = node.code.trim();
+  const selecting = node.kind === 'seed' ? undefined : node;
+  const model = node.kind === 'model' ? node : undefined;
+  const generic = node.kind === 'test' ? node.generic : undefined;
+  const subject = node.kind === 'test' && generic ? node.subject : undefined;
+  const code = kind === 'snapshot' ? node.code : node.code.trim();
+  const macros = calledMacros(node);
+  const folder = kind === 'analysis' ? 'analysis/' : '';
   // One literal, because an object that grows this large in steps is several times as slow to make and to print.
-  const data: Data = {
-    unique_id: node.id,
-    resource_type: kind,
+  return {
+    database: relation.database ?? project.targetContext['database'] ?? null,
+    schema: relation.schema,
     name: node.name,
+    resource_type: kind,
     package_name: node.packageName,
-    path: generic ? `${test.relation.name}.sql` : pathOf(node),
+    path: generic ? `${relation.name}.sql` : folder + searchedPath(file),
     original_file_path: file.packagePath,
-    patch_path: node.describedAt ?? null,
+    unique_id: node.id,
     fqn: node.fqn,
+    alias: relation.name,
+    checksum: generic
+      ? { name: 'none', checksum: '' }
+      : { name: 'sha256', checksum: kind === 'seed' ? seedChecksum(file) : hash('sha256', file.text.trim()) },
     config: settings,
-    unrendered_config: writtenSettings(config),
     tags: node.tags,
+    description: node.description,
+    columns: node.kind === 'test' ? {} : columnsData(node.columns),
     meta: config.meta,
     group: config.group ?? null,
-    description: node.description,
-    depends_on: { macros: node.macros ?? [], nodes: node.parents ?? [] },
-    refs: references.filter(({ sourceName }) => sourceName === undefined).map(refData),
-    sources: references
-      .filter(({ sourceName }) => sourceName !== undefined)
-      .map(({ name, sourceName }) => [sourceName, name]),
-    metrics: [],
-
-    database: stored && (stored.relation.database ?? project.targetContext['database'] ?? null),
-    schema: stored?.relation.schema,
-    relation_name: stored && (isStored(stored) ? dialect.relationName(stored.relation) : null),
-    columns:
-      stored &&
-      (stored.kind === 'test'
-        ? {}
-        : Object.fromEntries(stored.columns.map((column) => [column.name, columnData(column)]))),
-
-    alias: coded?.relation.name,
-    language: coded && (file.path.endsWith('.py') ? 'python' : 'sql'),
-    raw_code: coded && code,
-    checksum:
-      coded &&
-      (generic
-        ? { name: 'none', checksum: '' }
-        : { name: 'sha256', checksum: kind === 'seed' ? seedChecksum(file) : hash('sha256', code) }),
-    docs: settings['docs'],
-    contract: settings['contract'],
+    docs: settings['docs'] ?? STORED_DEFAULTS.docs,
+    patch_path: node.describedAt ?? null,
+    unrendered_config: inDbtSpelling(writtenSettings(config), generic),
+    relation_name: isStored(node) ? dialect.relationName(relation) : null,
+    raw_code: generic ? genericTestCode(node, generic) : code,
+    root_path: selecting ? undefined : project.packages.find(({ name }) => name === node.packageName)?.root,
+    language: selecting && (file.path.endsWith('.py') ? 'python' : 'sql'),
+    refs: selecting && references.filter(({ sourceName }) => sourceName === undefined).map(refData),
+    sources: selecting && references.flatMap(({ name, sourceName }) => (sourceName ? [[sourceName, name]] : [])),
+    metrics: selecting && [],
+    depends_on: selecting ? { macros, nodes: sourcesFirst(parents) } : { macros },
+    contract: selecting && { ...STORED_DEFAULTS.contract, ...config.contract, checksum: null },
 
     access: model && (config.access ?? 'protected'),
-    constraints: model?.constraints.map(constraintData),
-    time_spine: model && (model.timeSpine ?? null),
-    primary_key: model && primaryKeyOf(model),
+    constraints: model?.constraints.map(modelConstraintData),
     version: model && versionData(model.version),
     latest_version: model && versionData(model.latestVersion),
     deprecation_date: model && (model.deprecationDate ?? null),
+    primary_key: model && primaryKeyOf(model),
+    time_spine: model && (isData(model.timeSpine) ? { custom_granularities: [], ...model.timeSpine } : null),
 
+    column_name: generic && (generic.column ?? null),
+    file_key_name: subject?.replace(/^(\w+)\.[^.]+\.([^.]+).*/, '$1s.$2'),
+    attached_node: subject?.startsWith('source.') ? null : subject,
     test_metadata: generic && {
       name: generic.name,
+      kwargs: { ...generic.arguments, model: generic.model },
       namespace: generic.namespace ?? null,
-      kwargs: Object.assign({ model: generic.model }, generic.arguments),
     },
-    column_name: generic && (generic.column ?? null),
-    attached_node: generic && (test.subject?.startsWith('source.') ? null : test.subject),
   };
-  if (node.kind === 'source') return Object.assign(data, sourceData(node), { freshness: settings['freshness'] });
-  if (node.kind === 'unit_test') {
-    const { model: tested, given, expect, overrides } = node.definition;
-    return Object.assign(data, { model: tested, given, expect, overrides });
-  }
-  if (node.kind !== 'exposure') return data;
-  const { type, owner, label = null, url = null, maturity = null } = node.definition;
-  return Object.assign(data, { type, owner: { name: null, email: null, ...owner }, label, url, maturity });
 }
 
-function pathOf({ kind, file }: Description): string {
-  if (kind === 'source') return file.packagePath;
-  const path = [...file.folders, file.packagePath.slice(file.packagePath.lastIndexOf('/') + 1)].join('/');
-  return kind === 'analysis' ? `analysis/${path}` : path;
+/** Only those that the node calls itself, and not those that they call. */
+function calledMacros(node: Subject): readonly string[] {
+  if (node.kind !== 'test' || !node.generic) return node.calledMacros ?? [];
+  const { name } = node.generic;
+  const own = node.calledMacros ?? node.macros ?? [];
+  const isPlain = /^(unique|not_null)$/.test(name) && own[0]?.startsWith('macro.dbt.');
+  return isPlain ? own : [...new Set([...own, 'macro.dbt.get_where_subquery'])];
 }
 
-function refData({ name, packageName, version }: Reference): Data {
-  return { name, package: packageName ?? null, version: versionData(version) };
+function inDbtSpelling(written: Readonly<Data>, generic?: TestNode['generic']): Readonly<Data> {
+  if (generic) return 'group' in written ? omit(written, ['group']) : written;
+  if (!('pre_hook' in written || 'post_hook' in written)) return written;
+  return Object.fromEntries(Object.entries(written).map(([name, value]) => [name.replace(/_hook$/, '-hook'), value]));
 }
 
-/** What templates see as `model`, in `graph`, and as the `node` of a naming macro. */
-export function nodeValue(node: Subject, { project, engine }: Setup): Dict {
-  const data = withUnsetSettings(nodeData(node, project, engine.dialect));
-  return fromJs(new Map(Object.entries(data).filter(([, value]) => value !== undefined))) as Dict;
+/** The template that dbt makes of a test in YAML. */
+function genericTestCode({ config }: Description, generic: NonNullable<TestNode['generic']>): string {
+  const spelt = (value: unknown): string =>
+    typeof value === 'string' ? `"${value.replaceAll('"', '\\"')}"` : repr(fromJs(value));
+  const settings = Object.entries(calledSettings(config)).map(([name, value]) => `${name}=${spelt(value)}`);
+  const macro = `${generic.namespace === undefined ? '' : `${generic.namespace}.`}test_${generic.name}`;
+  return `{{ ${macro}(**_dbt_generic_test_kwargs) }}${settings.length > 0 ? `{{ config(${settings.join(',')}) }}` : ''}`;
 }
 
 function isStored(node: Description): boolean {
@@ -123,56 +115,24 @@ function isStored(node: Description): boolean {
   return node.kind !== 'analysis' && !isEphemeral(node);
 }
 
-function versionData(version: string | undefined): string | number | null {
-  return version !== undefined && String(Number(version)) === version ? Number(version) : (version ?? null);
-}
+const UNSET_IN_ALL = { build_path: null, unrendered_config_call_dict: {}, doc_blocks: [] };
+const UNSET_IN_SELECTS = { ...UNSET_IN_ALL, functions: [], compiled_path: null };
 
-function columnData({ name, description, dataType, quote, meta, tags, constraints }: ColumnProperties): Data {
-  return {
-    name,
-    description,
-    data_type: dataType ?? null,
-    quote: quote ?? null,
-    meta,
-    tags,
-    constraints: constraints.map(constraintData),
-    config: { meta, tags },
-  };
-}
+/** What the manifest leaves out. Templates get it, since None and undefined differ there. */
+const UNSET: Partial<Record<Node['kind'], Readonly<Data>>> = {
+  model: { ...UNSET_IN_SELECTS, ...nones('defer_relation batch') },
+  snapshot: { ...UNSET_IN_SELECTS, defer_relation: null },
+  seed: { ...UNSET_IN_ALL, defer_relation: null },
+  analysis: UNSET_IN_SELECTS,
+  test: UNSET_IN_SELECTS,
+  source: { doc_blocks: [] },
+};
 
-function constraintData(constraint: Constraint): Data {
-  return {
-    name: null,
-    expression: null,
-    to: null,
-    to_columns: [],
-    warn_unenforced: true,
-    warn_unsupported: true,
-    ...constraint,
-  };
-}
-
-/** By a constraint, or else by a column's tests. */
-function primaryKeyOf({ constraints, columns }: Description<ModelNode>): readonly string[] {
-  const isKey = ({ type }: Constraint): boolean => type === 'primary_key';
-  const tested = (name: string, among: readonly ColumnProperties[]): ColumnProperties[] =>
-    among.filter(({ tests }) => tests.some(({ testName }) => testName === name));
-  const unique = tested('unique', columns);
-  const candidates = [columns.filter((column) => column.constraints.some(isKey)), tested('not_null', unique), unique];
-  return constraints.find(isKey)?.columns ?? candidates.find(({ length }) => length > 0)?.map(({ name }) => name) ?? [];
-}
-
-function sourceData({ table, config, relation, sourceName }: Description<SourceNode>): Data {
-  return {
-    source_name: sourceName,
-    checksum: { name: 'sha256', checksum: sourceChecksum(table) },
-    source_description: table.sourceDescription,
-    identifier: relation.name,
-    loader: table.loader,
-    quoting: table.quoting,
-    external: table.external ?? null,
-    source_meta: config.meta,
-    loaded_at_field: config.loaded_at_field ?? null,
-    loaded_at_query: config.loaded_at_query ?? null,
-  };
+/** What templates see as `model`, in `graph`, and as the `node` of a naming macro. */
+export function nodeValue(node: Subject, setup: Pick<Setup, 'project' | 'engine' | 'invocation'>): Dict {
+  const data = Object.assign(nodeData(node, setup.project, setup.engine.dialect), UNSET[node.kind]);
+  data['config'] = { ...DEFAULT_SETTINGS[node.kind], ...(data['config'] as Data) };
+  data['created_at'] = setup.invocation.startedAt.getTime() / 1000;
+  if ('alias' in data) data['config_call_dict'] = inDbtSpelling(calledSettings(node.config));
+  return fromJs(new Map(Object.entries(data).filter(([, value]) => value !== undefined))) as Dict;
 }

@@ -47,6 +47,8 @@ interface NodeBase {
   readonly references: readonly Reference[];
   /** The ids of the macros that it was seen to call. */
   readonly macros: readonly string[];
+  /** Those of them that its own templates call. */
+  readonly calledMacros?: readonly string[] | undefined;
   /** Changes with the node's text, its settings, and the macros, vars and environment variables that it uses. */
   readonly fingerprint: string;
   /** What its templates, those of its hooks and ephemeral parents included, ask for in any of their branches. */

@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { MacroIndex } from './macro-index.ts';
 import type { Description, Reference, RelationNode } from './node.ts';
 
 const CALL =
@@ -26,4 +27,15 @@ export function callOf(node: Description<RelationNode>): string {
   if (node.kind === 'source') return `source('${node.sourceName}', '${node.name}')`;
   const version = node.kind === 'model' && node.version !== undefined ? `, version='${node.version}'` : '';
   return `ref('${node.name}'${version})`;
+}
+
+const MACRO_CALL =
+  /(?<![\w.])(?<!(?:macro|test)\s+)(\w+(?:\.\w+)?)\(\s*(?:['"](\w+)['"](?:\s*,[\w\s=]*['"](\w+)['"])?)?/g;
+
+/** The ids of the macros that the text names in calls, whether or not those would run. */
+export function macrosCalledIn(text: string, macros: MacroIndex, packageName: string): string[] {
+  const called = [...text.matchAll(MACRO_CALL)].map(([, name = '', dispatched = '', namespace]) =>
+    name === 'adapter.dispatch' ? macros.dispatch(dispatched, namespace, packageName) : macros.find(name, packageName),
+  );
+  return [...new Set(called.flatMap((macro) => macro?.id ?? []))];
 }

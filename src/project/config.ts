@@ -104,6 +104,8 @@ export interface ConfigLayer {
   readonly values: Readonly<Record<string, unknown>>;
   /** The same before Jinja was rendered and values were checked, if that differs. */
   readonly written?: Readonly<Record<string, unknown>> | undefined;
+  /** Whether dbt takes it for a call of `config()`, as it does the settings beside a generic test. */
+  readonly isCall?: boolean | undefined;
   /** Where the setting at `path` is written. Called only for a diagnostic. */
   locate(path: KeyPath): Location;
 }

@@ -3,6 +3,7 @@ import type { NodeConfig } from './config.ts';
 import type { Data } from './data.ts';
 import { locatePlace } from './place.ts';
 import type { SourceTable } from './properties.ts';
+import { withPlainScalars } from './yaml-scalars.ts';
 
 /** For each `formatter`: a doubled mark, which stands for itself, or a placeholder with the name of its field. */
 const PLACEHOLDERS = new Map<unknown, RegExp>([
@@ -27,7 +28,7 @@ export function externalLocationOf(table: SourceTable, config: NodeConfig, probl
   const location = pattern.replace(placeholder, (whole) => {
     const field = /\w+/.exec(whole)?.[0];
     if (field === undefined) return whole.charAt(0);
-    const value = fields[field];
+    const value = withPlainScalars(fields[field]);
     if (typeof value === 'string' || typeof value === 'number') return String(value);
     refuse(
       `The external_location of "${name}" has ${whole}, which nothing fills`,

@@ -5,6 +5,7 @@ import type { KeyPath } from './place.ts';
 import { settings, SYNONYMS, type Setting } from './schema/settings.ts';
 import { loadingShape } from './source-settings.ts';
 import { reportUnknown, validate, type Checking } from './validate.ts';
+import { withPlainScalars } from './yaml-scalars.ts';
 
 const checked = new WeakSet<ConfigLayer>();
 
@@ -17,7 +18,8 @@ export function checkLayer(layer: ConfigLayer, kind: ResourceKind, checking: Che
     const name = settingName(written);
     if (name !== written) spellings.set(name, written);
     const at: ConfigLayer['locate'] = (path) => layer.locate([written, ...path.slice(1)]);
-    const valid = checkSetting(name, value, kind, at, checking);
+    const isForTemplates = name === 'meta' || !settings().has(name);
+    const valid = checkSetting(name, isForTemplates ? value : withPlainScalars(value), kind, at, checking);
     if (valid !== undefined && name !== '__proto__') values[name] = valid;
   }
   const respell = (path: KeyPath): KeyPath =>
@@ -25,6 +27,7 @@ export function checkLayer(layer: ConfigLayer, kind: ResourceKind, checking: Che
   const result: ConfigLayer = {
     values,
     written: layer.written ?? layer.values,
+    isCall: layer.isCall,
     locate: (path) => layer.locate(respell(path)),
   };
   checked.add(result);

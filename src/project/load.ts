@@ -1,9 +1,9 @@
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { parseDay } from '../calendar/day.ts';
 import { Problems, WhError, withoutRepeats } from '../diagnostics/diagnostic.ts';
 import { stated } from './data.ts';
 import { dbtSetting } from './environment.ts';
-import { ProjectCache } from './files.ts';
+import { ProjectCache, resolvePath } from './files.ts';
 import { findUnusedFolders } from './folder-config.ts';
 import { findInstalledPackages } from './installed-packages.ts';
 import { locatePlace } from './place.ts';
@@ -56,8 +56,8 @@ function readProject(
 
   const own = { written, settings };
   const statedTargetPath = options.targetPath ?? (written.isDbt ? dbtSetting(env, 'TARGET_PATH') : undefined);
-  const targetPath = resolve(root, statedTargetPath ?? settings['target-path'] ?? 'target');
-  const packagesPath = resolve(root, settings['packages-install-path'] ?? 'dbt_packages');
+  const targetPath = resolvePath(root, statedTargetPath ?? settings['target-path'] ?? 'target', env);
+  const packagesPath = resolvePath(root, settings['packages-install-path'] ?? 'dbt_packages', env);
   const declarations = [own, ...findInstalledPackages(own, packagesPath, context)];
   const texts = declarations.map((declaration) => declaration.written.place.file.text);
   const settingsText = JSON.stringify([texts, options.vars]);
@@ -78,6 +78,7 @@ function readProject(
     ...readDays(own),
     behaviour: readBehaviour(written, settings),
     flags: settings.flags ?? {},
+    profilesPath: chosen?.profile === undefined ? undefined : dirname(resolve(root, chosen.place.file.path)),
     targetPath,
     packagesPath,
     cleanTargets: settings['clean-targets']?.map((path) => resolve(root, path)) ?? [targetPath],

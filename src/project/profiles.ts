@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import { isData, type Data } from './data.ts';
 import { dbtSetting } from './environment.ts';
-import { readIfPresent } from './files.ts';
+import { readIfPresent, resolvePath } from './files.ts';
 import { locatePlace, within, type KeyPath, type Place } from './place.ts';
 import { contextOf, readSettings, type WrittenProject } from './project-file.ts';
 import type { ProjectOptions } from './project.ts';
@@ -96,8 +95,9 @@ function readProfile(
 ): Choices | undefined {
   const { root, checking } = written;
   const stated = options.profilesDir ?? dbtSetting(context.env, 'PROFILES_DIR');
-  const home = join(context.env['HOME'] ?? homedir(), '.dbt');
-  const folders = stated === undefined ? [...new Set([process.cwd(), root, home])] : [resolve(stated)];
+  const home = resolvePath('.', '~/.dbt', context.env);
+  const folders =
+    stated === undefined ? [...new Set([process.cwd(), root, home])] : [resolvePath('.', stated, context.env)];
   const path = folders.map((folder) => join(folder, 'profiles.yml')).find((candidate) => existsSync(candidate));
   const file = path === undefined ? undefined : readIfPresent(root, path);
   if (!file) {

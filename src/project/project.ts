@@ -39,6 +39,8 @@ export interface Project {
   readonly target: Target;
   /** What templates see as `target`: no secrets. */
   readonly targetContext: Readonly<Record<string, unknown>>;
+  /** The folder of `profiles.yml`, if the target comes from one. */
+  readonly profilesPath?: string | undefined;
   readonly threads: number;
   /** Absolute, like the two below. */
   readonly targetPath: string;
@@ -68,6 +70,10 @@ export interface Package {
   readonly properties: Properties;
   /** What `var()` gives in this package's nodes, every scope merged. Strings may still hold Jinja. */
   readonly vars: ReadonlyMap<string, Value>;
+  /** What its own project file has under `vars:`. */
+  readonly writtenVars: ReadonlyMap<string, Value>;
+  /** The rest of that file, rendered, for templates to read. */
+  readonly settings: Readonly<Record<string, unknown>>;
   readonly onRunStart: readonly ProjectHook[];
   readonly onRunEnd: readonly ProjectHook[];
   readonly folderConfig: Readonly<Partial<Record<ResourceKind, FolderConfig>>>;
@@ -83,7 +89,7 @@ export interface ProjectHook {
 
 /** Each list is sorted by path. */
 export interface PackageFiles {
-  /** `.sql`, and `.py` so that they can be refused by name. */
+  /** `.sql` and `.py` */
   readonly models: readonly ProjectFile[];
   /** With `tests/generic/`. */
   readonly macros: readonly ProjectFile[];

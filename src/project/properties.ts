@@ -18,6 +18,7 @@ export interface Properties {
   readonly unitTests: readonly UnitTest[];
   readonly exposures: readonly Exposure[];
   readonly groups: readonly Group[];
+  readonly semantic: readonly SemanticEntry[];
 }
 
 export interface Entry {
@@ -59,6 +60,8 @@ export interface ColumnProperties {
   readonly description: string;
   readonly dataType?: string | undefined;
   readonly quote?: boolean | undefined;
+  /** The semantic layer's. Only macros read it. */
+  readonly granularity?: unknown;
   readonly meta: Data;
   readonly tags: readonly string[];
   readonly constraints: readonly Constraint[];
@@ -97,6 +100,7 @@ export interface SourceTable extends Entry {
   readonly settings: SourceSettings;
   readonly sourceName: string;
   readonly sourceDescription: string;
+  readonly sourceMeta: Data;
   readonly loader: string;
   readonly database?: string | undefined;
   /** By default the source's name. */
@@ -152,6 +156,12 @@ export interface Exposure extends Entry {
 
 export interface Group extends Entry {
   readonly owner: Owner;
+}
+
+/** A part of dbt's semantic layer. Only templates and the manifest have a use for it. */
+export interface SemanticEntry extends Omit<Entry, 'description'> {
+  readonly kind: 'semantic_model' | 'metric' | 'saved_query';
+  readonly written: Data;
 }
 
 export interface MacroProperties extends Entry {

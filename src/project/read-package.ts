@@ -66,7 +66,7 @@ function readPackage(
   const vars = varsInScope(name, written === root ? [root.vars] : [written.vars, root.vars], loading.context.vars);
   const { unknown } = written.checking;
   const yaml = files.properties.map((file) => {
-    const read = (): PropertiesFile => readPropertiesFile(file, { ...loading.context, vars }, unknown);
+    const read = (): PropertiesFile => readPropertiesFile(file, { ...loading.context, vars }, unknown, written.isDbt);
     return cache.remember(`properties ${file.absolutePath}`, [file, unknown, loading.contextKey], read);
   });
   for (const { diagnostics } of yaml) problems.add(...diagnostics);
@@ -76,6 +76,8 @@ function readPackage(
     root: written.root,
     files,
     vars,
+    writtenVars: written.vars,
+    settings,
     onRunStart: hooksOf({ written, settings }, 'on-run-start'),
     onRunEnd: hooksOf({ written, settings }, 'on-run-end'),
     folderConfig: folderConfigOf({ written, settings }),
@@ -143,6 +145,8 @@ function readLibrary({ root, context, narrow, cache, problems }: Loading): Packa
     files: narrow(findPackageFiles({ projectRoot: root.root, packageRoot, shownAs: 'wh', paths, cache, problems })),
     properties: gatherProperties([], [], problems),
     vars: varsInScope('wh', [root.vars], context.vars),
+    writtenVars: new Map(),
+    settings: {},
     onRunStart: [],
     onRunEnd: [],
     folderConfig: {},

@@ -1,8 +1,9 @@
-import { parse, resolve } from 'node:path';
+import { parse } from 'node:path';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { registerSecret } from '../diagnostics/secrets.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import { isData, omit, stated } from './data.ts';
+import { resolvePath, withHomeFolder } from './files.ts';
 import { locatePlace } from './place.ts';
 import type { WrittenTarget } from './profiles.ts';
 import type { Project, ProjectOptions } from './project.ts';
@@ -73,7 +74,7 @@ function checkTarget(
     checking.problems.add({ code: 'unsupported-setting', message, severity, location: locatePlace(place, key) });
   }
   const settings = validate(duckDbTargetSchema(), omit(data, PYTHON_ONLY), locator(place), checking);
-  return settings && duckDbTarget(written, settings, root, options.database);
+  return settings && duckDbTarget(written, settings, root, options);
 }
 
 function checkSparkTarget(written: WrittenTarget, options: ProjectOptions, checking: Checking): Target | undefined {
@@ -92,8 +93,11 @@ function duckDbTarget(
   written: WrittenTarget,
   settings: DuckDbSettings,
   root: string,
-  file: string | undefined,
+  { database: file, env = process.env }: ProjectOptions,
 ): DuckDbTarget {
+  /** What isn't a local file stays as it is: `:memory:`, an address, a connection string. */
+  const locateDatabase = (folder: string, path: string): string =>
+    /^(:memory:|\w{2,}:|\w+=|$)/.test(path) ? path : resolvePath(folder, path, env);
   const ownPath = locateDatabase(
     root,
     settings.path ?? (written.profile === undefined ? 'warehouse.duckdb' : ':memory:'),
@@ -121,15 +125,10 @@ function duckDbTarget(
     extensions: (settings.extensions ?? []).map((one) => (typeof one === 'string' ? { name: one } : one)),
     attach,
     secrets: settings.secrets ?? [],
-    external_root: settings.external_root ?? '.',
+    external_root: withHomeFolder(settings.external_root ?? '.', env),
     memory_limit: settings.memory_limit ?? undefined,
     lock_timeout: settings.lock_timeout ?? 60,
   };
-}
-
-/** What isn't a local file stays as it is: `:memory:`, an address, a connection string. */
-function locateDatabase(folder: string, path: string): string {
-  return /^(:memory:|\w{2,}:|\w+=|$)/.test(path) ? path : resolve(folder, path);
 }
 
 /** DuckDB takes the file's name up to its first dot, and steps around the names that it has reserved. */

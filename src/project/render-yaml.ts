@@ -17,6 +17,7 @@ import { missingEnvVar, readEnvVar } from './environment.ts';
 import { locatePlace, type KeyPath, type Place } from './place.ts';
 import type { Environment } from './project.ts';
 import type { Checking } from './validate.ts';
+import { withPlainScalars, type FreeForm } from './yaml-scalars.ts';
 
 /** What Jinja in a YAML file can see. */
 export interface YamlContext {
@@ -31,11 +32,16 @@ export interface Rendering {
   readonly checking: Checking;
   /** Whether what lies at this path is left as written, for a later stage to render. */
   readonly isLate?: (path: KeyPath) => boolean;
+  readonly freeForm?: FreeForm;
 }
 
-/** `data` with the Jinja in its values rendered. Undefined once a fault is noted. */
-export function renderYaml(data: Data, place: Place, { context, checking, isLate }: Rendering): Data | undefined {
-  if (!hasJinja(place.file.text)) return data;
+/** `data` with the Jinja in its values rendered, and plain scalars. Undefined once a fault is noted. */
+export function renderYaml(data: Data, place: Place, rendering: Rendering): Data | undefined {
+  const rendered = hasJinja(place.file.text) ? renderValues(data, place, rendering) : data;
+  return withPlainScalars(rendered, rendering.freeForm) as Data | undefined;
+}
+
+function renderValues(data: Data, place: Place, { context, checking, isLate }: Rendering): Data | undefined {
   const globals = globalsOf(context);
   const options = {
     undefined: checking.unknown === 'error' ? 'strict' : 'lenient',

@@ -76,7 +76,16 @@ export function locateSetting(config: NodeConfig, name: string): Location | unde
 
 /** dbt's `unrendered_config`: the strongest mention of each setting, which is the same for every target. */
 export function writtenSettings(config: NodeConfig): Data {
-  const entries = (layersOfConfig.get(config) ?? []).flatMap((layer) => Object.entries(layer.written ?? layer.values));
+  return strongestMentions(layersOfConfig.get(config) ?? []);
+}
+
+/** dbt's `config_call_dict`: the same, of the node's calls of `config()` alone. */
+export function calledSettings(config: NodeConfig): Data {
+  return strongestMentions(layersOfConfig.get(config)?.filter(({ isCall }) => isCall) ?? []);
+}
+
+function strongestMentions(layers: readonly ConfigLayer[]): Data {
+  const entries = layers.flatMap((layer) => Object.entries(layer.written ?? layer.values));
   return Object.fromEntries(entries.map(([key, value]) => [settingName(key), value]));
 }
 

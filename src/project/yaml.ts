@@ -1,9 +1,11 @@
 // js-yaml reads the data: it is six times as fast as `yaml`, and like dbt it accepts under-indented lists and
 // quoted text. It keeps no positions, which place.ts gets from `yaml` when a diagnostic needs one.
-import { FAILSAFE_SCHEMA, load, Type, YAMLException, type LoadOptions, type Schema } from 'js-yaml';
+import { load, YAMLException, type LoadOptions, type Schema } from 'js-yaml';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { SourceFile } from '../diagnostics/location.ts';
+import { isData } from './data.ts';
 import { locateInYaml, locatePlace, type KeyPath } from './place.ts';
+import { yamlSchema } from './yaml-scalars.ts';
 
 /** The most values that a file may hold once its aliases are expanded. */
 const MOST_VALUES = 2_000_000;
@@ -15,8 +17,8 @@ interface YamlOptions {
   readonly schema?: Schema;
 }
 
-/** Plain data; dates stay text. Undefined or null for an empty file. */
-export function parseYaml(file: SourceFile, { onDuplicateKey, schema = PLAIN_DATA }: YamlOptions = {}): unknown {
+/** Plain data with typed scalars. Undefined or null for an empty file. */
+export function parseYaml(file: SourceFile, { onDuplicateKey, schema = DATA }: YamlOptions = {}): unknown {
   const read = (json: boolean): unknown => {
     const options: LoadOptions & { maxTotalMergeKeys: number } = {
       schema,
@@ -59,7 +61,7 @@ function describe(file: SourceFile, error: YAMLException): Diagnostic {
 
 /** Aliases share their value, so counting what they expand to takes no longer than reading the file. */
 function measure(value: unknown, file: SourceFile, path: KeyPath, sizes: Map<object, number>): number {
-  if (typeof value !== 'object' || value === null) return 1;
+  if (!Array.isArray(value) && !isData(value)) return 1;
   const known = sizes.get(value);
   if (known !== undefined) return known;
   // An alias of a value from inside that value never ends.
@@ -78,35 +80,4 @@ function measure(value: unknown, file: SourceFile, path: KeyPath, sizes: Map<obj
   return size;
 }
 
-/** Scalars as dbt reads them: YAML 1.1, where `yes` and `off` are booleans, but `y`, `n` and `1e3` are text. */
-export function yamlSchema(integer: (value: bigint) => unknown, date: (text: string) => unknown): Schema {
-  return FAILSAFE_SCHEMA.extend({
-    implicit: [
-      scalar('null', /^(?:~|null|Null|NULL|)$/, () => null),
-      scalar('bool', /^(?:true|True|TRUE|yes|Yes|YES|on|On|ON|false|False|FALSE|no|No|NO|off|Off|OFF)$/, (text) =>
-        /^(?:true|yes|on)$/i.test(text),
-      ),
-      scalar('int', /^[-+]?(?:0|[1-9][\d_]*|0[0-7]+|0x[\da-fA-F]+|0b[01]+)$/, (text) => integer(readInteger(text))),
-      scalar('float', /^(?:[-+]?\d[\d_]*\.[\d_]*|\.\d[\d_]*)(?:[eE][-+]\d+)?$/, (text) =>
-        Number(text.replaceAll('_', '')),
-      ),
-      scalar('timestamp', /^\d{4}-\d\d-\d\d$/, date),
-      scalar('merge', /^<<$/, (text) => text),
-    ],
-  });
-}
-
-const PLAIN_DATA = yamlSchema(
-  (value) => (Number.isSafeInteger(Number(value)) ? Number(value) : value),
-  (text) => text,
-);
-
-function scalar(tag: string, pattern: RegExp, construct: (text: string) => unknown): Type {
-  const resolve = (text: string | null): boolean => pattern.test(text ?? '');
-  return new Type(`tag:yaml.org,2002:${tag}`, { kind: 'scalar', resolve, construct });
-}
-
-function readInteger(text: string): bigint {
-  const size = BigInt(text.replaceAll(/[-+_]/g, '').replace(/^0(?=\d)/, '0o'));
-  return text.startsWith('-') ? -size : size;
-}
+const DATA = yamlSchema((value) => (Number.isSafeInteger(Number(value)) ? Number(value) : value));

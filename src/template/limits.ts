@@ -7,8 +7,10 @@ export const LIMITS = {
   items: 2_000_000,
   intBits: 100_000,
   callDepth: 200,
-  steps: 5_000_000,
-  seconds: 5,
+  steps: 50_000_000,
+  seconds: 120,
+  /** For one search by a regular expression. */
+  searchSeconds: 5,
 } as const;
 
 export function pastLimit(what: string, limit: number, unit: string): WhError {
@@ -71,9 +73,9 @@ export function withinTimeLimit<T>(what: string, work: () => T): T {
   const { script, context } = watched;
   context.work = work;
   try {
-    return script.runInContext(context, { timeout: LIMITS.seconds * 1000 }) as T;
+    return script.runInContext(context, { timeout: LIMITS.searchSeconds * 1000 }) as T;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    throw pastLimit(what, LIMITS.seconds, 'seconds of computing');
+    throw pastLimit(what, LIMITS.searchSeconds, 'seconds of computing');
   }
 }

@@ -54,8 +54,8 @@ export function renderTemplate(source: string, context: Readonly<Record<string, 
 }
 
 /** The macro as a value, with `globals` for every name that it doesn't define. Cheap enough to do for each render. */
-export function bindMacro(block: MacroBlock, globals: Globals): TemplateObject {
-  return new Macro(compiledMacro(block.callable), { source: block.site.source, globals });
+export function bindMacro(block: MacroBlock, globals: Globals, onOutermostCall?: () => void): TemplateObject {
+  return new Macro(compiledMacro(block.callable), { source: block.site.source, globals, onOutermostCall });
 }
 
 /** A macro gives what it passed to `return()`, or else its text. */

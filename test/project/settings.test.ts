@@ -29,7 +29,7 @@ models:
     alias: 'sql',
     tags: ['all', 'yaml'],
     meta: { a: 1, b: 2 },
-    pre_hook: [{ sql: 'select 1' }, { sql: 'select 2' }],
+    'pre-hook': [{ sql: 'select 1' }, { sql: 'select 2' }],
   });
   expect(a.schema).toBeUndefined();
   expect(b.alias).toBe('ours');

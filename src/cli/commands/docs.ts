@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import picocolors from 'picocolors';
+import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { CommandSpec } from '../call.ts';
 import { EXIT } from '../io.ts';
 import { wholeNumber } from '../options.ts';
@@ -28,6 +29,10 @@ export const generate: CommandSpec = {
         workspace,
         data.nodes.map(({ id, compiled }) => ({ node: workspace.graph.node(id), sql: compiled })),
       );
+      await (await import('../../artifacts/catalog.ts')).writeCatalog(workspace).catch((error: unknown) => {
+        if (!(error instanceof WhError)) throw error;
+        call.out.aside(`catalog.json wasn't written. ${error.message}`);
+      });
     }
     if (data.notice !== undefined) call.out.aside(data.notice);
     const path = join(workspace.project.targetPath, PAGE);

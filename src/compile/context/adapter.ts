@@ -5,16 +5,20 @@ import {
   after,
   fault,
   fromJs,
+  HostObject,
   Methods,
   str,
   TemplateObject,
+  toList,
   Tuple,
   type Call,
   type MaybeAsync,
   type Value,
 } from '../../template/index.ts';
+import { adapterFacts } from './adapter-facts.ts';
 import { ColumnClass, ColumnValue } from './column.ts';
 import { asRelation, createRelation, relationClass, RelationValue } from './relation.ts';
+import { runtimeConfig } from './runtime-config.ts';
 import { databaseOf, type Database, type Scope } from './scope.ts';
 import { execute, Response } from './statements.ts';
 import { Table } from './table.ts';
@@ -29,6 +33,8 @@ class Adapter extends TemplateObject {
   override attribute(name: string): Value | undefined {
     if (name === 'Relation') return relationClass(this.scope.setup);
     if (name === 'Column') return new ColumnClass(this.scope.setup.engine.dialect);
+    if (name === 'config') return runtimeConfig(this.scope.setup);
+    if (name === 'behavior') return new HostObject('behavior', {});
     return methods.bind(this.scope, name);
   }
 
@@ -117,7 +123,21 @@ function schemaRelation({ setup }: Scope, database: string | undefined, schema: 
   return createRelation(setup, new Map(Object.entries({ database: database ?? null, schema })));
 }
 
+/** With each `?` outside quotes replaced by a literal. */
+function withBindings({ setup }: Scope, sql: string, bindings: Value): string {
+  const values = bindings === null ? [] : toList(bindings).toReversed();
+  return sql.replaceAll(/'[^']*'|"[^"]*"|--.*|\?/g, (token) => {
+    const value = token === '?' ? values.pop() : undefined;
+    if (value === undefined) return token;
+    if (value === null) return 'null';
+    return typeof value === 'object' || typeof value === 'string'
+      ? setup.engine.dialect.quoteText(str(value))
+      : str(value);
+  });
+}
+
 const methods: Methods<Scope> = new Methods<Scope>()
+  .include(adapterFacts)
   .add('dispatch', ['macro_name: str', 'macro_namespace?: str'], dispatch)
   .add('type', [], ({ setup }) => fromJs(setup.project.targetContext['type']))
   .add('quote', ['identifier'], ({ setup }, name) => setup.engine.dialect.quoteName(str(name)))
@@ -147,6 +167,28 @@ const methods: Methods<Scope> = new Methods<Scope>()
   )
   .add('execute', ['sql', 'auto_begin?', 'fetch?', 'limit?'], (scope, sql) =>
     after(execute(scope, str(sql)), (table) => new Tuple([new Response(), table])),
+  )
+  .add('add_query', ['sql', 'auto_begin?', 'bindings?', 'abridge_sql_log?'], (scope, sql, _begin, bindings = null) =>
+    after(execute(scope, withBindings(scope, str(sql), bindings)), () => new Tuple([null, null])),
+  )
+  .add('already_exists', ['schema: str', 'name: str'], (scope, schema, identifier) =>
+    ask(
+      scope,
+      false,
+      async (database) => (await findRelation(scope, database, { database: null, schema, identifier })) !== null,
+    ),
+  )
+  .add('get_columns_in_table', ['schema: str', 'identifier: str'], (scope, schema, identifier) =>
+    ask(scope, [], (database) =>
+      columnsOf(scope, database, schemaRelation(scope, undefined, schema).at({ identifier })),
+    ),
+  )
+  .add('location_exists', ['location: str'], (scope, location) =>
+    ask(scope, false, async (database) => {
+      // A failed read would end the node's transaction, so the files are only listed.
+      const sql = `select 1 from glob(${scope.setup.engine.dialect.quoteText(location)}) limit 1`;
+      return (await (await database.session()).query(sql)).rows.length > 0;
+    }),
   )
   .add('list_schemas', ['database?: str'], (scope, database, call) =>
     after(throughMacro(scope, 'list_schemas', [database ?? null], call), firstColumn),

@@ -5,11 +5,11 @@ import {
   fromJs,
   hostFunction,
   HostObject,
+  isDict,
   pythonModules,
   str,
   TemplateObject,
   type Call,
-  type Dict,
   type Value,
 } from '../../template/index.ts';
 import { nodeValue } from '../node-data.ts';
@@ -18,10 +18,13 @@ import { adapterObject } from './adapter.ts';
 import { ColumnClass } from './column.ts';
 import { ConfigObject } from './config.ts';
 import { CONVERSIONS } from './conversions.ts';
+import { allFlags, invocationArguments } from './invocation.ts';
 import { MESSAGES } from './messages.ts';
+import { Names } from './names.ts';
 import { Question } from './question.ts';
 import { relationClass } from './relation.ts';
 import { runDate } from './run-date.ts';
+import { runtimeConfig } from './runtime-config.ts';
 import type { Scope } from './scope.ts';
 import { STATEMENTS } from './statements.ts';
 import { envVarFunction, VarFunction } from './variables.ts';
@@ -31,13 +34,19 @@ type Make = (scope: Scope) => Value | undefined;
 /** Every name that wh itself gives to templates. */
 export const BUILTINS: ReadonlyMap<string, Make> = new Map(
   Object.entries<Make>({
-    ref: ({ phase }) =>
-      hostFunction('ref', ['*names', 'version?', 'v?'], (names, version, v, call) =>
-        phase.refer(modelReference(names, version ?? v, call)),
+    ref: (scope) =>
+      hostFunction(
+        'ref',
+        ['*names', 'version?', 'v?'],
+        (names, version, v, call) => scope.phase.refer(modelReference(names, version ?? v, call)),
+        withRuntimeConfig(scope),
       ),
-    source: ({ phase }) =>
-      hostFunction('source', ['source_name: str', 'table_name: str'], (sourceName, name, call) =>
-        phase.refer({ name, sourceName, site: call.origin }),
+    source: (scope) =>
+      hostFunction(
+        'source',
+        ['source_name: str', 'table_name: str'],
+        (sourceName, name, call) => scope.phase.refer({ name, sourceName, site: call.origin }),
+        withRuntimeConfig(scope),
       ),
     config: (scope) => new ConfigObject(scope),
     var: (scope) => new VarFunction(scope),
@@ -64,27 +73,36 @@ export const BUILTINS: ReadonlyMap<string, Make> = new Map(
       }),
     render: (scope) => hostFunction('render', ['string'], (text, call) => call.render(str(text), scope.globals)),
     modules: () => pythonModules,
-    builtins: (scope) => new Names('builtins', (name) => scope.builtin(name)),
-    context: (scope) => new Names('context', scope.globals),
+    builtins: (scope) => {
+      const get = (name: string): Value | undefined => scope.builtin(name);
+      return new Names('builtins', { ...scope.names, get, keys: () => BUILTINS.keys() });
+    },
+    context: (scope) => new Names('context', scope.names),
 
     project_name: ({ setup }) => setup.project.name,
     dbt_version: () => DBT_VERSION,
     invocation_id: ({ setup }) => setup.invocation.id,
     run_started_at: ({ setup }) => DateTimeValue.fromInstant(setup.invocation.startedAt),
-    thread_id: () => 'MainThread',
+    thread_id: ({ phase }) => (phase.database && phase.node() ? 'Thread-1 (worker)' : 'MainThread'),
     dbt_metadata_envs: metadataEnvs,
     selected_resources: ({ phase }) => [...(phase.options.selected ?? [])],
-    invocation_args_dict: (scope) => fromJs(invocationArguments(scope)),
-    flags: (scope) => {
-      const flags = Object.entries(invocationArguments(scope)).map(([name, value]) => [name.toUpperCase(), value]);
-      return fromJs(Object.fromEntries(flags));
-    },
+    invocation_args_dict: ({ setup }) => invocationArguments(setup),
+    flags: ({ setup }) => new Map([...allFlags(setup)].map(([name, value]) => [name.toUpperCase(), value])),
 
     ...STATEMENTS,
     ...MESSAGES,
     ...CONVERSIONS,
   }),
 );
+
+/** A getter, since few templates ask for it and nearly all call `ref`. */
+function withRuntimeConfig({ setup }: Scope): Record<string, Value> {
+  return {
+    get config(): Value {
+      return runtimeConfig(setup);
+    },
+  };
+}
 
 function modelReference(names: readonly Value[], version: Value | undefined, call: Call): Reference {
   const [first, second] = names;
@@ -106,33 +124,27 @@ function ownRelation(self: Value | undefined, part: string): Value | undefined {
 function modelValue({ phase, setup }: Scope): Value | undefined {
   const node = phase.node();
   if (!node) return undefined;
-  const { batch } = phase.options;
+  const { batch, globals } = phase.options;
   const times = batch && {
     id: batch.id,
     event_time_start: DateTimeValue.fromInstant(batch.start),
     event_time_end: DateTimeValue.fromInstant(batch.end),
   };
-  // Here, unlike in `graph`, dbt leaves out what has no value.
-  const model = withoutNones(nodeValue(node, setup).set('batch', fromJs(times)));
-  return model.set('config', withoutNones(model.get('config') as Dict));
+  const model = nodeValue(node, setup).set('batch', fromJs(times));
+  const sql = globals?.['compiled_code'];
+  if (sql !== undefined) model.set('compiled', true).set('compiled_code', sql).set('compiled_sql', sql);
+  return withoutNones(model);
 }
 
-function withoutNones(dict: Dict): Dict {
-  return new Map([...dict].filter(([, value]) => value !== null));
-}
+/** These hold what the user wrote, None and all. */
+const OWN_DATA = new Set<Value>(['meta', 'kwargs', 'unrendered_config', 'config_call_dict']);
 
-function invocationArguments({ setup: { project, invocation } }: Scope): Record<string, unknown> {
-  return {
-    store_failures: false,
-    fail_fast: false,
-    empty: false,
-    ...project.flags,
-    which: invocation.command,
-    full_refresh: invocation.fullRefresh,
-    project_dir: project.root,
-    vars: project.cliVars,
-    ...invocation.flags,
-  };
+/** In `model`, unlike in `graph`, dbt leaves out what has no value. */
+export function withoutNones(value: Value): Value {
+  if (Array.isArray(value)) return value.map(withoutNones);
+  if (!isDict(value)) return value;
+  const entries = [...value].filter(([, item]) => item !== null);
+  return new Map(entries.map(([key, item]) => [key, OWN_DATA.has(key) ? item : withoutNones(item)]));
 }
 
 function metadataEnvs({ setup }: Scope): Value {
@@ -141,21 +153,22 @@ function metadataEnvs({ setup }: Scope): Value {
   return new Map(entries.map(([name, value = '']) => [name.slice(prefix.length), value]));
 }
 
-/** Looks up names that are known only as text, as in `context['clean_' ~ kind]`. */
-class Names extends TemplateObject {
-  constructor(
-    readonly typeName: string,
-    private readonly lookUp: (name: string) => Value | undefined,
-  ) {
-    super();
-  }
-
-  override attribute(name: string): Value | undefined {
-    if (name !== 'get') return this.lookUp(name);
-    return hostFunction(name, ['key: str', 'default?'], (key, fallback) => this.lookUp(key) ?? fallback ?? null);
-  }
-
-  override contains(member: Value): boolean {
-    return typeof member === 'string' && this.lookUp(member) !== undefined;
-  }
-}
+/**
+ * Names that dbt has too, but that are likelier slips than not. Where undefined names are errors they stay undefined, and
+ * a package of the same name comes first.
+ */
+export const RARE_BUILTINS: ReadonlyMap<string, Make> = new Map(
+  Object.entries<Make>({
+    env: (scope) => scope.builtin('target'),
+    column: ({ setup }) => new ColumnClass(setup.engine.dialect),
+    sql: () => null,
+    compiled_code: () => null,
+    defer_relation: () => null,
+    sql_now: () => 'now()',
+    pre_hooks: ({ phase }) => fromJs(phase.node()?.config.pre_hook ?? []),
+    post_hooks: ({ phase }) => fromJs(phase.node()?.config.post_hook ?? []),
+    _sql_results: ({ results }) => results,
+    // In dbt it keeps a copy of a statement in target/run, which wh doesn't have.
+    write: () => hostFunction('write', ['payload'], () => ''),
+  }),
+);

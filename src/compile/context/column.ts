@@ -148,7 +148,7 @@ export class ColumnClass extends TemplateObject {
   }
 
   override attribute(name: string): Value | undefined {
-    return typeMethods.bind(this, name);
+    return name === 'TYPE_LABELS' ? new Map([['STRING', 'TEXT']]) : typeMethods.bind(this, name);
   }
 
   override call(call: Call): MaybeAsync<Value> {

@@ -8,7 +8,7 @@ import {
   type Call,
   type Value,
 } from '../../template/index.ts';
-import { defaultSetting } from '../config-data.ts';
+import { configData, DEFAULT_SETTINGS } from '../config-data.ts';
 import { isStrict } from '../setup.ts';
 import type { Scope } from './scope.ts';
 
@@ -39,13 +39,25 @@ export class ConfigObject extends TemplateObject {
   }
 
   read(name: string, fromMeta: boolean): Value | undefined {
-    this.scope.usage.names.add('model');
-    const node = this.scope.phase.node();
+    const { setup, phase, usage } = this.scope;
+    usage.names.add('model');
+    const node = phase.node();
     if (!node) return undefined;
-    const settings = fromMeta ? node.config.meta : node.config;
-    const byDefault = fromMeta ? undefined : defaultSetting(node.kind, name);
-    const value = Object.hasOwn(settings, name) ? settings[name] : byDefault;
-    return value === undefined ? undefined : fromJs(value);
+    const likeDbt = !isStrict(setup, phase.packageName);
+    // Templates written for dbt count on getting no answer while they are parsed.
+    if (likeDbt && !phase.database) return '';
+    if (fromMeta) return Object.hasOwn(node.config.meta, name) ? fromJs(node.config.meta[name]) : undefined;
+    const stated = Object.hasOwn(node.config, name);
+    if (stated && !(likeDbt && node.kind === 'test')) return fromJs(node.config[name]);
+    const defaults = DEFAULT_SETTINGS[node.kind];
+    const settings = node.kind === 'test' ? { ...defaults, ...configData(node) } : defaults;
+    // dbt answers None for a setting of its own that isn't set, whatever default is asked for.
+    return Object.hasOwn(settings, name) && (likeDbt || settings[name] !== null) ? fromJs(settings[name]) : undefined;
+  }
+
+  get(name: string, fromMeta: boolean, fallback: Value = null): Value {
+    const value = this.read(name, fromMeta);
+    return value === undefined ? fallback : value;
   }
 
   require(name: string, fromMeta: boolean): Value {
@@ -71,16 +83,8 @@ function refuseBareWords(value: Value): void {
 }
 
 const methods: Methods<ConfigObject> = new Methods<ConfigObject>()
-  .add(
-    'get',
-    ['name: str', 'default?', 'validator?'],
-    (self, name, fallback) => self.read(name, false) ?? fallback ?? null,
-  )
-  .add(
-    'meta_get',
-    ['name: str', 'default?', 'validator?'],
-    (self, name, fallback) => self.read(name, true) ?? fallback ?? null,
-  )
+  .add('get', ['name: str', 'default?', 'validator?'], (self, name, fallback) => self.get(name, false, fallback))
+  .add('meta_get', ['name: str', 'default?', 'validator?'], (self, name, fallback) => self.get(name, true, fallback))
   .add('require', ['name: str', 'validator?'], (self, name) => self.require(name, false))
   .add('meta_require', ['name: str', 'validator?'], (self, name) => self.require(name, true))
   .add('set', ['name: str', 'value'], (self, name, value, call) => {

@@ -12,13 +12,16 @@ import {
 } from '../../template/index.ts';
 import type { DefinedMacro } from '../package-macros.ts';
 import { isStrict, type Setup } from '../setup.ts';
-import { BUILTINS } from './builtins.ts';
+import { BUILTINS, RARE_BUILTINS } from './builtins.ts';
+import type { Lookup } from './names.ts';
 import { Usage, type Phase, type Scope } from './scope.ts';
 
 /** The names of one render. Each is worked out when a template first asks for it. */
 export class Context implements Scope {
   readonly results = new Map<string, Value>();
   private readonly made = new Map<string | DefinedMacro, Value | undefined>();
+  /** By `context.update()`. */
+  private assigned: Map<string, Value> | undefined;
 
   constructor(
     readonly setup: Setup,
@@ -27,13 +30,31 @@ export class Context implements Scope {
   ) {}
 
   readonly globals: Globals = (name) => {
+    if (this.assigned?.has(name)) return this.assigned.get(name);
     const given = this.phase.options.globals;
     if (given && Object.hasOwn(given, name)) return given[name];
     const macro = this.setup.macros.find(name, this.phase.packageName);
     if (macro) return this.bind(macro);
     const builtin = this.builtin(name);
-    return builtin === undefined ? this.namespace(name) : builtin;
+    return builtin === undefined ? (this.namespace(name) ?? this.rareBuiltin(name)) : builtin;
   };
+
+  get names(): Lookup {
+    const { setup, phase } = this;
+    const macros = (): string[] => setup.macros.namesFor(phase.packageName).map((name) => name.replace(/\..*/, ''));
+    const keys = (): string[] => [
+      ...BUILTINS.keys(),
+      ...RARE_BUILTINS.keys(),
+      ...macros(),
+      ...Object.keys(phase.options.globals ?? {}),
+      ...(this.assigned?.keys() ?? []),
+    ];
+    return {
+      get: this.globals,
+      keys: () => new Set(keys()),
+      set: (name, value) => void (this.assigned ??= new Map()).set(name, value),
+    };
+  }
 
   /** How templates treat an undefined name, and what they suggest for one. */
   get templateOptions(): TemplateOptions {
@@ -58,8 +79,11 @@ export class Context implements Scope {
     if (bound === undefined) {
       this.usage.macros.add(macro);
       const override = this.phase.options.overrides && this.override(this.spellings(macro));
+      const onOutermostCall = (): void => void this.usage.calledMacros.add(macro.id);
       const callable =
-        override === undefined ? bindMacro(macro.block, this.globalsIn(macro)) : constant(macro.name, override);
+        override === undefined
+          ? bindMacro(macro.block, this.globalsIn(macro), onOutermostCall)
+          : constant(macro.name, override);
       const wrap = this.phase.options.wrapMacro?.(macro);
       bound = wrap ? new WrappedMacro(callable, wrap) : callable;
       this.made.set(macro, bound);
@@ -84,6 +108,10 @@ export class Context implements Scope {
     const override = this.override([name, `dbt.${name}`]);
     if (override === undefined) return value;
     return value instanceof TemplateObject && value.call !== undefined ? constant(name, override) : override;
+  }
+
+  private rareBuiltin(name: string): Value | undefined {
+    return isStrict(this.setup, this.phase.packageName) ? undefined : RARE_BUILTINS.get(name)?.(this);
   }
 
   private namespace(name: string): Value | undefined {
@@ -124,12 +152,17 @@ class Namespace extends TemplateObject {
     if (macro) return this.scope.bind(macro);
     if (name === 'get')
       return hostFunction(name, ['key: str', 'default?'], (key, other) => this.attribute(key) ?? other ?? null);
+    if (name === 'keys') return hostFunction(name, [], () => [...this.attributeNames()]);
     // Some of what dbt has as macros, such as `dbt.run_query`, is built in here.
     return macros.isLibrary(this.name) ? this.scope.builtin(name) : undefined;
   }
 
   override attributeNames(): Iterable<string> {
     return this.scope.setup.macros.namesIn(this.name);
+  }
+
+  override iterate(): Iterable<Value> {
+    return this.attributeNames();
   }
 
   override contains(member: Value): boolean {

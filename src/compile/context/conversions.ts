@@ -1,19 +1,18 @@
 import { hash } from 'node:crypto';
-import { dump } from 'js-yaml';
 import { WhError } from '../../diagnostics/diagnostic.ts';
-import { parseYaml } from '../../project/yaml.ts';
+import { parseYamlValue, yamlText } from '../../project/yaml-values.ts';
 import {
-  fromJs,
   hostFunction,
   iterate,
   jsonDumps,
   jsonLoads,
-  toJs,
   toList,
   Tuple,
   ValueSet,
   type Value,
 } from '../../template/index.ts';
+import { isStrict } from '../setup.ts';
+import type { Scope } from './scope.ts';
 
 /** dbt's converters give their `default` for what they can't convert. */
 function orElse(fallback: Value | undefined, convert: () => Value): Value {
@@ -31,20 +30,20 @@ function zip(iterables: readonly Value[]): Value {
   return Array.from({ length }, (_, index) => new Tuple(lists.map((list) => list[index] ?? null)));
 }
 
-export const CONVERSIONS: Readonly<Record<string, () => Value>> = {
+export const CONVERSIONS: Readonly<Record<string, (scope: Scope) => Value>> = {
   fromjson: () =>
     hostFunction('fromjson', ['string: str', 'default?'], (text, fallback) => orElse(fallback, () => jsonLoads(text))),
   tojson: () =>
     hostFunction('tojson', ['value', 'default?', 'sort_keys?: bool'], (value, fallback, sortKeys = false) =>
       orElse(fallback, () => jsonDumps(value, { sortKeys })),
     ),
-  fromyaml: () =>
+  fromyaml: ({ setup, phase }) =>
     hostFunction('fromyaml', ['value: str', 'default?'], (text, fallback) =>
-      orElse(fallback, () => fromJs(parseYaml({ path: 'fromyaml', text }, { onDuplicateKey: () => undefined }))),
+      orElse(fallback, () => parseYamlValue({ path: 'fromyaml', text }, !isStrict(setup, phase.packageName))),
     ),
   toyaml: () =>
     hostFunction('toyaml', ['value', 'default?', 'sort_keys?: bool'], (value, _fallback, sortKeys = false) =>
-      dump(toJs(value), { sortKeys, noArrayIndent: true, noRefs: true, skipInvalid: true }),
+      yamlText(value, sortKeys),
     ),
   set: () =>
     hostFunction('set', ['value?', 'default?'], (value = [], fallback) =>

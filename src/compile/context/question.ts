@@ -1,6 +1,6 @@
 import { fault, TemplateObject, type Call, type Value } from '../../template/index.ts';
 import { isStrict } from '../setup.ts';
-import type { Scope } from './scope.ts';
+import { noteCallOfDbtMacro, type Scope } from './scope.ts';
 
 /** A function such as `is_first_day`. Without its brackets it would always count as true. */
 export class Question extends TemplateObject {
@@ -14,8 +14,9 @@ export class Question extends TemplateObject {
     super();
   }
 
-  override call({ args, kwargs }: Call): Value {
-    if (args.length + kwargs.size > 0) throw fault(`${this.name}() takes no arguments.`);
+  override call(call: Call): Value {
+    if (call.args.length + call.kwargs.size > 0) throw fault(`${this.name}() takes no arguments.`);
+    if (this.name === 'is_incremental') noteCallOfDbtMacro(this.scope, this.name, call);
     return this.answer;
   }
 

@@ -34,7 +34,30 @@ interface Fields {
   readonly filter?: string | undefined;
 }
 
-const KINDS = ['table', 'view', 'cte', 'materialized_view', 'external'];
+const KINDS = ['table', 'view', 'cte', 'materialized_view', 'external', 'function', 'pointer'];
+
+/** dbt's names for the types of relations, which a relation has as well as its class. */
+const TYPE_NAMES = new Map(
+  Object.entries({
+    Table: 'table',
+    View: 'view',
+    CTE: 'cte',
+    MaterializedView: 'materialized_view',
+    External: 'external',
+    Function: 'function',
+    PointerTable: 'pointer_table',
+  }),
+);
+
+const CONSTANTS = new Map<string, Value>([
+  ...TYPE_NAMES,
+  ['quote_character', '"'],
+  ['require_alias', false],
+  ['dbt_created', false],
+  ['limit', null],
+  ['catalog', null],
+  ['event_time_filter', null],
+]);
 
 /** What `ref`, `source` and `this` give. */
 export class RelationValue extends TemplateObject {
@@ -86,6 +109,8 @@ export class RelationValue extends TemplateObject {
     if (name === 'identifier' || name === 'name' || name === 'table') return path.identifier;
     if (name.startsWith('is_') && KINDS.includes(name.slice(3))) return type === name.slice(3);
     if (name === 'can_be_renamed' || name === 'can_be_replaced') return type === 'table' || type === 'view';
+    if (name === 'external') return this.fields.substitute?.() ?? null;
+    if (CONSTANTS.has(name)) return CONSTANTS.get(name);
     return methods.bind(this, name) ?? this.asDict().get(name);
   }
 
@@ -146,10 +171,18 @@ function byPart(...values: readonly (Value | undefined)[]): Dict {
   return new Map(PARTS.map((part, index) => [part, values[index] ?? null]));
 }
 
+const NO_PATH: Path = { database: null, schema: null, identifier: null };
 const EACH_PART = ['database?', 'schema?', 'identifier?'] as const;
 
 const methods: Methods<RelationValue> = new Methods<RelationValue>()
-  .add('render', [], (self) => self.render())
+  .add(['render', 'render_limited'], [], (self) => self.render())
+  .add('render_event_time_filtered', ['rendered?'], (self) => self.str())
+  .add('to_dict', ['omit_none?'], (self) => new Map([...self.asDict()].filter(([key]) => key !== 'metadata')))
+  .add('add_ephemeral_prefix', ['name: str'], (_, name) => cteName(name))
+  .add('create', [...EACH_PART, 'type?'], (self, database, schema, identifier, type) => {
+    const path = { ...NO_PATH, ...pathOf(byPart(database, schema, identifier)) };
+    return new RelationValue(self.dialect, { path, type: textOrNull(type) });
+  })
   .add('get', ['key: str', 'default?'], (self, key, fallback) => self.attribute(key) ?? fallback ?? null)
   .add('include', EACH_PART, (self, database, schema, identifier) =>
     self.with({ include: policyOf(self.fields.include, byPart(database, schema, identifier)) }),
@@ -186,7 +219,7 @@ export function cteName(name: string): string {
 }
 
 export function createRelation({ project, engine }: Setup, given: Dict, type?: Value): RelationValue {
-  const path = { database: null, schema: null, identifier: null, ...pathOf(given) };
+  const path = { ...NO_PATH, ...pathOf(given) };
   return new RelationValue(engine.dialect, {
     path,
     type: textOrNull(type),
@@ -213,8 +246,6 @@ export function relationClass(setup: Setup): Value {
         createRelation(setup, new Map([...byPart(database, schema, identifier), ...policies]), type),
     ),
     add_ephemeral_prefix: hostFunction('add_ephemeral_prefix', ['name: str'], cteName),
-    Table: 'table',
-    View: 'view',
-    CTE: 'cte',
+    ...Object.fromEntries(TYPE_NAMES),
   });
 }

@@ -1,9 +1,10 @@
 import type { Session } from '../../engine/engine.ts';
-import type { Globals, Site, Value } from '../../template/index.ts';
+import type { Call, Globals, Site, Value } from '../../template/index.ts';
 import type { RenderOptions } from '../compiler.ts';
 import type { Description, Reference } from '../node.ts';
 import type { DefinedMacro } from '../package-macros.ts';
 import type { Setup } from '../setup.ts';
+import type { Lookup } from './names.ts';
 
 export interface Database {
   session(): Promise<Session>;
@@ -34,6 +35,8 @@ export class Usage {
   /** Of wh's own names, such as `run_date`. Asking anything of the database counts as `execute`. */
   readonly names = new Set<string>();
   readonly macros = new Set<DefinedMacro>();
+  /** The ids of those that were called from outside any macro. */
+  readonly calledMacros = new Set<string>();
   readonly vars = new Set<string>();
   readonly envVars = new Set<string>();
 }
@@ -44,6 +47,8 @@ export interface Scope {
   readonly phase: Phase;
   readonly usage: Usage;
   readonly globals: Globals;
+  /** The same as a dict that templates can change. */
+  readonly names: Lookup;
   /** wh's own value for a name, even if a macro has taken the name. */
   builtin(name: string): Value | undefined;
   bind(macro: DefinedMacro): Value;
@@ -55,4 +60,9 @@ export interface Scope {
 export function databaseOf({ phase, usage }: Scope): Database | undefined {
   usage.names.add('execute');
   return phase.database;
+}
+
+/** Some of wh's own functions are macros in dbt, which lists them among those that a node calls. */
+export function noteCallOfDbtMacro({ usage }: Scope, name: string, { isOutermost }: Call): void {
+  if (isOutermost) usage.calledMacros.add(`macro.dbt.${name}`);
 }

@@ -74,6 +74,8 @@ const sequenceMethods: Methods<Sequence> = new Methods<Sequence>()
     return value === undefined ? fallback : value;
   })
   .add('index', ['value'], (self, value) => BigInt(self.values.findIndex((item) => equals(item, value))))
+  .add('count', ['value'], (self, value) => BigInt(self.values.filter((item) => equals(item, value)).length))
+  .add('values_without_nulls_sorted', [], (self) => self.values.filter((value) => value !== null).sort(compare))
   .add('values_distinct', [], (self) => new Tuple(toList(new ValueSet(self.values))))
   .add('values_without_nulls', [], (self) => new Tuple(self.values.filter((value) => value !== null)))
   .add('values_sorted', [], (self) => self.values.toSorted(nullsLast));

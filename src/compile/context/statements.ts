@@ -12,7 +12,7 @@ import {
   type Value,
 } from '../../template/index.ts';
 import { say } from './messages.ts';
-import { databaseOf, type Scope } from './scope.ts';
+import { databaseOf, noteCallOfDbtMacro, type Scope } from './scope.ts';
 import { Table } from './table.ts';
 
 const TRANSACTION_CONTROL = /^\s*(begin|commit|end|rollback)(\s+transaction)?\s*;?\s*$/i;
@@ -58,7 +58,7 @@ export class Response extends HostObject {
     code: Value = null,
     rowsAffected: Value = null,
   ) {
-    super('response', { _message: message, code, rows_affected: rowsAffected });
+    super('response', { _message: message, code, rows_affected: rowsAffected, query_id: null });
   }
 
   override str(): string {
@@ -75,6 +75,7 @@ function store(scope: Scope, name: string, response: Value, table: Value | undef
 function statement(scope: Scope): Value {
   const parameters = ['name?: str', 'fetch_result?: bool', 'auto_begin?: bool', 'language?: str'] as const;
   return hostFunction('statement', parameters, (name, fetchResult, _autoBegin, language = 'sql', call) => {
+    noteCallOfDbtMacro(scope, 'statement', call);
     if (!databaseOf(scope)) return '';
     if (language !== 'sql' || call.caller === undefined) {
       throw new WhError({
@@ -106,7 +107,10 @@ class Validation extends TemplateObject {
 export const STATEMENTS: Readonly<Record<string, (scope: Scope) => Value>> = {
   statement,
   run_query: (scope) =>
-    hostFunction('run_query', ['sql'], (sql) => (databaseOf(scope) ? execute(scope, str(sql)) : null)),
+    hostFunction('run_query', ['sql'], (sql, call) => {
+      noteCallOfDbtMacro(scope, 'run_query', call);
+      return databaseOf(scope) ? execute(scope, str(sql)) : null;
+    }),
   load_result: ({ results }) => hostFunction('load_result', ['name: str'], (name) => results.get(name) ?? null),
   store_result: (scope) =>
     hostFunction('store_result', ['name: str', 'response', 'agate_table?'], (name, response, table) =>

@@ -7,24 +7,22 @@ import {
   Decimal,
   fault,
   isDict,
+  jsonDumps,
   Methods,
   repr,
   str,
   TemplateObject,
   toList,
+  truthy,
   Tuple,
   ValueSet,
+  type Call,
   type Value,
 } from '../../template/index.ts';
 import { nullsLast, Sequence } from './sequence.ts';
+import { csvText, gridText, type Heading } from './table-text.ts';
 
 // Query results as dbt gives them to templates: the parts of Python's agate library that macros use.
-
-interface Heading {
-  readonly name: string;
-  /** agate's name for the type. */
-  readonly type: string;
-}
 
 const KINDS: Readonly<Partial<Record<TypeFamily, readonly [string, (text: string) => Value]>>> = {
   boolean: ['Boolean', (text) => text === 'true'],
@@ -48,13 +46,23 @@ function cellValue(cell: Cell, family: TypeFamily | undefined): Value {
   }
 }
 
+const MODULES: Readonly<Record<string, string>> = {
+  Text: 'text',
+  Boolean: 'boolean',
+  Date: 'date',
+  DateTime: 'date_time',
+};
+
 class DataType extends TemplateObject {
   constructor(readonly typeName: string) {
     super();
   }
 
   override repr(): string {
-    return `<agate.data_types.${this.typeName}>`;
+    // Macros tell the types apart by this text.
+    const isOfDbt = this.typeName === 'Integer' || this.typeName === 'Number';
+    const module = isOfDbt ? 'dbt_common.clients.agate_helper' : `agate.data_types.${MODULES[this.typeName]}`;
+    return `<${module}.${this.typeName} object>`;
   }
 }
 
@@ -82,7 +90,11 @@ export class Table extends TemplateObject {
       return count === 1 ? name : `${name}_${count}`;
     };
     return new Table(
-      columns.map(({ name, family }) => ({ name: distinct(name), type: KINDS[family]?.[0] ?? 'Text' })),
+      columns.map(({ name, family }, index) => ({
+        name: distinct(name),
+        // agate tells a type by the values, and the first that it tries fits a column without any.
+        type: rows.every((row) => row[index] === null) ? 'Integer' : (KINDS[family]?.[0] ?? 'Text'),
+      })),
       rows.map((row) => row.map((cell, index) => cellValue(cell, columns[index]?.family))),
       print,
     );
@@ -93,6 +105,7 @@ export class Table extends TemplateObject {
     if (name === 'columns') return this.columns();
     if (name === 'column_names') return new Tuple(this.names);
     if (name === 'column_types') return new Tuple(this.headings.map(({ type }) => new DataType(type)));
+    if (name === 'row_names') return null;
     return tableMethods.bind(this, name);
   }
 
@@ -113,7 +126,9 @@ export class Table extends TemplateObject {
   }
 
   override str(): string {
-    return [this.names, ...this.cells].map((row) => `| ${row.map((cell) => str(cell ?? '')).join(' | ')} |`).join('\n');
+    const text = (name: string): Heading => ({ name, type: 'Text' });
+    const structure = this.headings.map(({ name, type }) => [name, type]);
+    return `${gridText([text('column'), text('data_type')], structure)}\n`;
   }
 
   tuples(): Value[] {
@@ -144,7 +159,7 @@ export class Table extends TemplateObject {
     return this.cells.map((row) => ({ row, key: positions.map((position) => row[position] ?? null) }));
   }
 
-  private rows(): Sequence {
+  rows(): Sequence {
     return (this.rowSequence ??= new Sequence(
       'Rows',
       this.cells.map((row) => new Sequence('Row', row, this.names)),
@@ -157,10 +172,36 @@ export class Table extends TemplateObject {
         'Column',
         this.cells.map((row) => row[index] ?? null),
         [],
-        { name, data_type: new DataType(type) },
+        { name, index: BigInt(index), data_type: new DataType(type) },
       );
     return (this.columnSequence ??= new Sequence('Columns', this.headings.map(column), this.names));
   }
+}
+
+/** The positions of the rows for which the macro `test` gives something true. */
+function passing(table: Table, test: Value, call: Call): number[] {
+  return table.rows().values.flatMap((row, index) => (truthy(call.invoke(test, [row]) as Value) ? index : []));
+}
+
+function groups(table: Table, key: Value): Sequence {
+  const members = new Map<string, (readonly Value[])[]>();
+  for (const { row, key: values } of table.keyed(key)) {
+    const name = str(values[0] ?? null);
+    members
+      .set(name, members.get(name) ?? [])
+      .get(name)
+      ?.push(row);
+  }
+  return new Sequence(
+    'TableSet',
+    [...members.values()].map((rows) => table.withRows(rows)),
+    [...members.keys()],
+  );
+}
+
+function printed(table: Table, text: string): null {
+  table.print(text);
+  return null;
 }
 
 const tableMethods: Methods<Table> = new Methods<Table>()
@@ -172,6 +213,11 @@ const tableMethods: Methods<Table> = new Methods<Table>()
   .add('limit', ['start_or_stop: int', 'stop?: int'], (self, first, stop) =>
     self.withRows(stop === undefined ? self.cells.slice(0, first) : self.cells.slice(first, stop)),
   )
+  .add('where', ['test'], (self, test, call) =>
+    self.withRows(passing(self, test, call).map((at) => self.cells[at] ?? [])),
+  )
+  .add('find', ['test'], (self, test, call) => self.rows().values[passing(self, test, call)[0] ?? -1] ?? null)
+  .add('group_by', ['key'], groups)
   .add('order_by', ['key', 'reverse?: bool'], (self, key, reverse) => {
     const inOrder = (a: Value[], b: Value[]): number =>
       a.reduce<number>((order, value, index) => order || nullsLast(value, b[index] ?? null), 0);
@@ -192,7 +238,16 @@ const tableMethods: Methods<Table> = new Methods<Table>()
       self.print,
     );
   })
-  .add('print_table', ['max_rows?: int', '*layout', '**named_layout'], (self, maxRows) => {
-    self.print(self.withRows(self.cells.slice(0, maxRows)).str());
-    return null;
+  .add('print_table', ['max_rows?', 'max_columns?', 'output?', 'max_column_width?', '**layout'], (self, ...given) => {
+    // None lifts a limit.
+    const limit = (value: Value | undefined, usual: number): number =>
+      Number(value === undefined ? usual : (value ?? Infinity));
+    const limits = { rows: limit(given[0], 20), columns: limit(given[1], 6), width: limit(given[3], 20) };
+    return printed(self, gridText(self.headings, self.cells, limits));
+  })
+  .add('print_structure', ['**layout'], (self) => printed(self, self.str().trimEnd()))
+  .add('print_csv', ['**layout'], (self) => printed(self, csvText([self.names, ...self.cells])))
+  .add('print_json', ['indent?: int', '**layout'], (self, indent) => {
+    const records = self.cells.map((row) => new Map(self.names.map((name, index) => [name, row[index] ?? null])));
+    return printed(self, jsonDumps(records, { indent }));
   });

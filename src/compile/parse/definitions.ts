@@ -1,9 +1,10 @@
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { Problems, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { locatePlace, type Place } from '../../project/place.ts';
 import type { Package, ProjectFile } from '../../project/project.ts';
 import type { NodeProperties } from '../../project/properties.ts';
 import type { Parsing } from './draft.ts';
+import { parseDefinition } from './file-nodes.ts';
 import { snapshotBlocks } from './templates.ts';
 
 /** A node that has a file, or a part of one, paired with what YAML says of it. */
@@ -37,11 +38,13 @@ export function findDefinitions(parsing: Parsing): Definition[] {
   const { packages } = parsing.setup.project;
   const [root] = packages;
   const used = new Set<NodeProperties>();
+  const entryIn = (owner: Package, { kind, name }: Found): NodeProperties | undefined =>
+    owner.properties[SECTIONS[kind]].get(name);
   const definitions = packages.flatMap((owner) =>
     definedIn(owner, parsing).map((found): Definition => {
-      const own = owner.properties[SECTIONS[found.kind]].get(found.name);
+      const own = entryIn(owner, found);
       // The project's own nodes come first, and keep their entries to themselves.
-      const offered = root.properties[SECTIONS[found.kind]].get(found.name);
+      const offered = entryIn(root, found);
       const entry = own ?? (offered && !used.has(offered) ? offered : undefined);
       if (entry) used.add(entry);
       return Object.assign(found, { properties: found.properties ?? entry, describedIn: own ? owner.name : root.name });
@@ -50,6 +53,20 @@ export function findDefinitions(parsing: Parsing): Definition[] {
   for (const [kind, section] of Object.entries(SECTIONS)) {
     for (const entry of root.properties[section].values()) {
       if (!used.has(entry)) parsing.problems.add(describesNothing(kind, entry, definitions));
+    }
+  }
+  const isEnabled = (definition: Definition): boolean =>
+    parseDefinition({ ...definition, properties: undefined }, { ...parsing, problems: new Problems() })?.node.config
+      .enabled ?? true;
+  // As in dbt, what a package says of a node that it lacks or has disabled goes to the node that takes its place.
+  for (const owner of packages.slice(1)) {
+    for (const heir of definitions) {
+      const entry = heir.properties || heir.packageName === owner.name ? undefined : entryIn(owner, heir);
+      if (!entry || entry.versions.length > 0) continue;
+      const holder = definitions.find(({ properties }) => properties === entry);
+      if (holder && (isEnabled(holder) || !isEnabled(heir))) continue;
+      if (holder) Object.assign(holder, { properties: undefined });
+      Object.assign(heir, { properties: entry, describedIn: owner.name });
     }
   }
   return definitions;

@@ -83,6 +83,7 @@ class Discovery {
   /** The first slip that a render is sure to meet. It matters only if the node is enabled. */
   fault: WhError | undefined;
   private readonly references = new Map<string, Reference>();
+  private readonly calledMacros = new Set<string>();
   private readonly usual: Phase['options'];
 
   constructor(
@@ -93,7 +94,11 @@ class Discovery {
   }
 
   first(code: Code, node?: Description): ParsePhase {
-    return this.pass(code, this.usual, node);
+    // The other passes take branches that dbt doesn't, so what they call isn't listed.
+    this.usage.calledMacros.clear();
+    const phase = this.pass(code, this.usual, node);
+    for (const id of this.usage.calledMacros) this.calledMacros.add(id);
+    return phase;
   }
 
   /** The first day and an incremental run may read other nodes than the usual run does. */
@@ -122,6 +127,7 @@ class Discovery {
       itself,
     };
     const references = [...this.references.values()];
+    if (this.calledMacros.size > 0) Object.assign(node, { calledMacros: [...this.calledMacros] });
     return {
       node,
       start: this.subject.start,

@@ -130,10 +130,8 @@ function describer(
   const fqn = [packageName, ...file.folders, name];
   const locate = (): Location => locatePlace(test.place);
   const { group } = subject.config;
-  const inherited =
-    alias === undefined && group === undefined
-      ? []
-      : [{ values: { ...(alias && { alias }), ...(group && { group }) }, locate }];
+  const inherited: ConfigLayer[] = group === undefined ? [] : [{ values: { group }, locate }];
+  if (alias !== undefined) inherited.push({ values: { alias }, isCall: true, locate });
   const written = Object.keys(test.config.values).length === 0 ? [] : [renderLayer(setup, test.config, packageName)];
   const description = docs.describe(test.description, packageName, test.place, found);
   const inheritedTags = [...(subject.kind === 'source' ? subject.tags : []), ...(column?.tags ?? [])];
@@ -169,5 +167,6 @@ function renderLayer(setup: Setup, layer: ConfigLayer, packageName: string): Con
     const template = embeddedTemplate(value, () => layer.locate([name]));
     return [name, toJs(renderNative(template, context.globals, context.templateOptions))];
   });
-  return { values: Object.fromEntries(entries) as ConfigLayer['values'], locate: (path) => layer.locate(path) };
+  const values = Object.fromEntries(entries) as ConfigLayer['values'];
+  return { values, isCall: true, locate: (path) => layer.locate(path) };
 }

@@ -58,7 +58,8 @@ export class ParsePhase implements Phase {
 }
 
 function callLayer(values: ConfigLayer['values'], site: Site | undefined): ConfigLayer {
-  return { values, locate: ([name]) => (site ? locateArgument(site, String(name)) : { file: '<setting>' }) };
+  const locate: ConfigLayer['locate'] = ([name]) => (site ? locateArgument(site, String(name)) : { file: '<setting>' });
+  return { values, isCall: true, locate };
 }
 
 /** The place of `name=` in the call at `site`, or else of the call. */

@@ -1,3 +1,4 @@
+import { isData } from '../../project/data.ts';
 import type { TestProperties } from '../../project/properties.ts';
 import type { Generic } from '../generic-test.ts';
 import type { Reference } from '../node.ts';
@@ -24,5 +25,5 @@ export function plainReferences(
 
 /** Neither a template nor a call. */
 function isPlain(argument: unknown): boolean {
-  return typeof argument === 'string' ? !/[{(]/.test(argument) : typeof argument !== 'object';
+  return typeof argument === 'string' ? !/[{(]/.test(argument) : !Array.isArray(argument) && !isData(argument);
 }

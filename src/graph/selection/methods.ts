@@ -2,6 +2,7 @@ import type { Node } from '../../compile/node.ts';
 import { isData } from '../../project/data.ts';
 import type { Project } from '../../project/project.ts';
 import { compareVersions } from '../../project/properties/nodes.ts';
+import { withPlainScalars } from '../../project/yaml-scalars.ts';
 import { byState } from './modified.ts';
 import { byPath, byQualifiedName, fileNames, looseNames, pathsOf, type Matcher } from './names.ts';
 import type { SavedState } from './saved-state.ts';
@@ -19,6 +20,8 @@ export interface Method {
   readonly values?: (node: Node) => readonly string[];
   /** It compares with an earlier run, so that finding nothing is an answer and no slip. */
   readonly comparesRuns?: boolean;
+  /** It takes a name or a path, and not a property that no node may have just now. */
+  readonly namesNodes?: boolean;
 }
 
 /** wh builds none of these, but a dbt project's selectors may name them. */
@@ -100,10 +103,12 @@ const METHODS: Readonly<Record<string, MakeMethod>> = {
   ...Object.fromEntries(ABSENT_KINDS.map((kind) => [kind, (): Method => ({ matches: () => false })])),
 };
 
+const BY_NAME = new Set(['fqn', 'path', 'file', 'source', 'exposure', 'unit_test']);
+
 export function methodFor(criterion: Criterion, search: Search): Method {
   const { method = impliedMethod(criterion.value), place } = criterion;
   const name = oneOf('selector method', method.startsWith('config.') ? 'config' : method, Object.keys(METHODS), place);
-  return (METHODS[name] as MakeMethod)(criterion, search);
+  return { ...(METHODS[name] as MakeMethod)(criterion, search), namesNodes: BY_NAME.has(name) };
 }
 
 function impliedMethod(value: string): string {
@@ -158,7 +163,7 @@ function byConfig({ method = '', value, place }: Criterion): Method {
     const setting = keys.reduce<unknown>((held, key) => (isData(held) ? held[key] : undefined), node.config);
     // A source has no materialization in dbt.
     if (node.kind === 'source' && keys[0] === 'materialized') return [];
-    return [setting]
+    return [withPlainScalars(setting)]
       .flat()
       .filter((item) => typeof item !== 'object' && item !== undefined)
       .map(String);

@@ -5,6 +5,7 @@ import { isData, omit, type Data } from '../../project/data.ts';
 import { settingName } from '../../project/layer.ts';
 import type { Project } from '../../project/project.ts';
 import { writtenSettings } from '../../project/resolve-config.ts';
+import { TypedScalar } from '../../template/index.ts';
 import { macroChanges } from './modified-macros.ts';
 import type { Matcher } from './names.ts';
 import type { SavedState } from './saved-state.ts';
@@ -52,9 +53,11 @@ function entryFinder(state: SavedState): (node: Node) => Data | undefined {
 }
 
 function bodyChanged(node: Node, old: Data): boolean {
-  const checksum = field(old, 'checksum')['checksum'];
-  if (node.kind === 'seed') return checksum !== seedChecksum(node.file);
-  if (node.kind === 'source') return checksum !== undefined && checksum !== sourceChecksum(node.table);
+  if (node.kind === 'seed') return field(old, 'checksum')['checksum'] !== seedChecksum(node.file);
+  if (node.kind === 'source') {
+    const checksum = field(old, 'config')['wh_checksum'];
+    return checksum !== undefined && checksum !== sourceChecksum(node.table);
+  }
   if (node.kind === 'test' && node.generic) {
     const given = (kwargs: Data): Data => omit(kwargs, ['model', 'column_name']);
     return differ(given(node.generic.arguments), given(field(field(old, 'test_metadata'), 'kwargs')));
@@ -65,7 +68,7 @@ function bodyChanged(node: Node, old: Data): boolean {
   }
   if (node.kind === 'exposure') {
     const { type, owner, label, url, maturity } = node.definition;
-    const parents = [field(old, 'depends_on')['nodes']].flat();
+    const parents = [field(old, 'depends_on')['nodes']].flat().filter((id) => !String(id).startsWith('metric.'));
     const fields = Object.entries({ type, owner, label, url, maturity, description: node.description });
     return (
       fields.some(([key, part]) => differ(part, old[key])) ||
@@ -147,6 +150,7 @@ function differ(a: unknown, b: unknown): boolean {
 
 function withoutEmpty(value: unknown): unknown {
   if (Array.isArray(value)) return value.length === 0 ? undefined : value.map(withoutEmpty);
+  if (value instanceof TypedScalar) return value.plain;
   if (!isData(value)) return value === null || value === '' ? undefined : value;
   const entries = Object.entries(value)
     .map(([key, item]) => [key, withoutEmpty(item)])

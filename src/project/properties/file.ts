@@ -1,6 +1,6 @@
 import { Problems, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { ResourceKind } from '../config.ts';
-import { omit, stated } from '../data.ts';
+import { isData, omit, stated, type Data } from '../data.ts';
 import { settingName } from '../layer.ts';
 import type { KeyPath } from '../place.ts';
 import type { ProjectFile } from '../project.ts';
@@ -10,6 +10,7 @@ import type {
   Group,
   MacroProperties,
   NodeProperties,
+  SemanticEntry,
   SourceTable,
   UnitTest,
 } from '../properties.ts';
@@ -19,6 +20,7 @@ import { TEMPLATED_SETTINGS } from '../source-settings.ts';
 import { locator, readMapping, validate, type Checking } from '../validate.ts';
 import { below, entryOf, layersOf, type Reading } from './entry.ts';
 import { readNode } from './nodes.ts';
+import { readSemanticEntries } from './semantic.ts';
 import { readSource, type SourceOverride } from './sources.ts';
 
 /** What one YAML file declares. */
@@ -34,6 +36,7 @@ export interface PropertiesFile {
   readonly unitTests: readonly UnitTest[];
   readonly exposures: readonly Exposure[];
   readonly groups: readonly Group[];
+  readonly semantic: readonly SemanticEntry[];
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -41,12 +44,15 @@ export function readPropertiesFile(
   file: ProjectFile,
   context: YamlContext,
   unknown: Checking['unknown'],
+  isDbt: boolean,
 ): PropertiesFile {
   const problems = new Problems();
   const checking = { problems, unknown };
   const place = { file, path: [] };
   const data = readMapping(file, checking);
-  const rendered = data && renderYaml(omit(data, READ_PAST), place, { context, checking, isLate });
+  if (data && isDbt) dropFinalLineBreak(data, file.text);
+  const freeForm = { keys: FREE_FORM_KEYS, isDbt };
+  const rendered = data && renderYaml(omit(data, READ_PAST), place, { context, checking, isLate, freeForm });
   const written = (rendered && validate(propertiesSchema(), rendered, locator(place), checking)) ?? {};
 
   const each = <Key extends keyof typeof written, T>(
@@ -69,9 +75,12 @@ export function readPropertiesFile(
     unitTests: each('unit_tests', readUnitTest),
     exposures: each('exposures', readExposure),
     groups: each('groups', (group, at) => ({ ...entryOf(group, at), owner: stated(group.owner) })),
+    semantic: readSemanticEntries(data ?? {}, { file, place, checking }, context),
     diagnostics: [...problems.errors, ...problems.warnings],
   };
 }
+
+const FREE_FORM_KEYS = new Set(['config', 'meta', 'tests', 'data_tests', 'overrides', 'external']);
 
 const LATE_KEYS = new Set(['description', 'tests', 'data_tests', 'loaded_at_query', 'pre_hook', 'post_hook']);
 const SEMANTIC_KEYS = new Set(['metrics', 'semantic_model', 'derived_semantics', 'dimension', 'entity']);
@@ -79,10 +88,33 @@ const LATE_IN_SOURCES = new Set<string>(TEMPLATED_SETTINGS);
 
 /** These call macros, `doc()` or `run_date`, so they are rendered with the node. */
 function isLate(path: KeyPath): boolean {
-  const last = path.at(-1);
-  if (path.length < 2 || typeof last !== 'string' || path.includes('meta') || path.includes('rows')) return false;
+  const [holder, last] = path.slice(-2);
+  // Deeper down, the keys are the user's own, such as the names of columns.
+  const isOfEntry = (typeof holder === 'number' || holder === 'config') && !path.some(holdsOwnKeys);
+  if (!isOfEntry || typeof last !== 'string') return false;
   const key = settingName(last);
   return LATE_KEYS.has(key) || SEMANTIC_KEYS.has(key) || (path[0] === 'sources' && LATE_IN_SOURCES.has(key));
+}
+
+function holdsOwnKeys(key: KeyPath[number]): boolean {
+  return key === 'meta' || key === 'rows' || key === 'external';
+}
+
+/**
+ * dbt trims a file before it reads it, so a block of text that ends the file lacks its last line break. That shows in
+ * descriptions and in the ids of tests. Settings are left alone, since a model would count as changed.
+ */
+function dropFinalLineBreak(data: Data, text: string): void {
+  let holder: object = data;
+  for (let key = Object.keys(holder).at(-1); key !== undefined && key !== 'config'; key = Object.keys(holder).at(-1)) {
+    const value: unknown = Reflect.get(holder, key);
+    if (typeof value === 'string' && value.endsWith('\n')) {
+      const lastLine = text.trimEnd().split('\n').at(-1)?.trim() ?? '';
+      if (value.trimEnd().endsWith(lastLine)) Reflect.set(holder, key, value.trimEnd());
+    }
+    if (!isData(value) && !Array.isArray(value)) return;
+    holder = value;
+  }
 }
 
 function readMacro(macro: Written<'macros'>, at: Reading): MacroProperties {

@@ -58,6 +58,7 @@ export function gatherProperties(
     ],
     exposures: [...byName('exposure', (file) => file.exposures).values()],
     groups: [...byName('group', (file) => file.groups).values()],
+    semantic: files.flatMap((file) => file.semantic),
   };
 }
 

@@ -57,6 +57,7 @@ function readColumn(column: WrittenColumn, reading: Reading): ColumnProperties {
     description: column.description ?? '',
     dataType: column.data_type ?? undefined,
     quote: column.quote ?? undefined,
+    granularity: column.granularity,
     meta: meta || config ? { ...meta, ...config?.meta } : NO_META,
     tags: tags || config ? [...new Set([...listOf(tags ?? undefined), ...listOf(config?.tags ?? undefined)])] : NONE,
     constraints: column.constraints?.map(stated) ?? NONE,

@@ -19,6 +19,7 @@ export interface SourceOverride {
 
 export function readSource(source: WrittenSource, reading: Reading): SourceTable[] {
   const shared = layersOf(source, 'source', reading);
+  const sourceMeta = Object.assign({}, ...shared.map(({ values }) => values['meta'])) as Data;
   return (source.tables ?? []).map((written, index) => {
     const at = below(reading, 'tables', index);
     const table: SourceTable = {
@@ -26,6 +27,7 @@ export function readSource(source: WrittenSource, reading: Reading): SourceTable
       settings: { ...loadingSettings(source), ...loadingSettings(written) },
       sourceName: source.name,
       sourceDescription: source.description ?? '',
+      sourceMeta,
       loader: source.loader ?? '',
       database: source.database ?? undefined,
       schema: source.schema ?? source.name,

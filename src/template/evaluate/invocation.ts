@@ -34,6 +34,10 @@ export class Invocation implements Call {
     return this.entry.frame?.stack().findLast(({ entry }) => entry.site)?.entry.site ?? this.site;
   }
 
+  get isOutermost(): boolean {
+    return this.entry.frame?.depth === 0;
+  }
+
   invoke(callee: Value, args: readonly Value[] = [], kwargs: Keywords = NO_KEYWORDS): MaybeAsync<Value> {
     return invoke(this.entry, callee, args, kwargs);
   }

@@ -27,6 +27,7 @@ interface Surroundings {
   readonly globals: Globals;
   /** For a macro or call block inside a template. */
   readonly scope?: Scope;
+  readonly onOutermostCall?: (() => void) | undefined;
 }
 
 /** Runs `work` as a new frame. A `return()` anywhere in it is the result, and errors get their place. */
@@ -64,6 +65,7 @@ export class Macro extends TemplateObject {
 
   override call(call: Call): MaybeAsync<Value> {
     const { name } = this.code.callable;
+    if (call.isOutermost) this.surroundings.onOutermostCall?.();
     const scope = this.newScope((call as Invocation).entry);
     const missing = this.bindArguments(call, scope);
     const output = new Output();

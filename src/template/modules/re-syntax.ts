@@ -32,7 +32,8 @@ const UNICODE: Readonly<Record<string, string>> = {
 
 /** Turns a Python pattern into a JavaScript one that matches the same text. */
 export function translate(pattern: string, givenFlags: number): Translated {
-  const [inline = '', letters = ''] = /^\(\?([imsuxa]+)\)/.exec(pattern) ?? [];
+  const [inline = ''] = /^(?:\(\?[imsuxa]+\))+/.exec(pattern) ?? [];
+  const letters = inline.replaceAll(/[(?)]/g, '');
   const flags = Array.from(letters).reduce((all, letter) => all | FLAGS[letter as keyof typeof FLAGS], givenFlags);
   const groupNumbers = new Map<string, number>();
   let groupCount = 0;

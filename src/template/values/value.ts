@@ -29,6 +29,8 @@ export interface Call extends Arguments {
   readonly site: Site | undefined;
   /** The outermost call that led here: in the model, where `site` may be in a macro. */
   readonly origin: Site | undefined;
+  /** Whether it is written in the template that is being rendered, and not in a macro. */
+  readonly isOutermost: boolean;
   /** Calls a macro or function as part of the same render. Continue with `after`, or await it. */
   invoke(callee: Value, args?: readonly Value[], kwargs?: Keywords): MaybeAsync<Value>;
   /** Renders text as a template, as part of the same render. */

@@ -1,0 +1,42 @@
+import type { Data } from '../../project/data.ts';
+import type { ColumnProperties, Constraint } from '../../project/properties.ts';
+import type { Description, ModelNode } from '../node.ts';
+
+export function columnsData(columns: readonly ColumnProperties[]): Data {
+  return Object.fromEntries(columns.map((column) => [column.name, columnData(column)]));
+}
+
+function columnData(column: ColumnProperties): Data {
+  const { name, description, dataType, quote, meta, tags, constraints, granularity } = column;
+  return {
+    name,
+    description,
+    meta,
+    data_type: dataType ?? null,
+    constraints: constraints.map(constraintData),
+    quote: quote ?? null,
+    config: { meta, tags },
+    tags,
+    granularity: granularity ?? null,
+    doc_blocks: [],
+  };
+}
+
+function constraintData(constraint: Constraint): Data {
+  const unset = { name: null, expression: null, warn_unenforced: true, warn_unsupported: true, to: null };
+  return { ...unset, to_columns: [], ...constraint };
+}
+
+export function modelConstraintData(constraint: Constraint): Data {
+  return { columns: [], ...constraintData(constraint) };
+}
+
+/** By a constraint, or else by a column's tests. */
+export function primaryKeyOf({ constraints, columns }: Description<ModelNode>): readonly string[] {
+  const isKey = ({ type }: Constraint): boolean => type === 'primary_key';
+  const tested = (name: string, among: readonly ColumnProperties[]): ColumnProperties[] =>
+    among.filter(({ tests }) => tests.some(({ testName }) => testName === name));
+  const unique = tested('unique', columns);
+  const candidates = [columns.filter((column) => column.constraints.some(isKey)), tested('not_null', unique), unique];
+  return constraints.find(isKey)?.columns ?? candidates.find(({ length }) => length > 0)?.map(({ name }) => name) ?? [];
+}
