@@ -70,7 +70,7 @@ const SAFEGUARDS = [
 ];
 
 function switchOffSafeguards(project: TestProject) {
-  const settings = parseDocument(project.read('dbt_project.yml'), { version: '1.1' });
+  const settings = parseDocument(project.read('dbt_project.yml'));
   for (const flag of SAFEGUARDS) settings.setIn(['flags', flag], false);
   project.write({ 'dbt_project.yml': String(settings) });
 }
