@@ -6,6 +6,10 @@ export interface Loader {
   readonly sql: TextSql;
   /** A select of the files' rows. They are read, and can turn out faulty, whenever it runs. */
   scanFiles(scan: FileScan, work: Work): Promise<string>;
+  /** A select of rows that were read in this process, as the text columns `c0`, `c1`… It can be run many times. */
+  scanRows(this: void, batches: AsyncIterable<readonly TextRow[]>, width: number, work: Work): Promise<string>;
+  /** Divides Parquet files into those that have the same columns and types, and so can be scanned together. */
+  groupParquet(paths: readonly string[]): Promise<string[][]>;
   /** The keys that the objects of a `lines` select have, ordered by the earliest place that each has in an object. */
   jsonKeys(lines: string): Promise<JsonKey[]>;
   /**
@@ -25,16 +29,23 @@ export interface TextSql {
   parseTime(text: string, format: string): string;
   /** Whether the text is one JSON object by the standard, which allows no trailing comma. */
   isJsonObject(text: string): string;
-  /** The struct, list or map that the text holds as JSON. NULL if it is anything else. */
+  /** The struct, list or map that the text holds as JSON, or NULL. A struct's keys are matched `loosely`. */
   fromJson(text: string, shape: JsonShape): string;
 }
 
 /** Gives the typed value of a member from an expression of its text, which is as in `jsonFields`. */
 type Convert = (text: string) => string;
 
-export type JsonShape =
-  | { readonly kind: 'struct'; readonly fields: readonly { readonly name: string; readonly convert: Convert }[] }
-  | { readonly kind: 'list' | 'map'; readonly convert: Convert };
+/** The parts of a struct, list or map type. */
+export type Members<T> =
+  | { readonly kind: 'struct'; readonly fields: readonly { readonly name: string; readonly type: T }[] }
+  | { readonly kind: 'list'; readonly item: T }
+  | { readonly kind: 'map'; readonly key: T; readonly item: T };
+
+export type JsonShape = Members<Convert> & {
+  /** An expression that fails because the key, a text expression, has two values in one object. */
+  readonly refuseRepeat: (key: string) => string;
+};
 
 export interface Work {
   /** A place for work files, which is to be created if it is needed. The caller removes it. */
@@ -45,15 +56,15 @@ export interface Work {
 }
 
 interface TextFiles {
-  /** Absolute, and never patterns. None is empty. Those that end in `.gz` are compressed. */
+  /** Absolute, and never patterns. None is empty. They may be compressed. */
   readonly paths: readonly string[];
-  /** As `TextDecoder` spells it: `utf-8`, `gbk`, `utf-16le`. A byte-order mark isn't data. */
+  /** As `TextDecoder` spells it: `utf-8`, `gbk`, `utf-16le`. A file's byte-order mark outranks it, and isn't data. */
   readonly encoding: string;
 }
 
 /**
- * Gives the text columns `c0`, `c1`…, in which an empty field is NULL. Lines end in any way, and blank ones may be
- * left out unless `width` is 1. A row with another number of fields than `width` fails the select.
+ * Gives the text columns `c0`, `c1`…, in which an empty field is NULL. Lines end in any way. A blank one is a row if
+ * `width` is 1, and may be left out otherwise. A row with another number of fields than `width` fails the select.
  */
 export interface DelimitedScan extends TextFiles {
   readonly format: 'delimited';
@@ -73,18 +84,21 @@ export interface LinesScan extends TextFiles {
   readonly format: 'lines';
 }
 
-/** Gives the files' own columns, matched by name, and none from the names of folders. */
+/** Gives the columns that the files share, and none from the names of folders. */
 export interface ParquetScan {
   readonly format: 'parquet';
   readonly paths: readonly string[];
 }
 
-export type FileScan = DelimitedScan | LinesScan | ParquetScan;
+export type TextScan = DelimitedScan | LinesScan;
+export type FileScan = TextScan | ParquetScan;
 
 export interface JsonKey {
   readonly name: string;
   /** Whether any of its values is a string, an object or an array. */
   readonly holdsText: boolean;
+  /** Whether any object that has it has some key twice. */
+  readonly meetsRepeats: boolean;
 }
 
 export interface MysqlServer {

@@ -1,29 +1,95 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
-import { pipeline } from 'node:stream';
-import { createGunzip } from 'node:zlib';
-import { parse, type Options } from 'csv-parse';
-import type { DelimitedScan } from './loader.ts';
+import { PassThrough, pipeline } from 'node:stream';
+import { createGunzip, createInflate } from 'node:zlib';
+import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
+import { kindOfFile, type FileKind } from './file-kind.ts';
 
-const CHUNK_BYTES = 1 << 20;
+export const CHUNK_BYTES = 1 << 20;
+export const MAX_ROW_BYTES = 16_000_000;
 
-/** The content of a file in chunks, unpacked if it is gzip. */
-export async function* readBytes(path: string, signal: AbortSignal): AsyncGenerator<Buffer> {
-  const isPacked = path.endsWith('.gz');
-  if (!isPacked && statSync(path).size <= CHUNK_BYTES) {
-    // A stream waits for the threads that running queries occupy, which costs more than a small file does.
-    yield readFileSync(path);
-    return;
-  }
-  const file = createReadStream(path, { highWaterMark: CHUNK_BYTES, signal });
-  // A failure of the pipeline surfaces in whoever iterates its last stream.
-  yield* isPacked ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file;
+const UNPACKERS: Partial<Record<FileKind, () => Promise<NodeJS.ReadWriteStream>>> = {
+  gzip: async () => createGunzip({ chunkSize: CHUNK_BYTES }),
+  deflate: async () => createInflate({ chunkSize: CHUNK_BYTES }),
+  bzip2: async () => (await import('unbzip2-stream')).default(),
+};
+
+export function holdsText(kind: FileKind): boolean {
+  return kind === 'text' || kind in UNPACKERS;
 }
 
-/** Without a byte-order mark. Bytes that aren't in the encoding throw. */
-export async function* readText(path: string, encoding: string, signal: AbortSignal): AsyncGenerator<string> {
-  const decoder = new TextDecoder(encoding, { fatal: true });
-  for await (const chunk of readBytes(path, signal)) yield decoder.decode(chunk, { stream: true });
-  yield decoder.decode();
+/** The content of a file, unpacked if it is compressed, in chunks that all but the last have `CHUNK_BYTES`. */
+export async function* readBytes(path: string, signal: AbortSignal): AsyncGenerator<Buffer> {
+  const unpacker = UNPACKERS[kindOfFile(path)];
+  if (unpacker) {
+    // A failure of the pipeline surfaces in whoever iterates its last stream.
+    yield* inEvenChunks(pipeline(createReadStream(path, { signal }), await unpacker(), new PassThrough(), () => {}));
+  } else if (statSync(path).size <= CHUNK_BYTES) {
+    // A stream waits for the threads that running queries occupy, which costs more than a small file does.
+    yield readFileSync(path);
+  } else yield* createReadStream(path, { highWaterMark: CHUNK_BYTES, signal });
+}
+
+async function* inEvenChunks(pieces: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let rest: Buffer = Buffer.alloc(0);
+  for await (const piece of pieces) {
+    for (rest = Buffer.concat([rest, piece]); rest.length >= CHUNK_BYTES; rest = rest.subarray(CHUNK_BYTES))
+      yield rest.subarray(0, CHUNK_BYTES);
+  }
+  yield rest;
+}
+
+/** The encoding that a file is read in: a byte-order mark outranks the one that was stated. */
+export async function encodingOfFile(path: string, stated: string, signal: AbortSignal): Promise<string> {
+  for await (const start of readBytes(path, signal)) return getBOMEncoding(start) ?? stated;
+  return stated;
+}
+
+export class UndecodableText extends Error {}
+
+/** Without a byte-order mark. It doesn't use Node's own decoder, which misreads windows-1252 and others. */
+export async function* decodeFile(path: string, encoding: string, signal: AbortSignal): AsyncGenerator<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  const decode = (bytes: Buffer, stream: boolean): string => {
+    decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? encoding, { fatal: true });
+    try {
+      return decoder.decode(bytes, { stream });
+    } catch {
+      throw new UndecodableText();
+    }
+  };
+  for await (const chunk of readBytes(path, signal)) yield decode(chunk, true);
+  yield decode(Buffer.alloc(0), false);
+}
+
+/** Like `decodeFile`, for a file that is read by lines. */
+export function readText(path: string, encoding: string, signal: AbortSignal): AsyncGenerator<string> {
+  return withinLineLimit(decodeFile(path, encoding, signal));
+}
+
+/** The row at `line`, or else the last line of the text that was handed over, has more than `MAX_ROW_BYTES`. */
+export class OverlongRow extends Error {
+  readonly line: number | undefined;
+
+  constructor(line?: number) {
+    super(`This row is longer than ${MAX_ROW_BYTES / 1e6} MB, which is the most that wh reads.`);
+    this.line = line;
+  }
+}
+
+async function* withinLineLimit(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  let openBytes = 0;
+  for await (const chunk of chunks) {
+    const firstEnd = chunk.search(/[\r\n]/);
+    openBytes += Buffer.byteLength(firstEnd === -1 ? chunk : chunk.slice(0, firstEnd));
+    if (openBytes > MAX_ROW_BYTES) throw new OverlongRow();
+    if (firstEnd !== -1) openBytes = Buffer.byteLength(lastLineOf(chunk));
+    yield chunk;
+  }
+}
+
+export function lastLineOf(text: string): string {
+  const rest = text.slice(text.lastIndexOf('\n') + 1);
+  return rest.slice(rest.lastIndexOf('\r') + 1);
 }
 
 export const LINE_END = /\r\n|\n|\r/;
@@ -40,81 +106,4 @@ export async function* splitLines(text: AsyncIterable<string>): AsyncGenerator<s
     yield lines;
   }
   if (rest !== '') yield [rest.replace(/\r$/, '')];
-}
-
-export type CsvStyle = Pick<DelimitedScan, 'delimiter' | 'quote' | 'escape'>;
-
-/** Every line gives a record, whatever its width, and a quote inside an unquoted field is data. */
-export function csvOptions({ delimiter, quote, escape }: CsvStyle): Options {
-  return {
-    delimiter,
-    quote: quote || false,
-    escape: escape || false,
-    record_delimiter: ['\r\n', '\n', '\r'],
-    relax_column_count: true,
-    relax_quotes: true,
-  };
-}
-
-export function isBlankRecord(fields: readonly string[]): boolean {
-  return fields.every((field) => field.trim() === '');
-}
-
-export interface CsvRecord {
-  readonly fields: readonly string[];
-  /** Where it starts. */
-  readonly line: number;
-}
-
-/** In the record at `line`, a quote is never closed, or is closed in the middle of its field. */
-export class MisplacedQuote extends Error {
-  readonly line: number;
-
-  constructor(line: number, fault: string) {
-    super(`A quote that opens in this row ${fault}.`);
-    this.line = line;
-  }
-}
-
-export function quoteField(field: string, { quote, escape }: CsvStyle): string {
-  const escaped = escape === quote ? field : field.replaceAll(escape, escape + escape);
-  return quote + escaped.replaceAll(quote, escape + quote) + quote;
-}
-
-/** The records after the skipped lines, header included. */
-export async function* readRecords(
-  text: AsyncIterable<string>,
-  layout: CsvStyle & { readonly skipLines: number },
-): AsyncGenerator<CsvRecord> {
-  let line = layout.skipLines + 1;
-  let isUnclosed = false;
-  // Left to fail by itself, the parser would drop the records that it has read but not yet handed over.
-  const parser = parse({
-    ...csvOptions(layout),
-    raw: true,
-    skip_records_with_error: true,
-    on_skip: () => void (isUnclosed = true),
-  });
-  const records: AsyncIterable<{ record: string[]; raw: string }> = pipeline(
-    afterLines(text, layout.skipLines),
-    parser,
-    () => {},
-  );
-  for await (const { record: fields, raw } of records) {
-    // The parser takes a field such as "a"b for text that begins with a quote.
-    const isMisread = (field: string): boolean => field[0] === layout.quote && !raw.includes(quoteField(field, layout));
-    if (fields.some(isMisread)) throw new MisplacedQuote(line, 'is closed before its field ends');
-    yield { fields, line };
-    line += fields.join(' ').split(LINE_END).length;
-  }
-  if (isUnclosed) throw new MisplacedQuote(line, 'is never closed');
-}
-
-/** Skips lines as plain text, because a title may have a stray quote. They lie within the first chunk. */
-async function* afterLines(text: AsyncIterable<string>, count: number): AsyncGenerator<string> {
-  let skipped: RegExp | undefined = new RegExp(`^(?:[^\\r\\n]*(?:${LINE_END.source})){${count}}`);
-  for await (const chunk of text) {
-    yield skipped ? chunk.replace(skipped, '') : chunk;
-    skipped = undefined;
-  }
 }

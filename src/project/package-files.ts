@@ -17,6 +17,8 @@ interface Search {
   readonly paths: SearchPaths;
   /** Whether to warn of files that look like models or seeds, but aren't read. */
   readonly notesStrays?: boolean;
+  /** dbt passes over a workbook among the seeds. */
+  readonly readsWorkbooks?: boolean;
   readonly cache: ProjectCache;
   readonly problems: Problems;
 }
@@ -42,14 +44,19 @@ export function findPackageFiles(search: Search): PackageFiles {
   const described = [paths.models, paths.seeds, paths.snapshots, paths.analyses, paths.macros, paths.tests].flat();
   if (search.notesStrays) {
     const queries = find(paths.models, /\.(?:hql|hive|q|(?:sql|ya?ml)\.txt)$/i);
-    const sheets = find(paths.seeds, /\.(?:xlsx?|csv\.txt)$/i);
+    const sheets = find(paths.seeds, /\.(?:xls|csv\.txt)$/i);
     problems.add(...queries.map((entry) => stray(entry, 'End its name in .sql, or in .yml for properties')));
-    problems.add(...sheets.map((entry) => stray(entry, 'Save it as CSV, with a name that ends in .csv')));
+    problems.add(...sheets.map((entry) => stray(entry, 'Save it as .csv or .xlsx')));
   }
+  const texts = find(paths.seeds, /\.csv$/i);
+  // A workbook beside a CSV file of its name is what that was saved from.
+  const workbooks = (search.readsWorkbooks ? find(paths.seeds, /\.xlsx$/i) : []).filter(
+    ({ name }) => !texts.some((text) => text.name === name),
+  );
   return {
     models: read(find(paths.models, /\.(sql|py)$/i)),
     macros: read(find([...paths.macros, ...inTests('generic')], /\.sql$/i)),
-    seeds: find(paths.seeds, /\.csv$/i).map((entry) => withText(entry, '')),
+    seeds: [...texts, ...workbooks].map((entry) => withText(entry, '')),
     snapshots: read(find(paths.snapshots, /\.sql$/i)),
     tests: read(find(paths.tests, /\.sql$/i).filter(isSingular)),
     fixtures: read(find(inTests('fixtures'), /\.(csv|sql)$/i)),

@@ -62,7 +62,7 @@ function readPackage(
   const search = { projectRoot: root.root, packageRoot: written.root, paths: searchPaths(settings), cache, problems };
   const isStrict = written.checking.unknown === 'error';
   if (isStrict) noteMissingFolders({ written, settings });
-  const files = loading.narrow(findPackageFiles({ ...search, notesStrays: isStrict }));
+  const files = loading.narrow(findPackageFiles({ ...search, notesStrays: isStrict, readsWorkbooks: !written.isDbt }));
   const vars = varsInScope(name, written === root ? [root.vars] : [written.vars, root.vars], loading.context.vars);
   const { unknown } = written.checking;
   const yaml = files.properties.map((file) => {

@@ -1,7 +1,23 @@
 import * as z from 'zod';
 import { isTimeZone } from '../calendar/day.ts';
 
-const character = z.string().length(1);
+/** A character as Hive's DDL and most languages spell it: `\001`, `\x01`, `\u0001` or `\t`. */
+const SPELLED = /^\\(?:([0-3][0-7]{2})|x([\da-f]{2})|u([\da-f]{4})|t)$/i;
+
+export function characterOf(written: string): string {
+  // Between double quotes, YAML has made a NUL of the start of `\001`.
+  // oxlint-disable-next-line no-control-regex
+  const [spelled, octal, short, hex = short] = SPELLED.exec(written.replace(/^\0(?=\d\d$)/, '\\0')) ?? [];
+  if (spelled === undefined) return written;
+  return String.fromCharCode(octal ? parseInt(octal, 8) : hex ? parseInt(hex, 16) : 9);
+}
+
+const character = z
+  .string()
+  .refine(
+    (written) => characterOf(written).length === 1,
+    String.raw`write one character, or its code as in \001, \x01, \u0001 or \t`,
+  );
 const lineCount = z.int().nonnegative();
 
 /** How a text file is read. Seeds take these in their config. */
@@ -10,9 +26,17 @@ export const readingShape = {
     .optional()
     .describe('What separates fields. By default a comma, semicolon, tab or pipe, whichever the header has.'),
   quote: z.string().max(1).optional().describe('What surrounds a field that holds the delimiter; empty for nothing.'),
-  escape: character.optional().describe('What comes before a quote inside quotes. By default the quote is doubled.'),
+  escape: character
+    .optional()
+    .describe('What comes before a quote inside quotes, or without quotes before a separator that is data.'),
   header: z.boolean().optional().describe('False if the file has no header: fields then follow the declared columns.'),
   skip_rows: lineCount.optional().describe('The number of lines above the header, such as a title.'),
+  units_row: z.boolean().optional().describe('Whether the row below the header holds units, and is left out.'),
+  total_rows: z.enum(['skip', 'keep']).optional().describe('Whether rows that are labelled as totals are left out.'),
+  sheet: z
+    .union([z.string().min(1), z.int().positive()])
+    .optional()
+    .describe('The sheet of a workbook, by its name or its place from 1.'),
   encoding: z.string().optional().describe('The encoding of the file, such as gbk or utf-16. UTF-8 by default.'),
   null_values: z.array(z.string()).optional().describe('Texts that mean NULL, besides the empty field.'),
   decimal_separator: z.enum(['.', ',']).optional().describe('What comes before the fraction of a number.'),
@@ -25,9 +49,15 @@ const fileShape = {
   ...readingShape,
   path: z.string().min(1).optional().describe('The files to load: a template of a pattern, relative to the project.'),
   format: z
-    .enum(['csv', 'tsv', 'jsonl', 'parquet', 'lines', 'hive'])
+    .enum(['csv', 'tsv', 'jsonl', 'parquet', 'lines', 'hive', 'xlsx'])
     .optional()
     .describe('By default, what the extension of the files says.'),
+  collection_delimiter: character
+    .optional()
+    .describe(String.raw`What separates the items of a list, map or struct in Hive text. By default \002.`),
+  map_key_delimiter: character
+    .optional()
+    .describe(String.raw`What follows the key of a map in Hive text. By default \003.`),
   optional_columns: z.array(z.string()).optional().describe('Declared columns that a file may lack.'),
   max_bad_lines: lineCount.optional().describe('How many lines of a day may be skipped for not being JSON objects.'),
 };
@@ -72,6 +102,8 @@ export const TEMPLATED_SETTINGS = ['path', 'connection', 'where', 'masks'] as co
 export type ReadingSettings = z.infer<z.ZodObject<typeof readingShape>>;
 export type SourceSettings = z.infer<z.ZodObject<typeof loadingShape>>;
 
+export type FileFormat = NonNullable<SourceSettings['format']>;
+
 type Setting = keyof SourceSettings;
 
 /** For each way to load, the settings that name a column of times. The last is required. */
@@ -83,17 +115,23 @@ export const TIME_SETTINGS = {
 } as const;
 
 const TEXT_FORMATS = ['csv', 'tsv', 'hive'] as const;
+const GRID_FORMATS = [...TEXT_FORMATS, 'xlsx'] as const;
 
 /** The settings that only some formats have a use for. */
-const FORMATS_OF: Partial<Record<Setting, readonly NonNullable<SourceSettings['format']>[]>> = {
+const FORMATS_OF: Partial<Record<Setting, readonly FileFormat[]>> = {
   delimiter: TEXT_FORMATS,
   quote: TEXT_FORMATS,
   escape: TEXT_FORMATS,
-  header: TEXT_FORMATS,
-  skip_rows: TEXT_FORMATS,
-  decimal_separator: TEXT_FORMATS,
-  thousands_separator: TEXT_FORMATS,
-  null_values: [...TEXT_FORMATS, 'jsonl'],
+  header: GRID_FORMATS,
+  skip_rows: GRID_FORMATS,
+  units_row: ['csv', 'tsv', 'xlsx'],
+  total_rows: ['csv', 'tsv', 'xlsx'],
+  sheet: ['xlsx'],
+  collection_delimiter: ['hive'],
+  map_key_delimiter: ['hive'],
+  decimal_separator: GRID_FORMATS,
+  thousands_separator: GRID_FORMATS,
+  null_values: [...GRID_FORMATS, 'jsonl'],
   encoding: [...TEXT_FORMATS, 'jsonl', 'lines'],
   max_bad_lines: ['jsonl'],
 };
@@ -137,9 +175,12 @@ function lackOf(
   return known && formats && !formats.includes(known) ? `a format that uses it (${formats.join(', ')})` : undefined;
 }
 
+/** The extension that compression adds to a name. */
+export const PACKED = /\.(?:gz|bz2|deflate)$/i;
+
 /** The format that the extension of a file leaves no doubt about. */
 export function formatOfName(path: string): SourceSettings['format'] {
-  const extension = /\.(\w+)$/.exec(path.replace(/\.gz$/, ''))?.[1]?.toLowerCase();
+  const extension = /\.(\w+)$/.exec(path.replace(PACKED, ''))?.[1]?.toLowerCase();
   if (extension === 'json' || extension === 'ndjson') return 'jsonl';
-  return (['csv', 'tsv', 'jsonl', 'parquet'] as const).find((format) => format === extension);
+  return (['csv', 'tsv', 'jsonl', 'parquet', 'xlsx'] as const).find((format) => format === extension);
 }

@@ -114,7 +114,7 @@ test.each([
 });
 
 test('a file that is passed over for its extension is mentioned, unless it is ignored', async () => {
-  const names = ['models/a.hql', 'models/b.sql.txt', 'seeds/c.xlsx'];
+  const names = ['models/a.hql', 'models/b.sql.txt', 'seeds/c.xls'];
   const files = Object.fromEntries([...names, 'models/old/d.hql', 'models/notes.txt'].map((name) => [name, 'x']));
   expect(Object.keys(await findings({ ...files, '.dbtignore': 'old/' }, 'parse'))).toEqual(names);
 });

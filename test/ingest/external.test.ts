@@ -31,6 +31,33 @@ test.each([
   expect(await types(project, M)).toMatchObject({ id: 'VARCHAR', price: 'DECIMAL(3,2)' });
 });
 
+test.each(['parquet', 'csv', 'json'])('no value changes on its way through %s', async (format) => {
+  const select = String.raw`select sum(n) as total, {n: sum(n), prices: [1234567890123456.78]} as nested, '\xFFa'::blob as bytes,
+    12345678901234567890.123456789 as wide, timestamp_s '2024-01-31 10:00:00' as at, 'x' as "a.b", map {1: 0.1::decimal(20,2)} as pairs
+    from (values (9007199254740992), (1)) as v(n)`;
+  const project = new TestProject(model(`format='${format}'`, select));
+  await project.ok('run');
+  expect(await texts(project, M)).toEqual(await texts(project, `(${select})`));
+  expect(await types(project, M)).toEqual(await types(project, `(${select})`));
+});
+
+test.each(['parquet', 'csv'])('every value of a partition column survives in %s', async (format) => {
+  const select =
+    "select 1.5::decimal(30,2) as n, unnest(['NULL', 'null', '', ' ', '007', 'a=b/c%2F', '张', null]) as code";
+  const project = new TestProject(model(`format='${format}', options={'partition_by': 'code'}`, select));
+  await project.ok('run');
+  expect(await texts(project, M)).toEqual(await texts(project, `(${select})`));
+});
+
+test.each([
+  ["options={'partition_by': 'v'}", "'__HIVE_DEFAULT_PARTITION__'", 'means NULL'],
+  ["options={'partition_by': 'v'}", '[1, 2]::int[2]', "folder's name"],
+  ['', "interval '1.000123 seconds'", 'only milliseconds'],
+])('a value that the files would change is refused: %s %s', async (config, value, cause) => {
+  const { code, output } = await new TestProject(model(config, `select 1 as id, ${value} as v`)).wh('run');
+  expect([code, output]).toEqual([1, expect.stringMatching(new RegExp(`column "v" .*${cause}`))]);
+});
+
 test('a file is replaced only after its tests pass', async () => {
   const project = new TestProject({ ...model("location='out/m.csv'", 'select 1 as id'), ...NOT_NULL });
   await project.ok('run');

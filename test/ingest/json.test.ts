@@ -61,11 +61,79 @@ test.each<[string, Case, string]>([
     jsonl('{"data": {"id": "x"}}\n{"data": {"parts": [{"n": 1.7}]}}\n', { columns: nested }),
     '"1.7" in column "data.parts.n"',
   ],
+  ['a key with two values', jsonl('{"a": 1, "a": 1}\n{"state": "new", "b": {}, "state": "paid"}\n'), 'the key "state"'],
+  [
+    'a member with two values',
+    jsonl('{"data": {"id": 1}, "id": 1}\n{"data": {"id": 1, "ID": 2}}\n', { columns: nested }),
+    'the key "id"',
+  ],
+  [
+    'a map with two values for a key',
+    jsonl('{"k": 1}\n{"data": {"extra": {"k": 1, "k": 2}}}\n', { columns: nested }),
+    'the key "k"',
+  ],
+  [
+    'a key that would be rounded',
+    jsonl('{"m": {"1": 1}}\n{"m": {"1.5": 1}}\n', { columns: typed({ m: 'map(int, int)' }) }),
+    '"1.5" in column "m"',
+  ],
   ['a list for a struct', jsonl('{"data": {}}\n{"data": [1]}\n', { columns: nested }), 'in column "data"'],
 ])('%s fails the load with its line', async (_, one, part) => {
   const output = await refusal(one);
   expect(output).toContain('data.jsonl:2');
   expect(output).toContain(part);
+});
+
+test("a struct's keys are matched as columns are", async () => {
+  const lines = [
+    '{"a": {"Zip Code": "007", "CITY": "Lyon", "n": 1.50}}',
+    '{"a": {"zip-code": "8", "city": "Graz", "city": "Graz"}}',
+  ];
+  const project = projectOf({
+    t: jsonl(lines.join('\n'), { columns: typed({ a: 'struct(zip_code varchar, city varchar)' }) }),
+  });
+  await project.ok('run');
+  expect(await texts(project, `(select a.* from ${table('t')})`)).toEqual([
+    ['007', 'Lyon'],
+    ['8', 'Graz'],
+  ]);
+});
+
+test('no character is special', async () => {
+  const project = projectOf({ t: jsonl('{"a": "\\uFDD0", "b": ["\uFDD01.5", 1.50]}\n') });
+  await project.ok('run');
+  expect(await texts(project, table('t'))).toEqual([['\uFDD0', '["\uFDD01.5",1.50]']]);
+});
+
+test('a .json file may hold one array of objects, of any length', async () => {
+  const long = JSON.stringify(Array.from({ length: 20_000 }, (_, id) => ({ id, note: '],"\\'.repeat(20) })));
+  const project = projectOf({
+    pretty: {
+      file: 'a.json',
+      content: '\uFEFF[\r\n {"id": 1,\r\n  "price": 12345678901234567.10},\r\n {"id": 2, "tags": [1, {}]}\r\n]\r\n',
+    },
+    long: { file: 'a.json', content: long },
+    empty: { file: 'a.json', content: '[]', columns: typed({ id: 'int' }) },
+  });
+  await project.ok('run');
+  expect(await texts(project, table('pretty'))).toEqual([
+    ['1', '12345678901234567.10', null],
+    ['2', null, '[1,{}]'],
+  ]);
+  expect(await project.values(`select count(distinct id), max(length(note)) from ${table('long')}`)).toEqual([
+    [20_000, 80],
+  ]);
+  expect(await texts(project, table('empty'))).toEqual([]);
+});
+
+test.each([
+  ['[{"a": 1},\n{"a": 2', 'never closed'],
+  ['[{"a": 1}]\n[{"a": 2}]', 'goes on after'],
+  ['[{"a": 1},\n7]', "isn't a JSON object"],
+  ['[{"a": 1},\n{"a":\n1.5}]', '"1.5" in column "a"'],
+])('the array %j is refused with its line', async (content, part) => {
+  const output = await refusal({ file: 'a.json', content, columns: typed({ a: 'int' }) });
+  for (const expected of ['a.json:2', part]) expect(output).toContain(expected);
 });
 
 test('bad lines are skipped up to a threshold, counted and kept', async () => {

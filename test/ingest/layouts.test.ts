@@ -1,4 +1,4 @@
-import { gzipSync } from 'node:zlib';
+import { deflateSync, gzipSync } from 'node:zlib';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { projectOf, refusal, table, texts, typed, type Case } from './support.ts';
 
@@ -15,6 +15,12 @@ const GBK: Record<string, string> = { 张: '\xd5\xc5', 三: '\xc8\xfd' };
 const gbk = Buffer.from(
   CLEAN.replace(/[张三]/g, (character) => GBK[character]!),
   'latin1',
+);
+
+/** `CLEAN`, as bzip2 packs it. */
+const BZIP2 = Buffer.from(
+  'QlpoOTFBWSZTWSGr0xYAABvb2QAQWAd+wAAAvyfSAAAgQAAARAYAIABUUmjEMCAxPUbRMIp6nqb1TQDNIaNAA3UFyAZIK+nPAZGJuUzogtqkGFUZk+dChSkJYtkSQYzakQyD1IiNK/2mS4u5IpwoSBDV6YsA',
+  'base64',
 );
 
 const SAME: Record<string, Case> = {
@@ -54,6 +60,23 @@ const SAME: Record<string, Case> = {
   },
   gbk: { content: gbk, encoding: 'gbk' },
   utf16: { content: utf16(`\uFEFF${separatedBy('\t').replaceAll('\n', '\r\n')}`), encoding: 'utf-16' },
+  utf16_by_its_mark: { content: utf16(`\uFEFF${CLEAN}`) },
+  utf16_big_endian_by_its_mark: { content: utf16(`\uFEFF${CLEAN}`).swap16(), encoding: 'utf-16' },
+  utf8_by_its_mark: { content: `\uFEFF${CLEAN}`, encoding: 'gbk' },
+  unnamed_gzip: { content: gzipSync(CLEAN) },
+  unpacked_under_its_old_name: { file: 'data.csv.gz', content: CLEAN },
+  deflate: { file: 'data.csv.deflate', content: deflateSync(CLEAN) },
+  bzip2: { file: 'data.csv.bz2', content: BZIP2 },
+  spelled_delimiter: { content: separatedBy('\t'), delimiter: '\\t' },
+  space_after_separators: { content: separatedBy(', ') },
+  spaces_around_separators: { content: separatedBy(' | ') },
+  title_above_declared_header: { content: `Prices "June\nAs of:;today\n\n${separatedBy(';')}` },
+  padded_title_above_declared_header: { content: `Prices,,,\n${CLEAN}` },
+  total_row: { content: `${CLEAN}Total,,1236.50,\n,,,\n` },
+  total_row_in_gzip: { file: 'data.csv.gz', content: gzipSync(`${CLEAN},合计,"1,236.50",`) },
+  subtotals: { content: `${CLEAN.replace('#8', 'Subtotal,,1234.50,\n#8')},,1236.50,\n`, total_rows: 'skip' },
+  units_row: { content: CLEAN.replace('\n', '\n,,(EUR),\n') },
+  stated_units_row: { content: CLEAN.replace('\n', '\ntext,text,money,day\n'), units_row: true },
   utf16_big_endian: { content: utf16(CLEAN).swap16(), encoding: 'utf-16be' },
 };
 
@@ -95,6 +118,58 @@ test('a large file whose values look like rows is not cut in the middle of one',
   expect(await project.values(`select count(*), count(distinct b) from ${table('t')}`)).toEqual([[150_000, 1]]);
 });
 
+test('a row that only looks like a total is data, and so is one that is said to be', async () => {
+  const project = projectOf({
+    company: { content: 'name,n\nShell,10\nBP,5\nTotal,12\n' },
+    label: { content: 'id,name\n1,Net\n2,Tax\n3,Total\n' },
+    kept: { content: 'name,n\nx,10\ny,5\nTotal,15\n', total_rows: 'keep' },
+    no_key: { content: 'name,n\nx,10\ny,5\n,16\n' },
+  });
+  expect((await project.ok('run')).output).not.toContain('warning');
+  for (const name of ['company', 'label', 'kept', 'no_key']) expect(await texts(project, table(name))).toHaveLength(3);
+});
+
+test('a row of totals is left out of a seed and of a large file, with a word', async () => {
+  const project = projectOf({ large: { content: `id,amount\n${'1,0.10\n'.repeat(200_000)}Total,20000.00\n` } });
+  project.write({ 'seeds/sales.csv': 'id,amount\n1,10.00\n2,5.50\n3,4.50\nTotal,20.00\n' });
+  expect((await project.ok('run')).output).toMatch(/sales.csv:5: warning: The last row, "Total"/);
+  expect(await texts(project, "(select sum(id), sum(amount) from {{ ref('sales') }})")).toEqual([['6', '20.00']]);
+  expect(await project.values(`select count(*) from ${table('large')}`)).toEqual([[200_000]]);
+});
+
+test('in a file of one column, a blank line is a row without a value, unless it ends the file', async () => {
+  const cases = {
+    blank: { content: 'a\nx\n\ny\n' },
+    quoted: { content: 'a\r\nx\r\ny\r\n""\r\n\r\n' },
+    trailing: { content: 'a\nx\n\ny\n\n \n' },
+    mixed_line_ends: { content: 'a\r\nx\n\ry\n' },
+  };
+  const project = projectOf({ ...cases, commas: { content: 'a\n1,5\n2,5\n', decimal_separator: ',' } });
+  await project.ok('run');
+  for (const name of Object.keys(cases))
+    expect(await texts(project, table(name)), name).toEqual([['x'], ['y'], [null]]);
+  expect(await texts(project, table('commas'))).toEqual([['1.5'], ['2.5']]);
+});
+
+test('legacy encodings give the characters that they stand for', async () => {
+  const written = [
+    ['windows-1252', '80 93 9c', '€“œ'],
+    ['latin1', 'e9 80', 'é€'],
+    ['euc-kr', '8c63', '똠'],
+    ['gbk', '80 9439fc36', '€😀'],
+    ['big5', '8840', '㇀'],
+    ['shift_jis', '8740 5c', '①\\'],
+  ] as const;
+  const cases = written.map(([encoding, hex], index) => [
+    `t${index}`,
+    { encoding, content: Buffer.from(`610a${hex.replaceAll(' ', '')}0a`, 'hex') },
+  ]);
+  const project = projectOf(Object.fromEntries(cases));
+  await project.ok('run');
+  for (const [index, [encoding, , text]] of written.entries())
+    expect(await texts(project, table(`t${index}`)), encoding).toEqual([[text]]);
+});
+
 test('raw lines keep their text', async () => {
   const project = projectOf({ t: { file: 'app.log', content: '\uFEFF1|{"a": "b,c"\r\n\n "x\t\\N\n' } });
   await project.ok('run');
@@ -117,7 +192,7 @@ test.each<[string, Case, ...string[]]>([
   ['a renamed column', { content: CLEAN.replace('price', 'prices'), columns }, 'lacks the declared column "price"'],
   ['\\N', { content: 'a,b\n1,2\n3,\\N\n' }, 'data.csv:3', 'null_values'],
   ['GBK', { content: gbk }, "isn't text in utf-8", 'Set encoding'],
-  ['UTF-16', { content: utf16(`\uFEFF${CLEAN}`) }, "isn't text in utf-8", 'Set encoding'],
+  ['UTF-16 and no mark', { content: utf16(CLEAN.replace('张', 'é')) }, "isn't text in utf-8", 'Set encoding'],
   ['control characters in its header', { content: utf16('a,b\n1,2\n') }, 'control character', 'encoding'],
   ['Hive separators', { content: 'x\x01y\nz\x01w\n' }, 'control character', 'format: hive'],
   [
@@ -126,6 +201,20 @@ test.each<[string, Case, ...string[]]>([
     "isn't text in utf-8",
   ],
   ['gzip that was cut short', { file: 'data.csv.gz', content: gzipSync(CLEAN).subarray(0, -12) }, "Can't read"],
+  ['bzip2 that was cut short', { file: 'data.csv.bz2', content: BZIP2.subarray(0, -12) }, "Can't read"],
+  ['Zstandard', { file: 'data.csv.zst', content: Buffer.from('28b52ffd0058', 'hex') }, 'compressed with Zstandard'],
+  [
+    "Hadoop's Snappy",
+    { file: '0.snappy', content: Buffer.from('00000005', 'hex'), format: 'csv' },
+    'compressed with Snappy',
+  ],
+  ['a workbook in it', { content: Buffer.from('504b03041400', 'hex') }, 'Excel workbook', 'format: xlsx'],
+  ['rows above the declared header', { content: `1,a,2,2024-01-01\n${CLEAN}`, columns }, 'data.csv:1'],
+  ['a total without a label', { content: 'a,n\nx,10\ny,5\n,15\n' }, 'data.csv:4', 'total_rows'],
+  ['a total that is no sum', { content: 'id,n\n1,10\n2,5\nTotal,7.5\n' }, 'data.csv:4', 'total_rows'],
+  ['subtotals', { content: 'a,n\nx,10\ny,5\nTotal north,15\nz,1\n' }, 'data.csv:4', 'total_rows'],
+  ['what may be a row of units', { content: 'a,n\nname,kg\nx,10\n' }, 'data.csv:2', 'units_row'],
+  ['an unknown encoding', { content: CLEAN, encoding: 'utf-7' }, "isn't an encoding"],
   ['nothing in it', { content: '' }, 'is empty'],
 ])('a file with %s is refused with the cause', async (_, one, ...parts) => {
   const output = await refusal(one);

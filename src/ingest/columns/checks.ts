@@ -1,9 +1,10 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { messageOf } from '../../diagnostics/diagnostic.ts';
 import type { Dialect } from '../../engine/engine.ts';
+import { loosely } from '../../engine/json-text.ts';
 
-/** Where in the input a value is looked for: one field, by its index, any field, a part of one, or a whole line. */
-export type Spot = number | 'any field' | 'inside a field' | 'line';
+/** Where in the input a value is looked for: one field, by its index, any field, a part of one, a key that is there twice, or a whole line. */
+export type Spot = number | 'any field' | 'inside a field' | 'repeated key' | 'line';
 
 interface Check {
   readonly spot: Spot;
@@ -48,4 +49,29 @@ export class Checks {
 
 export function isRefusedValue({ value }: Refusal, text: string): boolean {
   return text === value || (value.length >= KEPT_CHARACTERS && text.startsWith(value));
+}
+
+/** Whether JSON text has what was refused inside a field. */
+export function holdsMember(json: string, { spot, value }: Refusal): boolean {
+  if (spot === 'repeated key') return hasKeyTwice(json, loosely(value));
+  return json.includes(JSON.stringify(value)) || json.split(/[\s,:[\]{}]+/).includes(value);
+}
+
+function hasKeyTwice(json: string, key: string): boolean {
+  // For each object that is open, how often it has had the key.
+  const counts: number[] = [];
+  for (const [token, name, colon] of json.matchAll(/"([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?|[{}]/g)) {
+    if (token === '{') counts.push(0);
+    else if (token === '}' && (counts.pop() ?? 0) > 1) return true;
+    else if (colon && loosely(name ?? '') === key) counts.push((counts.pop() ?? 0) + 1);
+  }
+  return false;
+}
+
+export function repeatedKey(key: string, column?: string): Diagnostic {
+  return {
+    code: 'repeated-key',
+    message: `An object${column === undefined ? '' : ` in column "${column}"`} has two values for ${key === '' ? 'one key' : `the key "${key}"`}.`,
+    hint: 'Correct the file, or load it with format: lines and take the keys out in a model.',
+  };
 }

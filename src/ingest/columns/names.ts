@@ -1,5 +1,6 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Location } from '../../diagnostics/location.ts';
+import { loosely } from '../../engine/json-text.ts';
 import { findColumn } from '../../engine/relation.ts';
 import type { Reading } from '../reading.ts';
 
@@ -32,8 +33,17 @@ function isMemberOfColumn(name: string, columns: readonly { readonly name: strin
   return columns.some((column) => name.toLowerCase().startsWith(`${column.name.toLowerCase()}.`));
 }
 
-function loosely(name: string): string {
-  return name.toLowerCase().replace(/[\s_-]+/g, '_');
+/** Engines take minutes to plan the checks of many more. */
+const MAX_COLUMNS = 4000;
+
+export function checkColumnCount(count: number, location: Location): void {
+  if (count <= MAX_COLUMNS) return;
+  throw new WhError({
+    code: 'too-large',
+    message: `The input has more than ${MAX_COLUMNS.toLocaleString('en')} columns, which is the most that wh loads.`,
+    hint: 'Look for missing line ends. If the names are data, as ids that serve as JSON keys are, load the file with format: lines.',
+    location,
+  });
 }
 
 /**
@@ -41,20 +51,28 @@ function loosely(name: string): string {
  * spaces for underscores, is that column; any other is known from then on.
  */
 export class ColumnNames {
-  readonly #known: { readonly name: string }[];
+  /** By the name in lower case. */
+  readonly #known = new Map<string, string>();
 
   constructor(reading: Reading) {
-    this.#known = [...declaredColumns(reading), ...(reading.stored ?? [])];
+    for (const { name } of [...declaredColumns(reading), ...(reading.stored ?? [])]) this.#learn(name);
   }
 
-  of(written: readonly string[]): string[] {
-    const trimmed = written.map((name) => ({ name: name.trim() }));
-    const spare = this.#known.filter(({ name }) => !findColumn(trimmed, name));
-    return trimmed.map(({ name }) => {
-      const known = findColumn(this.#known, name) ?? spare.find((column) => loosely(column.name) === loosely(name));
-      if (!known) this.#known.push({ name });
-      return known?.name ?? name;
-    });
+  of(written: readonly string[], location: Location): string[] {
+    checkColumnCount(written.length, location);
+    const taken = new Set(written.map((name) => name.trim().toLowerCase()));
+    const spare = [...this.#known].filter(([key]) => !taken.has(key)).reverse();
+    const alike = new Map(spare.map(([, name]) => [loosely(name), name]));
+    const names = written.map(
+      (name) => this.#known.get(name.trim().toLowerCase()) ?? alike.get(loosely(name)) ?? this.#learn(name.trim()),
+    );
+    checkColumnCount(this.#known.size, location);
+    return names;
+  }
+
+  #learn(name: string): string {
+    if (!this.#known.has(name.toLowerCase())) this.#known.set(name.toLowerCase(), name);
+    return name;
   }
 }
 

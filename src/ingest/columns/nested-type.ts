@@ -1,14 +1,18 @@
+import type { Members } from '../../engine/loader.ts';
 import { splitAtCommas } from '../../engine/type-text.ts';
 
-/** The parts of a struct, list or map type. */
-export type Members<T> =
-  | { readonly kind: 'struct'; readonly fields: readonly { readonly name: string; readonly type: T }[] }
-  | { readonly kind: 'list' | 'map'; readonly item: T };
+/** The same members, each with what `change` makes of its type. A struct's field also passes its name. */
+export function mapMembers<T, U>(members: Members<T>, change: (type: T, field?: string) => U): Members<U> {
+  if (members.kind === 'list') return { kind: 'list', item: change(members.item) };
+  if (members.kind === 'map') return { kind: 'map', key: change(members.key), item: change(members.item) };
+  return { kind: 'struct', fields: members.fields.map(({ name, type }) => ({ name, type: change(type, name) })) };
+}
 
 /** Reads `struct(a int)`, `int[]` and `map(varchar, int)`, and Hive's `struct<a:int>`, `array<int>` and `map<string,int>`. */
 export function membersOf(written: string): Members<string> | undefined {
   const type = written.trim();
-  if (type.endsWith('[]')) return { kind: 'list', item: type.slice(0, -2) };
+  const [, item] = /^(.*)\[\d*\]$/s.exec(type) ?? [];
+  if (item !== undefined) return { kind: 'list', item };
   const [, word = '', inside = ''] = /^(struct|array|map)\s*[(<](.*)[)>]$/is.exec(type) ?? [];
   const parts = splitAtCommas(inside);
   switch (word.toLowerCase()) {
@@ -17,7 +21,7 @@ export function membersOf(written: string): Members<string> | undefined {
     case 'array':
       return { kind: 'list', item: inside };
     case 'map':
-      return { kind: 'map', item: parts[1] ?? '' };
+      return { kind: 'map', key: parts[0]?.trim() ?? '', item: parts[1] ?? '' };
     default:
       return undefined;
   }

@@ -10,6 +10,11 @@ export const LOCAL_DATE = String.raw`\d{1,2}[-/.]\d{1,2}[-/.]\d{2}(?:\d\d)?(?:[ 
 /** Digits with a decimal comma, or in groups. */
 export const LOCAL_NUMBER = String.raw`[+-]?(?:\d+,\d+|\d{1,3}(?:[.,' \xA0]\d{3})+(?:[.,]\d+)?)`;
 
+/** Units and currencies as people write them beside numbers. */
+export const UNIT =
+  '[kmµ]?g|KG|Kg|t|lbs?|oz|[kcm]?m[²³23]?|ft|mi|[mc]?[lL]|m?s|sec|min|h|hrs?|hours?|days?|years?|[kM]?Wh?|[kKMGT]B|°[CF]?|' +
+  'pcs?|pieces?|units?|%|[$€£¥₹]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|[万千]?元|[件个吨克米]|千克|公斤';
+
 /** For each field of a format, the text that it takes. Engines alone would read the year 24 for `yyyy`. */
 const FIELDS: Readonly<Record<string, string>> = {
   yyyy: String.raw`\d{4}`,

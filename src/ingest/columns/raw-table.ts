@@ -3,7 +3,7 @@ import type { Refusal } from './checks.ts';
 
 /** The input as it was written, before its fields have types. */
 export interface RawTable {
-  /** The fields of Parquet and MySQL are `typed`; those of the others are text. */
+  /** The fields of Parquet and databases are `typed`; those of the others are text. */
   readonly format: 'delimited' | 'json' | 'lines' | 'typed';
   /** A select with a column `c0`, `c1`… for each field. */
   readonly sql: string;
@@ -20,6 +20,8 @@ export interface Field {
   readonly name: string;
   /** Where the format itself says what it is. Otherwise the field is text, from which a type can be inferred. */
   readonly type?: string | undefined;
+  /** Whether it is text all the same, because the files give it different types. */
+  readonly isText?: boolean | undefined;
   /** Whether it is left out if it has no values, as a column without a name is. */
   readonly isDispensable?: boolean | undefined;
 }

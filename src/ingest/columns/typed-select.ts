@@ -1,14 +1,13 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
-import { isPersonal, locateInput, settingsOf, type Ingested, type Reading } from '../reading.ts';
-import type { Checks, Spot } from './checks.ts';
+import { isPersonal, locateInput, type Ingested, type Reading } from '../reading.ts';
+import { repeatedKey, type Checks, type Spot } from './checks.ts';
 import { chooseTypes, withoutNullWord, type Candidate, type Chosen } from './choose-types.ts';
 import { exactValue, hintFor } from './convert.ts';
 import { DAY_COLUMN, guessesTypes } from './names.ts';
+import { mapMembers } from './nested-type.ts';
 import { Notation } from './notation.ts';
 import type { RawTable } from './raw-table.ts';
-import type { Type } from './types.ts';
-
-const HIVE_NULL = String.raw`\N`;
+import { resolveTypes, type Type } from './types.ts';
 
 interface Typing {
   readonly reading: Reading;
@@ -21,10 +20,9 @@ interface Typing {
 export async function typedSelect(reading: Reading, raw: RawTable, checks: Checks): Promise<Ingested> {
   const { dialect } = reading.session;
   const typing = { reading, raw, checks, notation: new Notation(reading, raw.format === 'delimited') };
-  const all = raw.fields.map((field, index) => ({ ...field, index, text: withNulls(`c${index}`, typing) }));
+  const all = raw.fields.map((field, index) => ({ ...field, index, text: `c${index}` }));
   const day = all.find(({ name }) => reading.daily && name.toLowerCase() === DAY_COLUMN);
-  const conditions = [...rowConditions(typing), ...(day ? [dayCondition(day, typing)] : [])];
-  const from = `(${raw.sql}) as input${conditions.length > 0 ? ` where ${conditions.join(' and ')}` : ''}`;
+  const from = `(${raw.sql}) as input${day ? ` where ${dayCondition(day, typing)}` : ''}`;
 
   const fields = all.filter((field) => field !== day);
   if (fields.length === 0) {
@@ -36,43 +34,19 @@ export async function typedSelect(reading: Reading, raw: RawTable, checks: Check
     });
   }
   const chosen = await chooseTypes(reading, { from, fields, notation: typing.notation, raw });
-  const values = chosen.map((column) => `${typedValue(column, typing)} as ${dialect.quoteName(column.field.name)}`);
+  const ownType = await resolveTypes(
+    reading,
+    fields.flatMap(({ type }) => type ?? []),
+  );
+  const values = chosen.map(
+    (column) => `${typedValue(column, ownType, typing)} as ${dialect.quoteName(column.field.name)}`,
+  );
   const columns = chosen.map(({ field, type }) => ({ name: field.name, type: type.name }));
   return {
     sql: `select ${values.join(',\n')}\nfrom ${from}`,
     columns,
     decided: columns.filter((_, index) => chosen[index]?.decides),
   };
-}
-
-function withNulls(value: string, { reading, raw }: Typing): string {
-  if (raw.format === 'typed' || raw.format === 'lines') return value;
-  const { format, null_values } = settingsOf(reading.node);
-  const words = (null_values ?? (format === 'hive' ? [HIVE_NULL] : [])).map((word) =>
-    reading.session.dialect.quoteText(word),
-  );
-  // Hive has a word for NULL so that the empty string can be a value.
-  const text = format === 'hive' ? `coalesce(${value}, '')` : value;
-  return words.length === 0 ? text : `case when ${text} not in (${words.join(', ')}) then ${text} end`;
-}
-
-/** Leaves out a spreadsheet's empty rows, and refuses a `\N` that no setting explains. */
-function rowConditions({ reading, raw, checks }: Typing): string[] {
-  const { format, null_values } = settingsOf(reading.node);
-  if (raw.format !== 'delimited' || format === 'hive' || guessesTypes(reading)) return [];
-  const fields = raw.fields.map((_, index) => `c${index}`).join(', ');
-  const hasValue = `coalesce(${fields}) is not null`;
-  if (null_values) return [hasValue];
-  const word = reading.session.dialect.quoteText(HIVE_NULL);
-  const refusal = checks.refuse(word, {
-    spot: 'any field',
-    describe: () => ({
-      code: 'ambiguous-null',
-      message: `A field is ${HIVE_NULL}, which is how Hive and MySQL write NULL.`,
-      hint: `Set null_values: ['${HIVE_NULL}'] to read it as NULL, or null_values: [] to keep it as text.`,
-    }),
-  });
-  return [`case when ${word} in (${fields}) then ${refusal} else ${hasValue} end`];
 }
 
 /** The input's own `dt` gives way to the day's, so it has to say the same. */
@@ -89,14 +63,17 @@ function dayCondition({ index, text }: Candidate, { reading: { day }, checks }: 
   return `case when ${written} not in ('', '${day}', '${day.replaceAll('-', '')}') then ${refusal} else true end`;
 }
 
-function typedValue({ field, type }: Chosen, typing: Typing): string {
+function typedValue({ field, type }: Chosen, resolve: (written: string) => Type, typing: Typing): string {
   const { reading, raw } = typing;
-  if (raw.format === 'typed' && field.type === type.name) return field.text;
-  if (raw.format === 'typed' && type.family === 'nested' && type.name !== 'JSON') {
+  const own = raw.format === 'typed' && !field.isText && field.type !== undefined ? resolve(field.type) : undefined;
+  if (own?.name === type.name) return field.text;
+  if (own && own.family !== 'text' && type.family === 'nested') {
+    if (reading.session.dialect.widerType(type.name, own.name) === type.name)
+      return `cast(${field.text} as ${type.name})`;
     throw new WhError({
       code: 'nested-type',
-      message: `The column "${field.name}" is ${field.type} in the file, and a cast to ${type.name} could change what is inside unnoticed.`,
-      hint: 'Declare it as the file has it, or give it no data_type.',
+      message: `The column "${field.name}" comes as ${own.name}, and a cast to ${type.name} could change what is inside unnoticed.`,
+      hint: 'Declare it as it comes, or give it no data_type.',
       location: locateInput(reading.node, 'columns'),
     });
   }
@@ -112,18 +89,20 @@ function checkedValue(text: string, type: Type, place: { name: string; spot: Spo
   const { reading, raw, checks, notation } = typing;
   if (type.family === 'text' && type.name !== 'JSON') return `cast(${text} as ${type.name})`;
   const { sql } = reading.session.loader;
-  const member = (inner: Type, name: string) => (value: string) =>
-    checkedValue(value, inner, { name, spot: 'inside a field' }, { ...typing, notation: new Notation(reading, false) });
-  const { members } = type;
-  let value: string;
-  if (members?.kind === 'struct') {
-    const fields = members.fields.map(({ name, type: inner }) => ({
-      name,
-      convert: member(inner, `${place.name}.${name}`),
-    }));
-    value = sql.fromJson(text, { kind: 'struct', fields });
-  } else if (members) value = sql.fromJson(text, { kind: members.kind, convert: member(members.item, place.name) });
-  else value = exactValue(text, type, { sql, notation });
+  const inside = { ...typing, notation: new Notation(reading, false) };
+  const member = (inner: Type, field?: string) => (item: string) =>
+    checkedValue(
+      item,
+      inner,
+      { name: field === undefined ? place.name : `${place.name}.${field}`, spot: 'inside a field' },
+      inside,
+    );
+  const isHidden = isPersonal(reading.node, place.name);
+  const refuseRepeat = (key: string): string =>
+    checks.refuse(key, { spot: 'repeated key', describe: (found) => repeatedKey(isHidden ? '' : found, place.name) });
+  let value = type.members
+    ? sql.fromJson(text, { ...mapMembers(type.members, member), refuseRepeat })
+    : exactValue(text, type, { sql, notation });
   // dbt casts, and so rounds, whatever it can.
   if (guessesTypes(reading)) value += `, try_cast(${text} as ${type.name})`;
 
@@ -131,7 +110,7 @@ function checkedValue(text: string, type: Type, place: { name: string; spot: Spo
     spot: place.spot,
     describe: (found) => ({
       code: 'value-does-not-fit',
-      message: `${isPersonal(reading.node, place.name) ? 'A value' : `The value ${JSON.stringify(found)}`} in column "${place.name}" doesn't fit its type, ${type.name}.`,
+      message: `${isHidden ? 'A value' : `The value ${JSON.stringify(found)}`} in column "${place.name}" doesn't fit its type, ${type.name}.`,
       hint:
         guessesTypes(reading) && reading.stored
           ? 'If the column is to have another type, load the seed with --full-refresh.'

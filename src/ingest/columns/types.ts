@@ -1,9 +1,10 @@
 import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
 import type { Dialect } from '../../engine/engine.ts';
+import type { Members } from '../../engine/loader.ts';
 import type { TypeFamily } from '../../engine/result.ts';
 import { SqlError } from '../../engine/sql-error.ts';
 import { locateInput, type Reading } from '../reading.ts';
-import { membersOf, type Members } from './nested-type.ts';
+import { mapMembers, membersOf } from './nested-type.ts';
 
 export interface Type {
   /** As the engine spells it. */
@@ -27,12 +28,7 @@ export async function resolveTypes(reading: Reading, written: readonly string[])
     const found = known.get(type);
     if (!found) throw new Error(`The type ${type} was not resolved.`);
     const members = membersOf(type);
-    if (!members) return found;
-    if (members.kind !== 'struct') return { ...found, members: { kind: members.kind, item: resolve(members.item) } };
-    return {
-      ...found,
-      members: { kind: 'struct', fields: members.fields.map((field) => ({ ...field, type: resolve(field.type) })) },
-    };
+    return members ? { ...found, members: mapMembers(members, resolve) } : found;
   };
   return resolve;
 }
@@ -40,7 +36,12 @@ export async function resolveTypes(reading: Reading, written: readonly string[])
 function withInnerTypes(type: string): string[] {
   const members = membersOf(type);
   if (!members) return [type];
-  const inner = members.kind === 'struct' ? members.fields.map((field) => field.type) : [members.item];
+  const inner =
+    members.kind === 'struct'
+      ? members.fields.map((field) => field.type)
+      : members.kind === 'map'
+        ? [members.key, members.item]
+        : [members.item];
   return [type, ...inner.flatMap(withInnerTypes)];
 }
 

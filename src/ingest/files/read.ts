@@ -1,23 +1,30 @@
 import { statSync } from 'node:fs';
 import { labelOf } from '../../compile/node.ts';
 import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
+import type { Work } from '../../engine/loader.ts';
+import { findColumn } from '../../engine/relation.ts';
 import { SqlError } from '../../engine/sql-error.ts';
-import { formatOfName, type SourceSettings } from '../../project/source-settings.ts';
+import type { FileFormat } from '../../project/source-settings.ts';
 import { Checks, isRefusedValue } from '../columns/checks.ts';
+import { ColumnNames, declaredColumns } from '../columns/names.ts';
 import type { RawTable } from '../columns/raw-table.ts';
 import { typedSelect } from '../columns/typed-select.ts';
 import { findFiles } from '../find-files.ts';
 import { locateInput, settingsOf, type Reading, type Store } from '../reading.ts';
 import { withWorkFolder } from '../work-folder.ts';
-import { checkRows, delimitedTable, readParts, type Part } from './delimited.ts';
+import { folderColumns } from './folders.ts';
+import { formatOf } from './format.ts';
+import { openDelimited } from './grid/delimited.ts';
+import type { Grid } from './grid/grid.ts';
+import { gridTable } from './grid/table.ts';
 import { encodingOf, firstLine, locateIn, textOf, type Input } from './input.ts';
 import { jsonTable } from './json-lines.ts';
+import { entriesOf } from './json-objects.ts';
 import { linesTable } from './lines.ts';
 import { parquetTable } from './parquet.ts';
 
-type Format = NonNullable<SourceSettings['format']>;
-
 const LARGE_BYTES = 500_000;
+const TABLES = { jsonl: jsonTable, lines: linesTable, parquet: parquetTable };
 
 export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T> {
   const { node, day } = reading;
@@ -30,51 +37,66 @@ export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T
       location: locateInput(node, 'path'),
     });
   }
-  const format = formatOf(reading, paths);
-  const sizes = paths.map((path) => statSync(path).size);
-  const filled = paths.filter((_, index) => sizes[index] !== 0);
-  const isLarge = sizes.reduce((sum, size) => sum + size) > LARGE_BYTES;
   return withWorkFolder(reading, async (work) => {
-    const checks = new Checks(reading.session.dialect);
-    const input = { reading, paths: filled, encoding: encodingOf(reading), work, checks };
-    const isDelimited = format === 'csv' || format === 'tsv' || format === 'hive';
-    const parts = isDelimited ? await readParts(input, format) : [];
-    const needsHeader = isDelimited && (settingsOf(node).header ?? format !== 'hive');
-    if (needsHeader ? parts.length === 0 : format === 'parquet' && filled.length === 0) throw emptyFile(reading, paths);
+    const format = formatOf(reading, paths);
+    const sizes = paths.map((path) => statSync(path).size);
+    const isLarge = sizes.reduce((sum, size) => sum + size) > LARGE_BYTES;
+    const input = inputOf(
+      reading,
+      pattern,
+      paths.filter((_, index) => sizes[index] !== 0),
+      work,
+    );
+    const isGrid = format !== 'jsonl' && format !== 'lines' && format !== 'parquet';
+    const grids = isGrid ? await openGrids(input, format) : [];
+    const needsHeader = isGrid && (settingsOf(node).header ?? format !== 'hive');
+    if (needsHeader ? grids.length === 0 : format === 'parquet' && input.paths.length === 0)
+      throw emptyFile(reading, paths);
 
     let raw: RawTable | undefined;
     try {
-      raw = await (isDelimited ? delimitedTable(input, parts) : TABLES[format](input));
-      return await store(await typedSelect(reading, { ...raw, isLarge }, checks));
+      raw = await (isGrid ? gridTable(input, grids) : TABLES[format](input));
+      return await store(await typedSelect(reading, { ...raw, isLarge }, input.checks));
     } catch (error) {
       await throwIfRefused(input, raw, error);
-      if (format !== 'parquet' && mayComeFromInput(input, error)) await throwIfMalformed(input, parts);
+      if (format !== 'parquet' && format !== 'xlsx' && mayComeFromInput(input, error))
+        await throwIfMalformed(input, grids);
       throw error instanceof SqlError ? unexplained(reading, pattern, error) : error;
     }
   });
 }
 
-const TABLES = { jsonl: jsonTable, lines: linesTable, parquet: parquetTable };
-
-function formatOf({ node }: Reading, paths: readonly string[]): Format {
-  const settings = settingsOf(node);
-  if (settings.format) return settings.format;
-  const found = new Set(
-    paths.map((path) => formatOfName(path) ?? (settings.delimiter === undefined ? plainFormat(path) : 'csv')),
-  );
-  const [format] = found;
-  if (format && found.size === 1) return format;
-  throw new WhError({
-    code: 'unknown-format',
-    message: `The names of the files of ${labelOf(node)} don't say what one format they have.`,
-    notes: paths.slice(0, 3),
-    hint: 'Set format to csv, tsv, jsonl, parquet, lines or hive, or narrow the path.',
-    location: locateInput(node, 'path'),
-  });
+function inputOf(reading: Reading, pattern: string, paths: readonly string[], work: Work): Input {
+  const names = new ColumnNames(reading);
+  const declared = declaredColumns(reading);
+  const foldersOf: Input['foldersOf'] = (path) => {
+    if (reading.node.kind === 'seed') return [];
+    const columns = folderColumns(
+      reading.project.root,
+      pattern,
+      path,
+      (name) => findColumn(declared, name) !== undefined,
+    );
+    return columns.map(({ name, value }) => ({ name: names.of([name], locateIn(reading, path))[0] ?? name, value }));
+  };
+  return {
+    reading,
+    paths,
+    encoding: encodingOf(reading),
+    work,
+    checks: new Checks(reading.session.dialect),
+    names,
+    foldersOf,
+  };
 }
 
-function plainFormat(path: string): Format | undefined {
-  return /\.(?:log|txt)(?:\.gz)?$/i.test(path) ? 'lines' : undefined;
+async function openGrids(input: Input, format: Exclude<FileFormat, keyof typeof TABLES>): Promise<Grid[]> {
+  const grids = [];
+  for (const path of input.paths) {
+    if (format === 'xlsx') grids.push(await (await import('./grid/workbook.ts')).openWorkbook(input, path));
+    else grids.push(await openDelimited(input, path, format));
+  }
+  return grids.filter((grid) => grid !== undefined);
 }
 
 function emptyFile(reading: Reading, [path = '']: readonly string[]): WhError {
@@ -89,16 +111,9 @@ function emptyFile(reading: Reading, [path = '']: readonly string[]): WhError {
 async function throwIfRefused(input: Input, raw: RawTable | undefined, error: unknown): Promise<void> {
   const refusal = input.checks.refusalIn(error);
   if (!refusal) return;
-  let location;
-  if (refusal.spot === 'line') location = await firstLine(input, (line) => isRefusedValue(refusal, line));
-  else if (refusal.spot === 'inside a field')
-    location = await firstLine(input, (line) => holdsMember(line, refusal.value));
-  else location = await raw?.locate(refusal);
+  // The lines of JSON are checked before there is a table of them.
+  const location = await (raw?.locate(refusal) ?? firstLine(input, entriesOf, (line) => isRefusedValue(refusal, line)));
   throw new WhError({ ...refusal.diagnostic, location: location ?? locateInput(input.reading.node) });
-}
-
-function holdsMember(line: string, value: string): boolean {
-  return line.includes(JSON.stringify(value)) || line.split(/[\s,:[\]{}]+/).includes(value);
 }
 
 /** Looking for a fault reads every file again, which isn't worth it where the cause is plainly another. */
@@ -107,9 +122,9 @@ function mayComeFromInput({ work }: Input, error: unknown): boolean {
   return !/out of memory|no space left|interrupted/i.test(messageOf(error));
 }
 
-async function throwIfMalformed(input: Input, parts: readonly Part[]): Promise<void> {
+async function throwIfMalformed(input: Input, grids: readonly Grid[]): Promise<void> {
   for (const path of input.paths) for await (const _ of textOf(input, path));
-  await checkRows(input, parts);
+  for (const grid of grids) for await (const _ of grid.rows());
 }
 
 /** The engine's own words, without its advice on options that aren't wh's. */

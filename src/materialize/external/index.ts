@@ -4,12 +4,14 @@ import { labelOf, type ModelNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { type Column, findColumn } from '../../engine/relation.ts';
 import type { Build, Built } from '../build.ts';
-import { conform, namesOf, placeOf, requireColumns, storedColumns, type Typed, typed } from '../columns.ts';
+import { conform, placeOf, requireColumns, storedColumns, type Typed, typed } from '../columns.ts';
 import { contractDefinitions } from '../contract.ts';
 import { checkDay, dayBatch, withDay } from '../daily.ts';
 import { dayFolders, Staging } from './files.ts';
-import { copyStatement, type FileFormat, formatOf, readStatement } from './format.ts';
-import { nameList, subquery } from '../sql.ts';
+import { copyStatement, type FileFormat, formatOf } from './format.ts';
+import { readStatement } from './read-back.ts';
+import { writtenValue } from './written-value.ts';
+import { subquery } from '../sql.ts';
 
 /** What one build writes, and where. */
 interface Output {
@@ -136,18 +138,21 @@ async function buildRemote(output: Output): Promise<Built> {
 
 /** `place` gives where a path below the model's location is to be written. */
 async function writeFiles(
-  { build: { session }, format, rows, day }: Output,
+  { build, format, rows, day }: Output,
   sql: string,
   place: (file: string) => string,
 ): Promise<number> {
+  const { session } = build;
   const copy = async (
     without: readonly string[],
     condition: string,
     path: string,
     how: FileFormat,
   ): Promise<number> => {
-    const names = namesOf(rows.columns).filter((name) => name !== day?.column && !without.includes(name));
-    const select = `select ${nameList(session.dialect, names)} from ${subquery(sql)} as model_rows where ${condition}`;
+    const items = rows.columns
+      .filter(({ name }) => name !== day?.column && !without.includes(name))
+      .map((column) => `${writtenValue(build, how, column)} as ${session.dialect.quoteName(column.name)}`);
+    const select = `select ${items.join(', ')} from ${subquery(sql)} as model_rows where ${condition}`;
     return Number((await session.query(copyStatement(session.dialect, select, place(path), how))).rows[0]?.[0]);
   };
   const file = `data_0.${format.extension}`;

@@ -1,48 +1,54 @@
-import type { DelimitedScan, FileScan, LinesScan, Work } from '../../loader.ts';
-import { readBytes, readText } from '../../text-file.ts';
+import { createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { isNamedAsPacked } from '../../file-kind.ts';
+import type { DelimitedScan, FileScan, LinesScan, TextScan, Work } from '../../loader.ts';
+import { CHUNK_BYTES, encodingOfFile, readBytes, readText } from '../../text-file.ts';
+import { scanHere } from '../../text-rows.ts';
 import { quoteText } from '../dialect.ts';
 import { pathList } from './paths.ts';
-import { regularized, writeCopy } from './plain-copy.ts';
-import { MAX_ROW_LENGTH, shapeOf, type TextScan } from './regular.ts';
+import { shapeOf } from './regular.ts';
+import { scanRows, workFile } from './rows.ts';
 
-/** The sniffer misreads values, and folder names would become columns. */
-const AS_WRITTEN = `auto_detect = false, hive_partitioning = false, max_line_size = ${MAX_ROW_LENGTH}, buffer_size = 16777216`;
+/**
+ * The sniffer misreads values, and folder names would become columns. DuckDB drops a last line that spans one thread's
+ * whole share of a buffer, so the buffer is a multiple of the longest line, and no file with a line near that is regular.
+ */
+const AS_WRITTEN = `auto_detect = false, hive_partitioning = false, max_line_size = 4194304, buffer_size = 16777216`;
 
 export async function scanFiles(scan: FileScan, work: Work): Promise<string> {
-  if (scan.format === 'parquet') {
-    return `select * from read_parquet(${pathList(scan.paths)}, union_by_name = true, hive_partitioning = false)`;
-  }
+  if (scan.format === 'parquet')
+    return `select * from read_parquet(${pathList(scan.paths)}, hive_partitioning = false)`;
   const regular: string[] = [];
-  const rewritten: string[] = [];
-  let rewrittenScan = scan;
+  const irregular: string[] = [];
   // A thread that starts in the middle of a file has to guess where a row begins, and fails if it guesses wrong.
   let isDivisible = true;
-  for (const path of scan.paths) {
-    const text = (): AsyncIterable<string> => readText(path, scan.encoding, work.signal);
-    const shape = (await hasPlainLines(path, scan, work)) ? 'a row to a line' : await shapeOf(text(), scan);
-    if (shape !== 'irregular') {
-      isDivisible &&= shape === 'a row to a line';
-      regular.push(scan.encoding === 'utf-8' ? path : await writeCopy(text(), work));
-    } else {
-      const copy = regularized(text(), scan);
-      rewritten.push(await writeCopy(copy.text, work));
-      rewrittenScan = copy.scan;
-    }
+  for (const original of scan.paths) {
+    const path = await inUtf8(original, scan, work);
+    const isPlain = scan.format === 'lines' && (await hasPlainLines(path, work));
+    const shape = isPlain ? 'a row to a line' : await shapeOf(readText(path, 'utf-8', work.signal), scan);
+    (shape === 'irregular' ? irregular : regular).push(path);
+    isDivisible &&= shape !== 'rows span lines';
   }
   const selects = [];
   if (regular.length > 0) selects.push(select({ ...scan, paths: regular }, `${AS_WRITTEN}, parallel = ${isDivisible}`));
-  // DuckDB would go by the first line end that it meets, which may be inside a value.
-  if (rewritten.length > 0)
-    selects.push(
-      select({ ...rewrittenScan, paths: rewritten }, String.raw`${AS_WRITTEN}, parallel = false, new_line = '\n'`),
-    );
+  if (irregular.length > 0)
+    selects.push(await scanHere(scanRows, { ...scan, paths: irregular, encoding: 'utf-8' }, work));
   return selects.join(' union all ');
 }
 
+/** The file itself if DuckDB can unpack and decode it, or else a copy that it can. */
+async function inUtf8(path: string, { encoding }: TextScan, work: Work): Promise<string> {
+  const { signal } = work;
+  if (isNamedAsPacked(path) && (await encodingOfFile(path, encoding, signal)) === 'utf-8') return path;
+  const copy = workFile(work);
+  await pipeline(readText(path, encoding, signal), createWriteStream(copy), { signal });
+  return copy;
+}
+
 /** Spares the usual log a decoding. DuckDB refuses bytes that aren't UTF-8 by itself. */
-async function hasPlainLines(path: string, { format, encoding }: TextScan, { signal }: Work): Promise<boolean> {
-  if (format !== 'lines' || encoding !== 'utf-8') return false;
-  for await (const bytes of readBytes(path, signal)) if (bytes.includes('\r')) return false;
+async function hasPlainLines(path: string, { signal }: Work): Promise<boolean> {
+  for await (const bytes of readBytes(path, signal))
+    if (bytes.includes('\r') || (bytes.length === CHUNK_BYTES && !bytes.includes('\n'))) return false;
   return true;
 }
 

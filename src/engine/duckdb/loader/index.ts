@@ -8,6 +8,9 @@ export function createLoader(session: Session, connection: DuckDBConnection): Lo
   return {
     sql: { matches, parseTime, isJsonObject, fromJson },
     scanFiles: async (scan, work) => (await import('./files.ts')).scanFiles(scan, work),
+    scanRows: async (batches, width, work) => (await import('./rows.ts')).scanRows(batches, width, work),
+    groupParquet: async (paths) =>
+      (await import('./parquet.ts')).groupBySchema(paths, async (sql) => (await session.query(sql)).rows),
     jsonKeys: (lines) => jsonKeys(session, lines),
     jsonFields,
     extractMysql: async (extract, work) => (await import('./mysql.ts')).extractMysql(connection, extract, work),

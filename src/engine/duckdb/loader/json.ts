@@ -1,4 +1,5 @@
 import type { Session } from '../../engine.ts';
+import { keyIs, MARK } from '../../json-text.ts';
 import type { JsonKey, JsonShape } from '../../loader.ts';
 import { cellToText } from '../../result.ts';
 import { quoteName, quoteText } from '../dialect.ts';
@@ -15,22 +16,26 @@ export function isJsonObject(text: string): string {
 
 export async function jsonKeys(session: Session, lines: string): Promise<JsonKey[]> {
   const { rows } = await session.query(`
-    select name, bool_or(type in ('VARCHAR', 'OBJECT', 'ARRAY'))
+    select name, bool_or(type in ('VARCHAR', 'OBJECT', 'ARRAY')), bool_or(repeats)
     from (
-      select unnest(names) as name, unnest(types) as type, generate_subscripts(names, 1) as place
-      from (select distinct json_keys(line) as names, json_type(line, '$.*') as types from (${lines}))
+      select unnest(names) as name, unnest(types) as type, generate_subscripts(names, 1) as place, repeats
+      from (
+        select *, list_unique(names) < len(names) as repeats
+        from (select distinct json_keys(line) as names, json_type(line, '$.*') as types from (${lines}))
+      )
     )
     group by name
     order by min(place), name`);
-  return rows.map(([name = null, holdsText]) => ({ name: cellToText(name), holdsText: holdsText === true }));
+  return rows.map(([name = null, holdsText, repeats]) => ({
+    name: cellToText(name),
+    holdsText: holdsText === true,
+    meetsRepeats: repeats === true,
+  }));
 }
 
 /** A number that might print differently after being a double. */
 const FRAGILE_NUMBER = String.raw`[:,\[]\s*-?(?:[\d.]+[eE]|\d+\.\d+0\b|0\.0000|[\d.]{16})`;
 const NEXT_FRACTION = String.raw`(${STRING_OR_CHARACTER}*?)(-?\d+[.eE][\d.eE+-]*)`;
-
-/** A noncharacter, which Unicode keeps out of interchanged text. */
-const MARK = '\uFDD0';
 
 /**
  * DuckDB parses fractions into doubles, so they go through it as marked strings. A last fraction is appended and cut
@@ -68,12 +73,33 @@ export function fromJson(text: string, shape: JsonShape): string {
 
 function nestedValue(text: string, shape: JsonShape): string {
   if (shape.kind === 'struct') {
-    const texts = members(text, pointers(shape.fields.map(({ name }) => name)));
     const fields = shape.fields.map(
-      ({ name, convert }, index) => `${quoteName(name)} := ${convert(`texts[${index + 1}]`)}`,
+      ({ name, type: convert }, index) => `${quoteName(name)} := ${convert(`texts[${index + 1}]`)}`,
     );
-    return `list_transform([${texts}], lambda texts: struct_pack(${fields.join(', ')}))[1]`;
+    return `list_transform([${fieldTexts(text, shape)}], lambda texts: struct_pack(${fields.join(', ')}))[1]`;
   }
-  const items = `list_transform(${members(text, shape.kind === 'list' ? "'$[*]'" : "'$.*'")}, lambda item: ${shape.convert('item')})`;
-  return shape.kind === 'list' ? items : `map(json_keys(${text}), ${items})`;
+  const items = `list_transform(${members(text, shape.kind === 'list' ? "'$[*]'" : "'$.*'")}, lambda item: ${shape.item('item')})`;
+  if (shape.kind === 'list') return items;
+  const repeat = shape.refuseRepeat('list_filter(names, lambda name, place: list_position(names, name) < place)[1]');
+  const keys = `case when list_unique(names) < len(names) then ${repeat} else names end`;
+  const checked = `list_transform([json_keys(${text})], lambda names: ${keys})[1]`;
+  return `map(list_transform(${checked}, lambda name: ${shape.key('name')}), ${items})`;
+}
+
+function squeeze(text: string): string {
+  return String.raw`regexp_replace(${text}, '[\s_-]+', '_', 'g')`;
+}
+
+/** The list of the texts of a struct's fields. Most objects have just the declared keys, and are spared the search. */
+function fieldTexts(text: string, { fields, refuseRepeat }: JsonShape & { kind: 'struct' }): string {
+  const names = fields.map(({ name }) => name);
+  const isPlain = `list_has_all([${names.map(quoteText).join(', ')}], names) and list_unique(names) = len(names)`;
+  const searches = names.map((name) => {
+    const matching = `list_filter(pairs, lambda pair: ${keyIs('pair[1]', name, fields, { quoteText, squeeze })})`;
+    const only = `case when len(found) > 1 then ${refuseRepeat(quoteText(name))} else found[1] end`;
+    return `list_transform([list_distinct(list_transform(${matching}, lambda pair: pair[2]))], lambda found: ${only})[1]`;
+  });
+  const pairs = `list_zip(json_keys(${text}), ${members(text, "'$.*'")})`;
+  return `case when list_transform([json_keys(${text})], lambda names: ${isPlain})[1] then ${members(text, pointers(names))}
+    else list_transform([${pairs}], lambda pairs: [${searches.join(', ')}])[1] end`;
 }

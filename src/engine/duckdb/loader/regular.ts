@@ -1,8 +1,7 @@
-import type { DelimitedScan, LinesScan } from '../../loader.ts';
+import type { DelimitedScan, TextScan } from '../../loader.ts';
 
-export type TextScan = DelimitedScan | LinesScan;
-
-export const MAX_ROW_LENGTH = 16_000_000;
+/** With a chunk more, and three bytes to a character, a row of this many is still one that DuckDB can take. */
+const MAX_ROW_LENGTH = 500_000;
 
 /**
  * `irregular` text is what DuckDB wouldn't read as it is written. It takes only one kind of line end and no blank row of

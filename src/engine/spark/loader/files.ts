@@ -1,17 +1,18 @@
-import { basename } from 'node:path';
+import { basename, sep } from 'node:path';
 import { WhError } from '../../../diagnostics/diagnostic.ts';
-import type { FileScan, Work } from '../../loader.ts';
+import type { FileScan, TextScan, Work } from '../../loader.ts';
 import { SqlError } from '../../sql-error.ts';
+import { scanHere } from '../../text-rows.ts';
 import { type Reader, using } from './reader.ts';
-import { sendFiles } from './send.ts';
-import { type Shape, shapeOf, type TextScan } from './shape.ts';
+import { sendRows } from './send.ts';
+import { type Shape, shapeOf } from './shape.ts';
 
 /** Spark reads the files itself, but for a seed, which it may not reach, and a file that it would misread. */
 export async function scanFiles(reader: Reader, scan: FileScan, work: Work): Promise<string> {
   if (scan.format === 'parquet') {
     const awkward = scan.paths.find(hasAwkwardName);
     if (awkward !== undefined) throw awkwardName(awkward);
-    return `select * from ${await open(reader, scan.paths, using('parquet', { ...filesAt(scan.paths), mergeSchema: true }))}`;
+    return `select * from ${await open(reader, scan.paths, using('parquet', filesAt(scan.paths)))}`;
   }
   const groups = new Map<Shape, string[]>();
   for (const path of scan.paths) {
@@ -22,7 +23,9 @@ export async function scanFiles(reader: Reader, scan: FileScan, work: Work): Pro
   for (const [shape, paths] of groups) {
     const part = { ...scan, paths };
     selects.push(
-      await (shape === 'irregular' ? sendFiles(reader, part, work.signal) : selectText(reader, part, shape)),
+      await (shape === 'irregular'
+        ? scanHere((rows, width) => sendRows(reader, rows, width), part, work)
+        : selectText(reader, part, shape)),
     );
   }
   return selects.join(' union all ');
@@ -35,7 +38,8 @@ async function selectText(reader: Reader, scan: TextScan, shape: Shape): Promise
   const names = Array.from({ length: scan.width }, (_, index) => `c${index}`);
   const format = using('csv', {
     ...files,
-    encoding: scan.encoding,
+    // Java's GBK lacks characters that files of that name hold.
+    encoding: scan.encoding === 'gbk' ? 'gb18030' : scan.encoding,
     header: scan.header,
     sep: scan.delimiter.replaceAll('\\', '\\\\'),
     quote: scan.quote,
@@ -73,10 +77,15 @@ function outOfReach(cause: string): WhError {
 /** The options that name exactly these files, and make no columns of the names of their folders. */
 function filesAt(paths: readonly string[]): Record<string, string | boolean> {
   const escape = (text: string): string => text.replace(/[\\*?[\]{},]/g, '\\$&');
-  const patterns = paths.map((path) => escape(path.slice(1)));
+  const patterns = paths.map((path) => escape(hadoopPath(path)));
   // Hadoop takes one level of escapes away when it expands the braces.
   const path = patterns.length === 1 ? patterns[0] : `{${patterns.map(escape).join(',')}}`;
   return { path: `file:/${path}`, recursiveFileLookup: true };
+}
+
+/** An absolute path as it follows `file:/`. On Windows, `C:\in\a.csv` is `C:/in/a.csv`. */
+export function hadoopPath(path: string, separator: string = sep): string {
+  return path.replaceAll(separator, '/').replace(/^\//, '');
 }
 
 /** Spark passes over most of these without a word, and Hadoop takes a colon for the end of a scheme. */

@@ -4,15 +4,24 @@ import { scanFiles } from './files.ts';
 import { fromJson, isJsonObject, jsonFields, jsonKeys } from './json.ts';
 import { extractMysql } from './mysql.ts';
 import type { Reader } from './reader.ts';
+import { sendRows } from './send.ts';
 
 export function createLoader(reader: Reader): Loader {
   return {
     sql: { matches, parseTime, isJsonObject, fromJson },
     scanFiles: (scan, work) => scanFiles(reader, scan, work),
+    scanRows: (batches, width) => sendRows(reader, batches, width),
+    groupParquet,
     jsonKeys: (lines) => jsonKeys(reader.statements, lines),
     jsonFields,
     extractMysql: (extract) => extractMysql(reader, extract),
   };
+}
+
+/** Spark would take a statement for each file, so the DuckDB in this process reads their footers. */
+async function groupParquet(paths: readonly string[]): Promise<string[][]> {
+  const { groupByOwnDuckDb } = await import('../../duckdb/loader/parquet.ts');
+  return groupByOwnDuckDb(paths);
 }
 
 function matches(text: string, pattern: string): string {

@@ -1,11 +1,9 @@
+import { keyIs, MARK } from '../../json-text.ts';
 import type { JsonKey, JsonShape } from '../../loader.ts';
 import { quoteText } from '../dialect.ts';
 import type { Statements } from '../server.ts';
 
 const STRICT = "map('allowSingleQuotes', 'false', 'allowNonNumericNumbers', 'false')";
-
-/** A noncharacter, which Unicode keeps out of interchanged text. */
-const MARK = '\uFDD0';
 
 /** Possessive throughout, since Java's stack would overflow on a long line. */
 const STRING = String.raw`"[^"\\]*+(?:\\.[^"\\]*+)*+"`;
@@ -19,15 +17,21 @@ export function isJsonObject(text: string): string {
 }
 
 export async function jsonKeys(statements: Statements, lines: string): Promise<JsonKey[]> {
-  // With its first character marked, a string can be told from the number or the word that it spells.
+  // With its start marked, a string can be told from the number or the word that it spells.
   const marked = `regexp_replace(line, ${quoteText(String.raw`\G([^"]*+)"([^"\\]*+(?:\\.[^"\\]*+)*+")`)}, '$1"${MARK}$2')`;
   const rows = await statements.rows(`
-    select substr(entry.key, 2) as name, coalesce(bool_or(left(entry.value, 1) in ('${MARK}', '{', '[')), false)
-    from (${lines}) as lines
-    lateral view posexplode(map_entries(from_json(${marked}, 'map<string,string>'))) as place, entry
+    select substr(entry.key, ${MARK.length + 1}) as name,
+      coalesce(bool_or(startswith(entry.value, '${MARK}') or left(entry.value, 1) in ('{', '[')), false),
+      bool_or(size(array_distinct(map_keys(object))) < size(object))
+    from (select explode(array(from_json(${marked}, 'map<string,string>'))) as object from (${lines}) as lines) as objects
+    lateral view posexplode(map_entries(object)) as place, entry
     group by entry.key
     order by min(place), name`);
-  return rows.map(([name, holdsText]) => ({ name: name ?? '', holdsText: holdsText === 'true' }));
+  return rows.map(([name, holdsText, repeats]) => ({
+    name: name ?? '',
+    holdsText: holdsText === 'true',
+    meetsRepeats: repeats === 'true',
+  }));
 }
 
 export function jsonFields(lines: string, keys: readonly string[]): string {
@@ -37,20 +41,44 @@ export function jsonFields(lines: string, keys: readonly string[]): string {
 }
 
 export function fromJson(text: string, shape: JsonShape): string {
-  // The name of a lambda's parameter must differ from those around it, which `text` has in it.
-  const item = `_wh_item_${text.length}`;
-  const members = membersOf(text, shape.kind === 'list' ? 'list' : 'map');
+  // The name of a lambda's parameter must differ from those around it, of which `text` has the innermost.
+  const members = `_wh_members_${Number(/_wh_members_(\d+)/.exec(text)?.[1] ?? 0) + 1}`;
   const isShape = `regexp_like(${text}, '^\\\\s*\\\\${shape.kind === 'list' ? '[' : '{'}')`;
-  if (shape.kind === 'struct') {
-    const fields = shape.fields.map(({ name, convert }) => `${quoteText(name)}, ${convert(member(item, name))}`);
-    return `if(${isShape}, transform(array(${members}), ${item} -> if(${item} is null, null, named_struct(${fields.join(', ')})))[0], null)`;
+  const value = `if(${members} is null, null, ${converted(members, shape)})`;
+  return `if(${isShape}, ${binding(members, membersOf(text, shape.kind === 'list' ? 'list' : 'map'), value)}, null)`;
+}
+
+/** Computes `value` once, for a `body` that calls it `name`. */
+function binding(name: string, value: string, body: string): string {
+  return `transform(array(${value}), ${name} -> ${body})[0]`;
+}
+
+function converted(members: string, shape: JsonShape): string {
+  const item = `${members}_item`;
+  if (shape.kind === 'list') return `transform(${members}, ${item} -> ${shape.item(unmark(item))})`;
+  if (shape.kind === 'map') {
+    const keys = `map_keys(${members})`;
+    const repeated = `filter(${keys}, (${item}, ${item}_place) -> array_position(${keys}, ${item}) <= ${item}_place)[0]`;
+    const entry = `struct(${shape.key(`${item}.key`)}, ${shape.item(unmark(`${item}.value`))})`;
+    return `if(size(array_distinct(${keys})) < size(${keys}), ${shape.refuseRepeat(repeated)},
+      map_from_entries(transform(map_entries(${members}), ${item} -> ${entry})))`;
   }
-  const converted = shape.convert(unmark(item));
-  const all =
-    shape.kind === 'list'
-      ? `transform(${members}, ${item} -> ${converted})`
-      : `transform_values(${members}, (${item}_key, ${item}) -> ${converted})`;
-  return `if(${isShape}, ${all}, null)`;
+  const [found, text] = [`${members}_found`, `${members}_text`];
+  const fields = shape.fields.map(({ name, type: convert }) => {
+    const matching = `filter(map_entries(${members}), ${item} -> ${keyIs(`${item}.key`, name, shape.fields, { quoteText, squeeze })})`;
+    const values = `array_distinct(array_compact(transform(${matching}, ${item} -> ${unmark(`${item}.value`)})))`;
+    const only = binding(
+      found,
+      values,
+      `if(size(${found}) > 1, ${shape.refuseRepeat(quoteText(name))}, get(${found}, 0))`,
+    );
+    return `${quoteText(name)}, ${binding(text, only, convert(text))}`;
+  });
+  return `named_struct(${fields.join(', ')})`;
+}
+
+function squeeze(text: string): string {
+  return `regexp_replace(${text}, ${quoteText(String.raw`[\s_-]+`)}, '_')`;
 }
 
 /** Spark parses fractions into doubles, so they go through it as marked strings. */

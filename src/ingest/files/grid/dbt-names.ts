@@ -1,6 +1,6 @@
-import { WhError } from '../../diagnostics/diagnostic.ts';
-import { findColumn } from '../../engine/relation.ts';
-import { locateInput, type Reading } from '../reading.ts';
+import { WhError } from '../../../diagnostics/diagnostic.ts';
+import { findColumn } from '../../../engine/relation.ts';
+import { locateInput, type Reading } from '../../reading.ts';
 
 /** The columns that dbt gives a seed with this header. Into a table that exists, it loads the fields by position. */
 export function namesAsInDbt(reading: Reading, header: readonly string[]): string[] {

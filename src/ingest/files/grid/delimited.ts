@@ -1,0 +1,58 @@
+import { isBlankRecord, readRecords } from '../../../engine/csv-records.ts';
+import { lastLineOf } from '../../../engine/text-file.ts';
+import { guessesTypes } from '../../columns/names.ts';
+import { explained, locateIn, readHead, readTail, textOf, type Input } from '../input.ts';
+import type { Grid, Row } from './grid.ts';
+import { hiveGrid, needsHiveReader } from './hive-text.ts';
+import { raggedRow, readLayout, sampleRecords, type DelimitedFormat, type Layout } from './layout.ts';
+import { mayHaveTotals } from './totals.ts';
+
+/** Undefined for a file that should have a header, and has nothing but blank lines. */
+export async function openDelimited(input: Input, path: string, format: DelimitedFormat): Promise<Grid | undefined> {
+  const head = await readHead(input, path);
+  const layout = readLayout(input, path, head, format);
+  if (!layout) return undefined;
+  const { names, sample, padding, ...style } = layout;
+  const headerLine = layout.header ? layout.skipLines + 1 : undefined;
+  if (needsHiveReader(input.reading, layout, format)) return { ...hiveGrid(input, path, layout, format), headerLine };
+
+  const isHandMade = format !== 'hive' && !guessesTypes(input.reading);
+  const tail = isHandMade ? await readTail(input, path, head) : '';
+  const lastLine = lastLineOf(withoutBlankEnd(tail));
+  const endsInBlankLines =
+    names.length === 1 && /[\r\n]\s*[\r\n \t]$/.test(tail.slice(tail.trimEnd().length).replaceAll('\r\n', '\n'));
+  const scan = { ...style, format: 'delimited', encoding: input.encoding, width: names.length } as const;
+  return {
+    path,
+    names,
+    headerLine,
+    sample,
+    rows: () => explained(input, path, rowsOf(input, path, layout, isHandMade)),
+    mayHaveTotals: isHandMade && mayHaveTotals(head, sample, sampleRecords(lastLine, layout)[0] ?? []),
+    scan: padding || endsInBlankLines ? undefined : scan,
+    mayGroupWithPoints: layout.delimiter === ';',
+  };
+}
+
+function withoutBlankEnd(text: string): string {
+  let end = text.length;
+  while (end > 0 && /[\s,;|]/.test(text[end - 1] ?? '')) end -= 1;
+  // The separators that end the last row itself belong to it.
+  return text.slice(0, end) + /^[^\r\n]*/.exec(text.slice(end))?.[0];
+}
+
+/** In a file of one column a blank line is a row without a value, unless an editor has left it at the end. */
+async function* rowsOf(input: Input, path: string, layout: Layout, isHandMade: boolean): AsyncGenerator<Row> {
+  const { length: width } = layout.names;
+  let isHeader = layout.header;
+  const blankLines: number[] = [];
+  for await (const { fields, line, isBlankLine } of readRecords(textOf(input, path), layout)) {
+    const fits = fields.length === width;
+    if (isHeader) isHeader = false;
+    else if (fits && isBlankLine && isHandMade) blankLines.push(line);
+    else if (fits && (width === 1 || !isHandMade || fields.some((field) => field !== ''))) {
+      for (const blank of blankLines.splice(0)) yield { fields: [null], line: blank };
+      yield { fields: fields.map((field) => field || null), line };
+    } else if (!isBlankRecord(fields)) throw raggedRow(layout, fields.length, locateIn(input.reading, path, line));
+  }
+}

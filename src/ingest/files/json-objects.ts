@@ -1,0 +1,117 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { labelOf } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { TextRow } from '../../engine/loader.ts';
+import { cellToText } from '../../engine/result.ts';
+import { decodeFile, MAX_ROW_BYTES, OverlongRow } from '../../engine/text-file.ts';
+import { isPersonal, settingsOf } from '../reading.ts';
+import { explained, findLines, linesOf, locateIn, readHead, type Input, type Line } from './input.ts';
+import { JsonItems } from './json-items.ts';
+import { groupFiles } from './parts.ts';
+
+/** A select of `line`, which is a JSON object, from files that have the same folder columns as `path`. */
+export interface Objects {
+  readonly sql: string;
+  readonly path: string;
+}
+
+async function holdsArray(input: Input, path: string): Promise<boolean> {
+  return !/\.(?:jsonl|ndjson)\b[^/\\]*$/i.test(path) && /^\s*\[\s*(?:\{|\]\s*$)/.test(await readHead(input, path));
+}
+
+/** The lines of a file, or its items if it holds one array. */
+export async function* entriesOf(input: Input, path: string): AsyncGenerator<Line[]> {
+  yield* (await holdsArray(input, path)) ? explained(input, path, itemsOf(input, path)) : linesOf(input, path);
+}
+
+async function* itemsOf({ reading, encoding, work }: Input, path: string): AsyncGenerator<Line[]> {
+  const items = new JsonItems();
+  for await (const text of decodeFile(path, encoding, work.signal)) {
+    yield items.take(text);
+    if (items.pending.text.length > MAX_ROW_BYTES) throw new OverlongRow(items.pending.line);
+  }
+  if (items.hasEnded && items.strayLine === undefined) return;
+  throw new WhError({
+    code: 'bad-json-line',
+    message: items.hasEnded ? 'The file goes on after its array has ended.' : "The file's array is never closed.",
+    hint: 'The file needs one array of objects, or one object on each line. It may have been cut short.',
+    location: locateIn(reading, path, items.strayLine ?? items.pending.line),
+  });
+}
+
+/** The entries that are JSON objects. Any other that isn't blank fails the load, unless it may be skipped. */
+export async function selectObjects(input: Input): Promise<Objects[]> {
+  const { session, node } = input.reading;
+  const { sql } = session.loader;
+  const entries = (await selectEntries(input)).map(({ sql: select, path }) => {
+    return { from: `(${select}) as lines where not ${sql.matches('line', String.raw`\s*`)}`, path };
+  });
+  const isObject = sql.isJsonObject('line');
+  const { max_bad_lines: limit = 0 } = settingsOf(node);
+  if (limit > 0) {
+    const bad = new Set<string>();
+    for (const { from } of entries) {
+      const { rows } = await session.query(`select line from ${from} and not ${isObject} limit ${limit + 1}`);
+      for (const [line = null] of rows) bad.add(cellToText(line));
+    }
+    await keepBadLines(input, bad, limit);
+    return entries.map(({ from, path }) => ({ sql: `select line from ${from} and ${isObject}`, path }));
+  }
+  const refusal = input.checks.refuse('line', {
+    spot: 'line',
+    describe: (line) => ({
+      code: 'bad-json-line',
+      message: `This line isn't a JSON object${isPersonal(node) ? '.' : `: ${JSON.stringify(line)}`}`,
+      hint: 'The file needs one object on each line, or one array of objects. To skip bad lines and keep them for inspection, set max_bad_lines.',
+    }),
+  });
+  return entries.map(({ from, path }) => ({
+    sql: `select case when ${isObject} then line else ${refusal} end as line from ${from}`,
+    path,
+  }));
+}
+
+async function selectEntries(input: Input): Promise<Objects[]> {
+  const { reading, encoding, work } = input;
+  const { loader } = reading.session;
+  const files = [];
+  for (const path of input.paths) files.push({ path, isArray: await holdsArray(input, path) });
+  async function* rowsOf(paths: readonly string[]): AsyncGenerator<TextRow[]> {
+    for (const path of paths) for await (const items of entriesOf(input, path)) yield items.map(({ text }) => [text]);
+  }
+  const selects = [];
+  for (const group of groupFiles(input, files, ({ path, isArray }) => [path, isArray])) {
+    const paths = group.map(({ path }) => path);
+    const sql = group[0].isArray
+      ? `select c0 as line from (${await loader.scanRows(rowsOf(paths), 1, work)}) as items`
+      : await loader.scanFiles({ format: 'lines', paths, encoding }, work);
+    selects.push({ sql, path: group[0].path });
+  }
+  return selects;
+}
+
+/** Writes the bad lines to a file, which outlives a load that is rolled back, and fails if they are too many. */
+async function keepBadLines(input: Input, texts: ReadonlySet<string>, limit: number): Promise<void> {
+  const { reading } = input;
+  const name = `${encodeURIComponent(labelOf(reading.node))}${reading.daily ? `.${reading.day}` : ''}.jsonl`;
+  const path = join(reading.project.targetPath, 'rejected', name);
+  rmSync(path, { force: true });
+  if (texts.size === 0) return;
+
+  const bad = [];
+  for await (const { text, location } of findLines(input, entriesOf, (line) => texts.has(line))) {
+    if (bad.push({ file: location.file, line: location.line, text }) > limit) break;
+  }
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, bad.map((line) => `${JSON.stringify(line)}\n`).join(''));
+
+  const location = bad[0] && { file: bad[0].file, line: bad[0].line };
+  const kept = { code: 'bad-json-line', notes: [`They are kept in ${locateIn(reading, path).file}.`], location };
+  if (bad.length > limit) {
+    const message = `The lines that aren't JSON objects are more than the ${limit} that max_bad_lines allows.`;
+    throw new WhError({ ...kept, message, hint: 'Correct the file, or raise max_bad_lines.' });
+  }
+  const counted = bad.length === 1 ? "1 line that isn't a JSON object" : `${bad.length} lines that aren't JSON objects`;
+  reading.warn({ ...kept, severity: 'warning', message: `Skipped ${counted}.` });
+}
