@@ -164,6 +164,6 @@ export function check(bench: Bench): Promise<void> {
         check: ({ output }) => match(output.replaceAll(',', ''), new RegExp(`\\b${models} models`)),
       },
     ]);
-    bench.target('seconds', wh.seconds, { atMost: 5 });
+    bench.target('seconds', wh.seconds, { atMost: 4 });
   });
 }

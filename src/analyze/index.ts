@@ -1,20 +1,16 @@
-import type { NodeColumns } from './columns.ts';
-import { marksOf } from './marks.ts';
-import type { Day } from '../calendar/day.ts';
+/**
+ * What can be known of a project without building it: the columns and types of each node, what each column is made of,
+ * and where personal data goes. `nodes/` has DuckDB bind each select, and `trace/` follows its names over wh's own tree.
+ * The work is imported only where it is needed, so that a project without personal data never pays for it.
+ */
 import type { Node, NodeId } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import type { Column, Relation } from '../engine/relation.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { AnalysisOptions } from './context.ts';
+import type { NodeColumns } from './lineage/columns.ts';
+import { marksOf } from './personal/marks.ts';
 
-// The analysis is imported only where it is needed, so that a project without personal data never pays for it.
-
-export interface AnalysisOptions {
-  readonly day: Day;
-  /** The other days that are built, for templates that branch on the date. */
-  readonly days?: readonly Day[] | undefined;
-  /** The columns of a table in the open warehouse. Undefined if it doesn't exist. */
-  readonly describeTable?: ((relation: Relation) => Promise<readonly Column[] | undefined>) | undefined;
-}
+export type { AnalysisOptions };
 
 /** Those of `nodes` that must not be published, and why. One that can't be shown to be safe is among them. */
 export async function findLeaks(
@@ -23,7 +19,7 @@ export async function findLeaks(
   options: AnalysisOptions,
 ): Promise<Map<NodeId, Diagnostic[]>> {
   if (nodes.length === 0 || !hasMarks(workspace)) return new Map();
-  const { refusals } = await import('./guard.ts');
+  const { refusals } = await import('./personal/guard.ts');
   return refusals(workspace, nodes, options);
 }
 
@@ -35,8 +31,8 @@ export async function personalColumns(
   options: AnalysisOptions,
 ): Promise<Set<string>> {
   if (!hasMarks(workspace)) return new Set();
-  const { columnsToHide } = await import('./guard.ts');
-  return columnsToHide(workspace, node, names, options);
+  const { personalAmong } = await import('./personal/guard.ts');
+  return personalAmong(workspace, node, names, options);
 }
 
 /** The columns of every source, seed and model, or of `nodes` and all that they read. It opens no warehouse. */
@@ -45,9 +41,12 @@ export async function describeColumns(
   options: AnalysisOptions,
   nodes?: readonly Node[],
 ): Promise<Map<NodeId, NodeColumns>> {
-  const [{ analyzeWorkspace }, { columnFacts }] = await Promise.all([import('./setting.ts'), import('./columns.ts')]);
+  const [{ analyzeProject }, { columnFacts }] = await Promise.all([
+    import('./project.ts'),
+    import('./lineage/columns.ts'),
+  ]);
   const wanted = nodes ?? workspace.graph.order.filter(({ kind }) => kind !== 'test');
-  return columnFacts(await analyzeWorkspace(workspace, wanted, options, 'all'));
+  return columnFacts(await analyzeProject(workspace, wanted, options, 'all'));
 }
 
 function hasMarks({ graph }: Workspace): boolean {

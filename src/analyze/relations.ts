@@ -1,9 +1,7 @@
 import { isBuildable, isEphemeral, type Node, type RelationNode } from '../compile/node.ts';
-import type { TableReference } from '../engine/duckdb/scratch-syntax.ts';
 import type { Relation } from '../engine/relation.ts';
 import type { Graph } from '../graph/graph.ts';
-import { sameName } from './sql/table.ts';
-import { wordsOf } from './sql/tokens.ts';
+import { sameName } from './trace/table.ts';
 
 export function isRelationNode(node: Node): node is RelationNode {
   return node.kind === 'model' || node.kind === 'snapshot' || node.kind === 'seed' || node.kind === 'source';
@@ -14,8 +12,13 @@ export function relationOf(node: RelationNode): Relation {
   return isEphemeral(node) ? { schema: '_wh_ephemeral', name: node.id } : node.relation;
 }
 
+/** In lower case. This searches text of any kind, so it takes words from strings, comments and Jinja too. */
+export function wordsOf(text: string): string[] {
+  return text.toLowerCase().match(/[\p{L}\p{N}_$]+/gu) ?? [];
+}
+
 /** Finds nodes by the names of their tables, since SQL can name one without `ref` or `source`. */
-export class Relations {
+export class RelationIndex {
   readonly nodes: readonly RelationNode[];
   private readonly byFirstWord = new Map<string, RelationNode[]>();
   private readonly database: string | undefined;
@@ -38,10 +41,8 @@ export class Relations {
   }
 
   /** A name without a schema is taken for a table in any schema: the search path isn't known for certain. */
-  isMeant(
-    node: RelationNode,
-    { catalog_name: catalog, schema_name: qualifier, table_name: table }: TableReference,
-  ): boolean {
+  isMeant(node: RelationNode, path: readonly string[]): boolean {
+    const [table, qualifier, catalog] = path.toReversed();
     const { database = this.database, schema, name } = relationOf(node);
     if (!sameName(name, table)) return false;
     if (catalog === undefined)
@@ -53,8 +54,8 @@ export class Relations {
   ownerOf(node: RelationNode): RelationNode {
     if (node.kind !== 'source' || node.origin !== undefined) return node;
     const { database = this.database, schema, name } = node.relation;
-    const reference = { type: 'BASE_TABLE', catalog_name: database, schema_name: schema, table_name: name };
-    const sharing = this.mentionedIn(name).filter((other) => this.isMeant(other, reference));
+    const path = [...(database === undefined ? [] : [database]), schema, name];
+    const sharing = this.mentionedIn(name).filter((other) => this.isMeant(other, path));
     return sharing.find(isBuildable) ?? sharing[0] ?? node;
   }
 }

@@ -10,6 +10,8 @@ export interface Location {
   readonly line?: number | undefined;
   /** From 1, in UTF-16 units. */
   readonly column?: number | undefined;
+  /** The first place after what is meant, where that is known. */
+  readonly end?: { readonly line: number; readonly column: number } | undefined;
   /** The text of `line` and of up to two lines before it, for the code frame. */
   readonly excerpt?: readonly string[] | undefined;
 }

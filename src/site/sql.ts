@@ -1,4 +1,4 @@
-import type { NodeColumns } from '../analyze/columns.ts';
+import type { NodeColumns } from '../analyze/lineage/columns.ts';
 import type { RenderOptions } from '../compile/compiler.ts';
 import type { Node } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';

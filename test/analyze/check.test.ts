@@ -92,6 +92,20 @@ describe('mistakes', () => {
     ]);
   });
 
+  test('selects that are bound together each get their own columns and their own errors', async () => {
+    const fine = Array.from({ length: 40 }, (_, n) => [
+      [`made_${n}`, `select id as c${n} from ORDERS`],
+      [`read_${n}`, `select c${n === 7 ? 8 : n} from {{ ref('made_${n}') }}`],
+    ]).flat();
+    const unclosed = { opens: "select 'a from ORDERS", closes: "select a' from ORDERS" };
+    const { places } = await check(shop({ ...unclosed, ...Object.fromEntries(fine) }));
+    expect(places).toEqual([
+      'models/closes.sql:1:9 syntax-error',
+      'models/opens.sql:1:8 syntax-error',
+      'models/read_7.sql:1:8 unknown-column',
+    ]);
+  });
+
   test('--select reports on the selection alone', async () => {
     const project = shop({ broken: 'select id, nope from ORDERS', fine: "select id from {{ ref('broken') }}" });
     expect((await check(project, '--select', 'fine')).code).toBe(0);

@@ -1,5 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { describeColumns } from '../../src/analyze/index.ts';
+import { analyzeProject } from '../../src/analyze/project.ts';
+import { locateSpan, type SqlSpan } from '../../src/analyze/trace/span.ts';
 import { TestProject } from '../support/project.ts';
 import { DAY, models, SHOP, workspaceOf } from './support.ts';
 
@@ -44,6 +46,79 @@ describe('the parents of a column', () => {
     );
     expect([written.toSorted().join(' '), unchecked]).toEqual([parents, undefined]);
   });
+});
+
+describe('a column is told from its copies, its casts and all else', () => {
+  const CASES = [
+    ['select id as x from ORDERS', 'copy'],
+    ['with a(y) as (select id from ORDERS) select * rename (y as x) from (select a.* from a)', 'copy'],
+    ['select id as x from ORDERS union all select id from ORDERS group by id', 'copy'],
+    ['select id as x from ORDERS full join ORDERS b using (id)', 'copy'],
+    ['select s.k as x from (select {k: id} as s from ORDERS)', 'copy'],
+    ['select profile.level as x from USERS', 'copy'],
+    ['select y as x from (select id::varchar as y from ORDERS)', 'cast'],
+    ['select try_cast(cast(id as text) as int) as x from ORDERS union select id from ORDERS', 'cast'],
+    ["select extra ->> 'os' as x from USERS", 'cast'],
+    ['select id as x from ORDERS union all select id + 1 from ORDERS', 'computed'],
+    ['select (id + 1)::int as x from ORDERS', 'computed'],
+    ['select coalesce(id, 0) as x from ORDERS', 'computed'],
+    ['select case when id > 0 then id end as x from ORDERS', 'computed'],
+    ['select max(id) as x from ORDERS', 'computed'],
+    ['select lag(id) over () as x from ORDERS', 'computed'],
+    ['select (select id from ORDERS limit 1) as x', 'computed'],
+    ['select {k: id} as x from ORDERS', 'computed'],
+    ['select {k: id}::varchar as x from ORDERS', 'computed'],
+    ['select unnest([id, 0]) as x from ORDERS', 'computed'],
+    ['select [id, 0][2] as x from ORDERS', 'computed'],
+    ["select {{ mask_name('id') }} as x from ORDERS", 'computed'],
+  ].map(([select = '', derivation], index) => ({ select, derivation, name: `m${index}` }));
+
+  let facts: Awaited<ReturnType<typeof describeColumns>>;
+  beforeAll(async () => {
+    const selects = Object.fromEntries(CASES.map(({ name, select }) => [name, select]));
+    facts = await describeColumns(await workspaceOf(new TestProject({ ...SHOP, ...models(selects) })), { day: DAY });
+  });
+
+  test.each(CASES)('$derivation: $select', ({ name, derivation }) => {
+    expect(facts.get(`model.shop.${name}`)!.columns).toMatchObject([{ name: 'x', parents: [{ derivation }] }]);
+  });
+});
+
+test('each mention of a column has its range, and leads to where the column got its name', async () => {
+  const project = new TestProject({
+    ...SHOP,
+    ...models({
+      report: `with a as (select * exclude (placed), amount * 2 as twice from ORDERS)
+select u.profile.level, twice as amount, {{ mask_name('city') }} as c
+from a join USERS u using (id)
+where a.amount > 1 and exists (from ORDERS o where o.placed > '2024-01-01')
+order by amount`,
+    }),
+  });
+  const workspace = await workspaceOf(project);
+  const analyses = await analyzeProject(workspace, workspace.graph.order, { day: DAY }, 'all');
+  const place = (span: SqlSpan) => {
+    const { line, column, end } = locateSpan(span);
+    return `${line}:${column}${end ? `-${end.column}` : ''}`;
+  };
+  const mentions = analyses.get('model.shop.report')!.mentions!.map(({ span, definitions }) => {
+    const targets = definitions.map((to) =>
+      'alias' in to ? place(to.alias) : `${to.node.replace(/.*\./, '')}.${to.column}`,
+    );
+    return `${place(span)} ${targets.join(' ')}`;
+  });
+  expect(mentions).toEqual([
+    '1:30-36 orders.placed',
+    '1:39-45 orders.amount',
+    '2:10-17 users.profile',
+    '2:25-30 1:53-58',
+    // What a macro wrote lies at its call, and has no range.
+    '2:42 users.city',
+    '3:51-53 orders.id users.id',
+    '4:9-15 orders.amount',
+    '4:67-73 orders.placed',
+    '5:10-16 2:34-40',
+  ]);
 });
 
 describe('wh lineage', () => {
@@ -93,7 +168,7 @@ describe('wh lineage', () => {
     const { start, edges } = JSON.parse((await printed('people.ID --output json')).join(''));
     expect(start).toEqual(['model.shop.people.id']);
     expect(edges).toEqual([
-      { from: 'source.shop.raw.users.id', to: 'model.shop.people.id', fields: [], flow: 'value' },
+      { from: 'source.shop.raw.users.id', to: 'model.shop.people.id', fields: [], flow: 'value', derivation: 'copy' },
     ]);
   });
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { findLeaks, personalColumns, type AnalysisOptions } from '../../src/analyze/index.ts';
 import { TestProject, type Files } from '../support/project.ts';
-import { check, DAY, models, SHOP, sql, workspaceOf } from './support.ts';
+import { check, DAY, models, SHOP, SPARK, sql, workspaceOf } from './support.ts';
 
 const ALLOWED = '{{ config(allow_pii=true) }}';
 const EPHEMERAL = "{{ config(materialized='ephemeral') }}";
@@ -253,13 +253,10 @@ describe('what is not known', () => {
 });
 
 describe('for Spark', () => {
-  const SPARK = {
-    'project.yml': `${SHOP['project.yml']}target: spark\ntargets: {spark: {type: spark, host: 127.0.0.1, port: 1, schema: shop}}\n`,
-  };
   const exploded = (items: string) =>
     `select ${items} from USERS u lateral view explode(split(city, ',')) parts as part`;
 
-  test("portable models are traced, and those in Spark's own SQL are judged by the columns that they name", async () => {
+  test('the SQL that Spark would run is traced, and what has no tree is judged by the columns that it names', async () => {
     const project = shop(
       {
         portable: "select id, {{ mask_phone('phone') }} as phone from USERS",
@@ -270,6 +267,11 @@ describe('for Spark', () => {
         own: exploded("id, part, count(*) as n, {{ mask_phone('phone') }} as phone"),
         own_leak: exploded('part, `phone`'),
         own_star_leak: exploded('to_json(struct(u.*)) as x'),
+        own_filter: `${exploded('part')} where phone is not null`,
+        script: "select transform(id, city) using 'cat' as (a, b) from USERS",
+        script_leak: "select transform(id, phone) using 'cat' as (a, b) from USERS",
+        script_star_leak: "select transform(*) using 'cat' as (a, b) from USERS",
+        piped_leak: 'from USERS |> where id > 0',
         by_target_leak: "select {{ 'phone' if target.type == 'spark' else 'city' }} as x from USERS",
         dispatched_leak: 'select {{ contact() }} as x from USERS',
         only_spark: `select {{ adapter.dispatch('place')() }} as x from USERS`,
@@ -289,8 +291,11 @@ describe('for Spark', () => {
       'own_function_leak',
       'own_leak',
       'own_star_leak',
+      'piped_leak',
       'portable_leak',
       'quoted_leak',
+      'script_leak',
+      'script_star_leak',
     ]);
     const { of } = await check(project);
     expect([of('portable'), of('own')]).toEqual([[], ['unchecked']]);

@@ -26,6 +26,10 @@ sources:
 `,
 };
 
+export const SPARK = {
+  'project.yml': `${SHOP['project.yml']}target: spark\ntargets: {spark: {type: spark, host: 127.0.0.1, port: 1, schema: shop}}\n`,
+};
+
 /** `USERS` and `ORDERS` stand for the calls that name those tables. */
 export function sql(text: string) {
   return text.replaceAll('USERS', "{{ source('raw', 'users') }}").replaceAll('ORDERS', "{{ ref('orders') }}");

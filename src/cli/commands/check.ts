@@ -9,14 +9,14 @@ export const check: CommandSpec<SelectionOptions & { readonly date?: Day }> = {
   examples: ['wh check', 'wh check --select dim+', 'wh check --target spark'],
   options: () => [...selectionOptions(), dayOption('--date <day>', 'the day to render for, if not the latest')],
   async run(call) {
-    const [{ analyzeWorkspace }, { problemsOf }] = await Promise.all([
-      import('../../analyze/setting.ts'),
-      import('../../analyze/problems.ts'),
+    const [{ analyzeProject }, { problemsOf }] = await Promise.all([
+      import('../../analyze/project.ts'),
+      import('../../analyze/check/problems.ts'),
     ]);
     const workspace = await call.workspace();
     const { nodes, ids } = await call.select(workspace);
     const { day } = renderDay(workspace.project, new Date(), call.options.date);
-    const problems = problemsOf(await analyzeWorkspace(workspace, nodes, { day }, 'exposed'), ids);
+    const problems = problemsOf(await analyzeProject(workspace, nodes, { day }, 'exposed'), ids);
 
     const warnings = problems.filter(({ severity }) => severity === 'warning');
     const errors = problems.filter(({ severity }) => severity !== 'warning');

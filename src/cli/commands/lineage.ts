@@ -23,7 +23,7 @@ export const lineage: CommandSpec<Options> = {
   async run(call) {
     const [{ describeColumns }, { findSubject, lineageOf }, { lineageMermaid, lineageTree }] = await Promise.all([
       import('../../analyze/index.ts'),
-      import('../../analyze/lineage.ts'),
+      import('../../analyze/lineage/lineage.ts'),
       import('../report/lineage.ts'),
     ]);
     const { downstream, output } = call.options;

@@ -1,4 +1,4 @@
-import { stepsOf, type Lineage, type LineageColumn, type LineageEdge } from '../../analyze/lineage.ts';
+import { stepsOf, type Lineage, type LineageColumn, type LineageEdge } from '../../analyze/lineage/lineage.ts';
 import type { Colors } from './printer.ts';
 import { printable } from './text.ts';
 

@@ -1,0 +1,65 @@
+import { labelOf, type Node, type NodeId } from '../compile/node.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { locate, type Location } from '../diagnostics/location.ts';
+import type { SqlSpan } from './trace/span.ts';
+import type { ColumnDefinition } from './trace/table.ts';
+import { CONSTANT, type TracedValue } from './trace/value.ts';
+
+export interface AnalyzedColumn {
+  readonly name: string;
+  readonly type: string | undefined;
+  /** What it is made of. Nothing, where the node wasn't traced. */
+  readonly value: TracedValue;
+  /** Where its name comes from, if a select gave it. */
+  readonly definitions?: readonly ColumnDefinition[] | undefined;
+}
+
+/** What is known of the columns of a select or a table. */
+export interface ColumnSet {
+  readonly columns: readonly AnalyzedColumn[];
+  /** What further columns would be made of. Undefined if there are none, and the order of `columns` is certain. */
+  readonly rest: TracedValue | undefined;
+  /** Whether a name that isn't among `columns` is a mistake. */
+  readonly complete: boolean;
+}
+
+/** A name in a select that stands for a column, in whichever clause. Of `t.a.field`, it is the `a`. */
+export interface ColumnMention {
+  readonly span: SqlSpan;
+  readonly definitions: readonly ColumnDefinition[];
+}
+
+/** All that analysis found out about one node. */
+export interface NodeAnalysis extends ColumnSet {
+  readonly node: Node;
+  readonly errors: readonly Diagnostic[];
+  /** Why the node may have mistakes that weren't found. */
+  readonly unchecked?: Diagnostic | undefined;
+  /** Whether it has a column that is marked as personal, or reads one however indirectly. */
+  readonly exposed: boolean;
+  /** Those of each select that its template can give, if it was traced. */
+  readonly mentions?: readonly ColumnMention[] | undefined;
+}
+
+/** Each node comes after its parents. */
+export type ProjectAnalysis = ReadonlyMap<NodeId, NodeAnalysis>;
+
+export const UNKNOWN_COLUMNS: ColumnSet = { columns: [], rest: CONSTANT, complete: false };
+
+export function isTyped({ columns }: ColumnSet): boolean {
+  return columns.every(({ type }) => type !== undefined);
+}
+
+/** A name as the settings or the documentation have it, which may be in quotes. */
+export function bareName(name: string): string {
+  return name.trim().replace(/^(["`])(.*)\1$/, '$2');
+}
+
+export function uncheckedBecause(
+  node: Node,
+  reason: string,
+  more: { hint?: string; location?: Location } = {},
+): Diagnostic {
+  const message = `${labelOf(node)} is unchecked: ${reason}`;
+  return { code: 'unchecked', severity: 'warning', message, location: locate(node.file, node.offset), ...more };
+}

@@ -1,0 +1,135 @@
+import type { RenderedSql } from '../../compile/compiler.ts';
+import type { ModelNode, Node, TestNode } from '../../compile/node.ts';
+import { type Diagnostic, WhError, withoutRepeats } from '../../diagnostics/diagnostic.ts';
+import type { Session } from '../../engine/engine.ts';
+import { findColumn } from '../../engine/relation.ts';
+import { checkColumnSettings, checkDocumented } from '../check/expected.ts';
+import type { AnalysisContext, AnalysisRenderer } from '../context.ts';
+import { uncheckedBecause, type NodeAnalysis } from '../node-analysis.ts';
+import { marksOf } from '../personal/marks.ts';
+import { relationOf } from '../relations.ts';
+import { anyOf, structField } from '../trace/value.ts';
+import { columnsOfTable } from './added-columns.ts';
+import { analyzeSelect, type SelectingNode } from './select.ts';
+import { everythingRead } from './trace.ts';
+import { variantsOf, withoutDates, type RenderVariant } from './variants.ts';
+
+/** Analyses each select that the node's template can give, and leaves an empty table for the node's readers. */
+export async function analyzeModel(
+  context: AnalysisContext,
+  node: ModelNode | TestNode,
+  parents: readonly NodeAnalysis[],
+): Promise<NodeAnalysis> {
+  const seen = new Set<string>();
+  let selected: NodeAnalysis | undefined;
+  let itself: NodeAnalysis | undefined;
+  for (const variant of variantsOf(node, context)) {
+    const found = await analyzeVariant(context, { node, parents, itself }, variant, seen);
+    if (!found) continue;
+    selected = selected ? merged(selected, found) : found;
+    itself = await store(context, selected, itself);
+  }
+  if (!selected || !itself) throw new Error(`${node.id} was never rendered.`);
+  const exposed = selected.exposed || marksOf(node).length > 0;
+  if (node.kind === 'test') return { ...selected, exposed };
+  const errors = [...selected.errors, ...checkColumnSettings(node, selected, itself), ...checkDocumented(node, itself)];
+  return { ...itself, errors, exposed };
+}
+
+/** Undefined if the select is one of those `seen`. */
+async function analyzeVariant(
+  context: AnalysisContext,
+  selecting: SelectingNode,
+  variant: RenderVariant,
+  seen: Set<string>,
+): Promise<NodeAnalysis | undefined> {
+  const { node, parents } = selecting;
+  const { rendered, errors, queried } = await render(context, context.forWarehouse, selecting, variant);
+  if (!rendered && queried) return opaque(node, parents, QUERIES);
+  if (!rendered) return { ...opaque(node, parents, 'its template fails'), errors, unchecked: undefined };
+  const undated = withoutDates(rendered.sql);
+  if (seen.has(undated)) return undefined;
+  seen.add(undated);
+  const other = context.binder.native ? undefined : await render(context, context.forBinder, selecting, variant);
+  const found = await analyzeSelect(context, selecting, {
+    forWarehouse: rendered,
+    forBinder: other?.rendered ?? rendered,
+  });
+  if (!queried) return found;
+  // With real rows the template may write any other SQL, so neither its failures nor the lack of them prove anything.
+  return { ...opaque(node, found.reads, QUERIES), columns: found.columns };
+}
+
+const QUERIES = 'its template queries the warehouse, so its SQL depends on the data';
+
+interface Rendering {
+  readonly rendered?: RenderedSql;
+  readonly errors: readonly Diagnostic[];
+  readonly queried: boolean;
+}
+
+async function render(
+  { binder }: AnalysisContext,
+  { compiler, options }: AnalysisRenderer,
+  { node, parents }: SelectingNode,
+  variant: RenderVariant,
+): Promise<Rendering> {
+  let queried = false;
+  const session = (): Promise<Session> => {
+    // Even a list of columns is then only a part of the real one.
+    queried ||= parents.some(({ complete }) => !complete);
+    return binder.templateSession(() => (queried = true));
+  };
+  try {
+    return { rendered: await compiler.render(node, { ...options, ...variant, session }), errors: [], queried };
+  } catch (error) {
+    if (!(error instanceof WhError)) throw error;
+    return { errors: error.diagnostics, queried };
+  }
+}
+
+/** A node of which nothing is known but what it reads. */
+function opaque(node: Node, reads: readonly NodeAnalysis[], reason: string): NodeAnalysis {
+  const unchecked = uncheckedBecause(node, `${reason}.`);
+  const exposed = reads.some((read) => read.exposed);
+  return { node, columns: [], rest: everythingRead(reads, reason), complete: false, errors: [], unchecked, exposed };
+}
+
+/** A table that both selects write to. */
+function merged(first: NodeAnalysis, second: NodeAnalysis): NodeAnalysis {
+  const added = second.columns.filter(({ name }) => !findColumn(first.columns, name));
+  const rests = [first.rest, second.rest].filter((rest) => rest !== undefined);
+  const valueIn = ({ columns, rest }: NodeAnalysis, name: string): NodeAnalysis['rest'] =>
+    findColumn(columns, name)?.value ?? (rest && structField(rest, name));
+  return {
+    node: first.node,
+    columns: [...first.columns, ...added].map((column) => ({
+      ...column,
+      value: anyOf([first, second].flatMap((side) => valueIn(side, column.name) ?? [])),
+    })),
+    rest: rests.length > 0 ? anyOf(rests) : undefined,
+    complete: first.complete && second.complete,
+    errors: withoutRepeats([...first.errors, ...second.errors]),
+    unchecked: first.unchecked ?? second.unchecked,
+    exposed: first.exposed || second.exposed,
+    mentions: [...(first.mentions ?? []), ...(second.mentions ?? [])],
+  };
+}
+
+async function store(
+  context: AnalysisContext,
+  selected: NodeAnalysis,
+  before: NodeAnalysis | undefined,
+): Promise<NodeAnalysis> {
+  const { node } = selected;
+  if (node.kind !== 'model' && node.kind !== 'snapshot') return selected;
+  const stored = {
+    ...selected,
+    ...columnsOfTable(node, selected, context.workspace.compiler.hasMaterialization(node)),
+  };
+  const isDeclared = before?.columns.length === stored.columns.length;
+  const keptTypes = isDeclared
+    ? before.columns.some(({ type }) => type)
+    : await context.binder.declare(relationOf(node), stored.columns);
+  return keptTypes ? stored : { ...stored, columns: stored.columns.map((column) => ({ ...column, type: undefined })) };
+}

@@ -1,0 +1,50 @@
+import type { Compiler } from '../../compile/compiler.ts';
+import type { Node, NodeId } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { Graph } from '../../graph/graph.ts';
+import { marksOf } from './marks.ts';
+import { variantsOf, withoutDates, type AnalysisDays } from '../nodes/variants.ts';
+import { RelationIndex } from '../relations.ts';
+
+/** Those of `nodes` that personal data could reach, judged from their text alone, which is far cheaper than tracing them. */
+export async function possiblyExposed(
+  graph: Graph,
+  compiler: Compiler,
+  nodes: readonly Node[],
+  days: AnalysisDays,
+): Promise<Node[]> {
+  const relations = new RelationIndex(graph, undefined);
+  const readers = new Map<NodeId, Node[]>();
+  const visited = new Set(nodes);
+  const exposed = new Set<Node>();
+  for (const node of visited) {
+    const text = await textOf(node, compiler, days);
+    if (text === undefined || marksOf(node).length > 0) exposed.add(node);
+    for (const read of [...graph.parents(node.id), ...relations.mentionedIn(text ?? '')]) {
+      visited.add(read);
+      const known = readers.get(read.id);
+      if (known) known.push(node);
+      else readers.set(read.id, [node]);
+    }
+  }
+  for (const node of exposed) for (const reader of readers.get(node.id) ?? []) exposed.add(reader);
+  return nodes.filter((node) => exposed.has(node));
+}
+
+/** Undefined if the template fails, or needs the database. */
+async function textOf(node: Node, compiler: Compiler, days: AnalysisDays): Promise<string | undefined> {
+  if (node.kind === 'source' || node.kind === 'seed') return node.relation.name;
+  const session = (): Promise<never> =>
+    Promise.reject(new WhError({ code: 'no-database', message: 'No database is open.' }));
+  try {
+    const texts = new Map<string, string>();
+    for (const variant of variantsOf(node, days)) {
+      const { sql } = await compiler.render(node, { ...variant, session });
+      texts.set(withoutDates(sql), sql);
+    }
+    return [...texts.values()].join('\n');
+  } catch (error) {
+    if (error instanceof WhError) return undefined;
+    throw error;
+  }
+}

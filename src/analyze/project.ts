@@ -1,0 +1,103 @@
+import type { Node, NodeId, RelationNode } from '../compile/node.ts';
+import { openBinder } from '../engine/duckdb/binder/binder.ts';
+import { cadencesOf, type Cadence } from '../graph/cadence.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { createdNames } from './check/created-names.ts';
+import type { AnalysisContext, AnalysisOptions } from './context.ts';
+import type { NodeAnalysis, ProjectAnalysis } from './node-analysis.ts';
+import { analyzeInput } from './nodes/input.ts';
+import { analyzeModel } from './nodes/model.ts';
+import { renderersFor } from './nodes/renderers.ts';
+import { isRelationNode, RelationIndex, relationOf, wordsOf } from './relations.ts';
+
+/** Analyses `nodes` and all that they read. */
+export async function analyzeProject(
+  workspace: Workspace,
+  nodes: readonly Node[],
+  options: AnalysisOptions,
+  trace: AnalysisContext['trace'],
+): Promise<ProjectAnalysis> {
+  const { project, graph } = workspace;
+  const relations = new RelationIndex(graph, project.target.database);
+  const binder = await openBinder(project.target, relations.nodes.map(relationOf), {
+    root: project.root,
+    timeZone: undefined,
+  });
+  try {
+    let cadences: ReadonlyMap<NodeId, Cadence> | undefined;
+    let created: ReadonlySet<string> | undefined;
+    const schedule = new AnalysisSchedule({
+      ...options,
+      ...renderersFor(workspace, binder, relations),
+      workspace,
+      binder,
+      relations,
+      trace,
+      describeTable: options.describeTable && oneAtATime(options.describeTable),
+      isDaily: ({ id }) => (cadences ??= cadencesOf(graph)).get(id) === 'daily',
+      isCreatedByUser: (name) => (created ??= createdNames(workspace)).has(wordsOf(name).at(-1) ?? ''),
+    });
+    const wanted = nodes.filter((node) => node.kind === 'test' || isRelationNode(node));
+    // Everything has to have ended, even after a failure, before the binder can be closed.
+    await Promise.allSettled(wanted.map((node) => schedule.analysisOf(node)));
+    await Promise.allSettled(schedule.started.values());
+    const analyses = await Promise.all(graph.order.flatMap(({ id }) => schedule.started.get(id) ?? []));
+    return new Map(analyses.map((analysis) => [analysis.node.id, analysis]));
+  } finally {
+    await binder.close();
+  }
+}
+
+/** Analyses each node once, as soon as what it reads is done. */
+class AnalysisSchedule {
+  readonly started = new Map<NodeId, Promise<NodeAnalysis>>();
+  /** The edges that the graph lacks, to tables that are named by hand. */
+  private readonly alsoReads = new Map<NodeId, NodeId[]>();
+  private readonly context: AnalysisContext;
+
+  constructor(context: Omit<AnalysisContext, 'analysisFor'>) {
+    this.context = {
+      ...context,
+      analysisFor: async (reader, other) => (this.mayWait(reader, other) ? this.analysisOf(other) : undefined),
+    };
+  }
+
+  analysisOf(node: Node): Promise<NodeAnalysis> {
+    // Starting on a later tick keeps a long chain of parents off the stack.
+    const analysis = this.started.get(node.id) ?? Promise.resolve().then(() => this.analyze(node));
+    this.started.set(node.id, analysis);
+    return analysis;
+  }
+
+  private async analyze(node: Node): Promise<NodeAnalysis> {
+    if (node.kind === 'seed' || node.kind === 'source') return analyzeInput(this.context, node);
+    if (node.kind === 'unit_test' || node.kind === 'exposure') throw new Error(`${node.id} has no columns.`);
+    const parents = this.context.workspace.graph.parents(node.id).filter(isRelationNode);
+    return analyzeModel(this.context, node, await Promise.all(parents.map((parent) => this.analysisOf(parent))));
+  }
+
+  private mayWait(reader: Node, other: RelationNode): boolean {
+    const { graph } = this.context.workspace;
+    const awaited = new Set([other.id]);
+    for (const id of awaited) {
+      for (const read of [...graph.node(id).parents, ...(this.alsoReads.get(id) ?? [])]) awaited.add(read);
+    }
+    if (awaited.has(reader.id)) {
+      // Its personal data has to be known all the same.
+      this.analysisOf(other).catch(() => undefined);
+      return false;
+    }
+    this.alsoReads.set(reader.id, [...(this.alsoReads.get(reader.id) ?? []), other.id]);
+    return true;
+  }
+}
+
+/** Nodes are analysed side by side, but a session takes one statement at a time. */
+function oneAtATime<A, R>(ask: (argument: A) => Promise<R>): (argument: A) => Promise<R> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (argument) => {
+    const answer = last.then(() => ask(argument));
+    last = answer;
+    return answer;
+  };
+}
