@@ -4,17 +4,21 @@
   (substr(cast({{ expression }} as string), 1, 1) || '*')
 {%- endmacro %}
 
-{# The default pattern is that of mainland China's mobile numbers. #}
+{# The default pattern takes 7 to 15 digits of any country, with the usual signs among them and an extension. #}
 {% macro mask_phone(
   expression,
-  pattern='(13[0-9]|14[01456879]|15[0-35-9]|16[2567]|17[0-8]|18[0-9]|19[0-35-9])[0-9]{8}',
+  pattern='(?:[(]?[+] ?)?[(]?(?:[0-9][ ()./-]{0,3}){6,14}[0-9](?: ?(?i:x|ext[.]?) ?[0-9]{1,6})?',
   keep=3
 ) -%}
   {% set text = 'cast(' ~ expression ~ ' as string)' -%}
   case when {{ regex_matches_whole(text, pattern) }} then substr({{ text }}, 1, {{ keep }}) || '*' end
 {%- endmacro %}
 
-{% macro mask_email(expression, pattern='[a-zA-Z0-9_-]+@[a-zA-Z0-9_-]+([.][a-zA-Z0-9_-]+)+') -%}
+{# The default pattern takes an address in any script, whose domain has a dot. #}
+{% macro mask_email(
+  expression,
+  pattern='[^\\s@.,;:<>()"]+(?:[.][^\\s@.,;:<>()"]+)*@[\\p{L}\\p{M}\\p{N}_-]+(?:[.][\\p{L}\\p{M}\\p{N}_-]+)+'
+) -%}
   {% set text = 'cast(' ~ expression ~ ' as string)' -%}
   case when {{ regex_matches_whole(text, pattern) }} then '*' || regexp_extract({{ text }}, '@[^@]*$', 0) end
 {%- endmacro %}

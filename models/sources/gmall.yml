@@ -16,6 +16,14 @@ sources:
           - {name: data.name, meta: {pii: name}}
           - {name: data.phone_num, meta: {pii: phone}}
           - {name: data.email, meta: {pii: email}}
+          - name: old
+            description: In an update, the earlier values of the fields that changed.
+            data_type: >-
+              struct(id string, name string, phone_num string, email string, user_level string,
+              birthday string, gender string, create_time string, operate_time string)
+          - {name: old.name, meta: {pii: name}}
+          - {name: old.phone_num, meta: {pii: phone}}
+          - {name: old.email, meta: {pii: email}}
 
       - name: sku_info
         description: Stock-keeping units, the things that can be bought.

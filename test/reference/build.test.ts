@@ -52,9 +52,19 @@ test('dim+ builds on an empty database, on a machine in another time zone', asyn
 test("a user's unmasked phone number can't reach the dim layer", async () => {
   const project = referenceProject();
   const model = 'models/dim/dim_user_zip.sql';
-  project.write({ [model]: project.read(model).replace("{{ mask_phone('data.phone_num') }}", 'data.phone_num') });
+  project.write({
+    [model]: project.read(model).replace("{{ mask_phone('data.phone_num', valid_phone) }}", 'data.phone_num'),
+  });
   expect(await project.wh('check')).toMatchObject({
     code: 1,
     output: expect.stringMatching(/dim_user_zip.*phone_num|phone_num.*dim_user_zip/),
   });
+});
+
+test("a user's earlier phone number, name and address are personal too", async () => {
+  const project = referenceProject();
+  const select = "select old.phone_num, old.name, old.email, old.gender from {{ source('gmall', 'user_info') }}";
+  const { output } = await project.write({ 'models/dim/earlier.sql': select }).wh('check --select earlier');
+  const leaks = [...output.matchAll(/personal data \((\w+)\)/g)].map(([, kind]) => kind);
+  expect(leaks).toEqual(['phone', 'name', 'email']);
 });
