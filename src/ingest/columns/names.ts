@@ -2,7 +2,7 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Location } from '../../diagnostics/location.ts';
 import { loosely } from '../../engine/json-text.ts';
 import { findColumn } from '../../engine/relation.ts';
-import type { Reading } from '../reading.ts';
+import { isPersonal, type Reading } from '../reading.ts';
 
 export const DAY_COLUMN = 'dt';
 
@@ -76,12 +76,18 @@ export class ColumnNames {
   }
 }
 
-export function checkNames(names: readonly string[], location: Location): void {
+/** For a message about a file's first line. That may be a row, so it isn't shown if the input has personal data. */
+export function quotedHeading(reading: Reading, text: string): string {
+  const isSafe = !isPersonal(reading.node) || findColumn(declaredColumns(reading), text) !== undefined;
+  return isSafe ? JSON.stringify(text) : '(hidden)';
+}
+
+export function checkNames(reading: Reading, names: readonly string[], location: Location): void {
   const garbled = names.find((name) => /(?![\t\r\n])\p{Cc}/u.test(name));
   if (garbled !== undefined) {
     throw new WhError({
       code: 'bad-column-name',
-      message: `The name of the column ${JSON.stringify(garbled.slice(0, 40))} has a control character.`,
+      message: `The name of the column ${quotedHeading(reading, garbled.slice(0, 40))} has a control character.`,
       hint: "Check the file's encoding and delimiter settings. For Hive's text files, set format: hive.",
       location,
     });
@@ -90,7 +96,7 @@ export function checkNames(names: readonly string[], location: Location): void {
   if (repeated === undefined) return;
   throw new WhError({
     code: 'repeated-column',
-    message: `Two columns are named "${repeated}".`,
+    message: `Two columns are named ${quotedHeading(reading, repeated)}.`,
     hint: 'Rename one of them. Letter case and outer spaces make no difference.',
     location,
   });

@@ -3,7 +3,7 @@ import type { Location } from '../../diagnostics/location.ts';
 import { nearest } from '../../diagnostics/suggest.ts';
 import { findColumn } from '../../engine/relation.ts';
 import { DAY_COLUMN, declaredColumns, guessesTypes } from '../columns/names.ts';
-import { settingsOf, type Reading } from '../reading.ts';
+import { isPersonal, settingsOf, type Reading } from '../reading.ts';
 
 /** The columns that a source has even on a day whose files don't mention them. */
 export function knownColumns(reading: Reading): string[] {
@@ -23,10 +23,12 @@ export function checkExpectedColumns(reading: Reading, found: readonly string[],
   const declared = declaredColumns(reading).filter(({ type }) => type !== undefined || reading.node.kind === 'source');
   const missing = declared.map(({ name }) => name).filter(isMissing);
   if (missing.length > 0) {
+    // Without any of the declared names, the first line may be a row.
+    const mayBeValues = isPersonal(reading.node) && !found.some((name) => findColumn(declared, name));
     throw new WhError({
       code: 'missing-column',
       message: `The file lacks the declared ${listed(missing)}.`,
-      notes: [`It has the ${listed(found)}.`],
+      notes: mayBeValues ? [] : [`It has the ${listed(found)}.`],
       hint: hintForMissing(
         reading,
         missing,

@@ -99,15 +99,18 @@ async function keepBadLines(input: Input, texts: ReadonlySet<string>, limit: num
   rmSync(path, { force: true });
   if (texts.size === 0) return;
 
+  // A line that can't be read can't have its personal fields taken out either, so only its place is kept.
+  const isHidden = isPersonal(reading.node);
   const bad = [];
   for await (const { text, location } of findLines(input, entriesOf, (line) => texts.has(line))) {
-    if (bad.push({ file: location.file, line: location.line, text }) > limit) break;
+    if (bad.push({ file: location.file, line: location.line, text: isHidden ? undefined : text }) > limit) break;
   }
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, bad.map((line) => `${JSON.stringify(line)}\n`).join(''));
 
   const location = bad[0] && { file: bad[0].file, line: bad[0].line };
-  const kept = { code: 'bad-json-line', notes: [`They are kept in ${locateIn(reading, path).file}.`], location };
+  const note = `${isHidden ? 'Their places are listed' : 'They are kept'} in ${locateIn(reading, path).file}.`;
+  const kept = { code: 'bad-json-line', notes: [note], location };
   if (bad.length > limit) {
     const message = `The lines that aren't JSON objects are more than the ${limit} that max_bad_lines allows.`;
     throw new WhError({ ...kept, message, hint: 'Correct the file, or raise max_bad_lines.' });

@@ -20,7 +20,7 @@ export async function parquetTable(input: Input): Promise<RawTable> {
         location,
       );
       checkExpectedColumns(reading, withFolderColumns(input, path, names), location);
-      checkNames(names, location);
+      checkNames(reading, names, location);
       const values = columns.map(({ name }, index) => `file.${session.dialect.quoteName(name)} as c${index}`);
       const fields = columns.map(({ name, type }, index) => ({ name: names[index] ?? name, type }));
       parts.push({ sql: `select ${values.join(', ')} from (${sql}) as file`, fields, path });

@@ -1,7 +1,7 @@
 import { WhError, type Diagnostic } from '../../../diagnostics/diagnostic.ts';
 import { loosely } from '../../../engine/json-text.ts';
 import type { TextRow } from '../../../engine/loader.ts';
-import { declaredColumns, guessesTypes } from '../../columns/names.ts';
+import { declaredColumns, guessesTypes, quotedHeading } from '../../columns/names.ts';
 import { settingsOf, type Reading } from '../../reading.ts';
 import { locateIn, type Input } from '../input.ts';
 import { filledCount } from './grid.ts';
@@ -57,14 +57,14 @@ export function doubtAboutHeader(
   if (first !== '' && names.length > 1 && filledCount(names) * 2 <= widest) {
     return {
       code: 'doubtful-header',
-      message: `The first line, which starts with ${JSON.stringify(first)}, names too few of the columns to be the header.`,
+      message: `The first line, which starts with ${quotedHeading(reading, first)}, names too few of the columns to be the header.`,
       hint: `${TITLE_HINT} If it is the header, set header: true.`,
     };
   }
   if (!/^\s*-?\d[\d.:/ -]*$/.test(first)) return undefined;
   return {
     code: 'doubtful-header',
-    message: `The first line starts with ${JSON.stringify(first)}, which looks like a value and not like the name of a column.`,
+    message: `The first line starts with ${quotedHeading(reading, first)}, which looks like a value and not like the name of a column.`,
     hint: 'If the file has no header, set header: false and declare its columns. If this is the header, set header: true.',
   };
 }

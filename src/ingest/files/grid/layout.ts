@@ -4,7 +4,7 @@ import type { Location } from '../../../diagnostics/location.ts';
 import { csvOptions, isBlankRecord, type CsvStyle } from '../../../engine/csv-records.ts';
 import { LINE_END } from '../../../engine/text-file.ts';
 import { characterOf } from '../../../project/source-settings.ts';
-import { checkColumnCount, guessesTypes } from '../../columns/names.ts';
+import { checkColumnCount, guessesTypes, quotedHeading } from '../../columns/names.ts';
 import { settingsOf, type Reading } from '../../reading.ts';
 import { locateIn, type Input } from '../input.ts';
 import { declaredHeader, doubtAboutHeader, MAX_TITLE_LINES, namesWithoutHeader, TITLE_HINT } from './header.ts';
@@ -71,7 +71,8 @@ export function readLayout(input: Input, path: string, head: string, format: Del
     return fail({ code: 'misplaced-quote', message: 'A quote in the header is never closed.', hint: TITLE_HINT });
   checkColumnCount(names.length, location);
   const doubt =
-    doubtAboutHeader(reading, names, sample) ?? (stated || hasCommas ? undefined : doubtAboutOneColumn(names, sample));
+    doubtAboutHeader(reading, names, sample) ??
+    (stated || hasCommas ? undefined : doubtAboutOneColumn(reading, names, sample));
   return doubt ? fail(doubt) : { delimiter, ...quoting, padding, skipLines, header: true, names, sample };
 }
 
@@ -143,14 +144,14 @@ function chooseDelimiter(
 }
 
 /** Under a title, a whole table would pass for one column. */
-function doubtAboutOneColumn(names: readonly string[], rows: Sample): Diagnostic | undefined {
+function doubtAboutOneColumn(reading: Reading, names: readonly string[], rows: Sample): Diagnostic | undefined {
   const last = rows.slice(-2).map((fields) => fields.join(','));
   const hidden = DELIMITERS.find((delimiter) => last.length === 2 && last.every((line) => line.includes(delimiter)));
   const isQuotedComma = hidden === ',' && rows.every((fields) => fields.length === 1);
   if (names.length > 1 || hidden === undefined || isQuotedComma) return undefined;
   return {
     code: 'doubtful-header',
-    message: `The first line, ${JSON.stringify(names[0])}, is one field, but the lines below are separated by ${JSON.stringify(hidden)}.`,
+    message: `The first line, ${quotedHeading(reading, names[0] ?? '')}, is one field, but the lines below are separated by ${JSON.stringify(hidden)}.`,
     hint: `${TITLE_HINT} If the file has one column, set delimiter to a character that it doesn't hold.`,
   };
 }

@@ -70,7 +70,7 @@ function columnsOf(input: Input, { path, names, headerLine }: Grid): string[] {
         names.map((name, index) => name.trim() || `column_${index + 1}`),
         location,
       );
-  checkNames(columns, location);
+  checkNames(reading, columns, location);
   checkExpectedColumns(reading, withFolderColumns(input, path, columns), location);
   return columns;
 }
