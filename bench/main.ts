@@ -3,10 +3,10 @@ import { version } from '@duckdb/node-api';
 import { Argument, InvalidArgumentError, program } from 'commander';
 import { Bench, type Case } from './bench.ts';
 import { backfill, nothingToDo, rerun } from './days.ts';
+import { mysql, postgres } from './extract.ts';
 import { chain, moreModels } from './growth.ts';
 import { largeFile } from './large-day.ts';
 import { build, check, compile, parse } from './models.ts';
-import { mysql } from './mysql.ts';
 import { busyDay, fourDays } from './reference.ts';
 import { snapshot } from './snapshot.ts';
 import { help } from './start-up.ts';
@@ -29,6 +29,7 @@ const CASES: Readonly<Record<string, Case>> = {
   chain,
   'large-file': largeFile,
   mysql,
+  postgres,
 };
 
 function positive(text: string): number {

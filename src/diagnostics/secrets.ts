@@ -15,5 +15,5 @@ export function redact(text: string): string {
   const ordered = [...secrets].sort((a, b) => b.length - a.length);
   const hidden = ordered.reduce((safe, secret) => safe.replaceAll(secret, '*****'), text);
   // A code frame can show a connection URL before anything has read it.
-  return hidden.replace(/(\b(?:mysql|mariadb):\/\/[^\s:/@]*:)[^\s"']+@/g, '$1*****@');
+  return hidden.replace(/(\b(?:mysql|mariadb|postgres(?:ql)?):\/\/[^\s:/@]*:)[^\s"']+@/g, '$1*****@');
 }

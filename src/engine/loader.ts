@@ -1,5 +1,5 @@
 /**
- * The part of loading that differs between engines: getting text out of files and MySQL. Checking that text and
+ * The part of loading that differs between engines: getting text out of files and databases. Checking that text and
  * giving it types is the same SQL everywhere, made of `try_cast` and of `TextSql`.
  */
 export interface Loader {
@@ -18,7 +18,7 @@ export interface Loader {
    */
   jsonFields(lines: string, keys: readonly string[]): string;
   /** Runs the extract once, and gives a select of its columns, as text and masked, that can be run many times. */
-  extractMysql(extract: MysqlExtract, work: Work): Promise<string>;
+  extractRows(extract: Extract, work: Work): Promise<string>;
 }
 
 /** Regular expressions here keep to what RE2 and Java have in common. */
@@ -101,30 +101,29 @@ export interface JsonKey {
   readonly meetsRepeats: boolean;
 }
 
-export interface MysqlServer {
-  readonly host: string;
-  readonly port: number;
-  readonly user: string;
-  readonly password: string;
-  readonly database: string;
-  /** Undefined for a plain connection. The paths are absolute, and of PEM files. */
-  readonly tls:
-    | {
-        readonly verify: boolean;
-        readonly ca?: string | undefined;
-        readonly cert?: string | undefined;
-        readonly key?: string | undefined;
-      }
-    | undefined;
+/** How an engine that has JDBC reaches a database. */
+export interface JdbcAccess {
+  /** For messages. */
+  readonly driver: string;
+  readonly url: string;
+  /** SQL that prepares a connection for the select. */
+  readonly setup: string;
+  readonly options: Readonly<Record<string, string | number | boolean>>;
 }
 
 export type TextRow = readonly (string | null)[];
 
-export interface MysqlExtract {
-  readonly server: MysqlServer;
-  /** One statement, which prepares a connection for `select`. */
-  readonly setup: string;
-  /** In MySQL's SQL. Every column of it is text or bytes. */
+/** Rows to copy out of another database. */
+export interface Extract {
+  readonly server: {
+    /** For messages, as in `PostgreSQL at db:5432`. */
+    readonly label: string;
+    readonly user: string;
+    readonly password: string;
+    readonly hasClientCertificate: boolean;
+    readonly jdbc: JdbcAccess;
+  };
+  /** In the server's SQL. Every column of it is text or bytes. */
   readonly select: string;
   /**
    * The columns of `select`. Bytes are to be spelled in hex. `mask` is an expression over the columns as text, which

@@ -13,8 +13,8 @@ export async function readSeed<T>(reading: Reading<SeedNode>, store: Store<T>): 
 
 export async function readSource<T>(reading: Reading<SourceNode>, store: Store<T>): Promise<T> {
   if (reading.node.origin === 'mysql') {
-    const { readMysqlTable } = await import('./mysql/read.ts');
-    return readMysqlTable(reading, store);
+    const { readRemoteTable } = await import('./database/read.ts');
+    return readRemoteTable(reading, store);
   }
   const { readFiles } = await import('./files/read.ts');
   return readFiles(reading, store);

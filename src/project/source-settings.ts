@@ -66,14 +66,28 @@ const tlsSettings = z.strictObject({
   ca: z.string().optional().describe('A PEM file of the authority that signed the certificate of the server.'),
   cert: z.string().optional().describe('A PEM file of the client certificate.'),
   key: z.string().optional().describe('A PEM file of the client key.'),
-  verify: z.boolean().optional().describe('False to encrypt without checking who the server is.'),
+  verify: z
+    .union([z.boolean(), z.literal('ca')])
+    .optional()
+    .describe("False to accept any certificate, or ca to accept a trusted one that doesn't name the host."),
 });
 
-const mysqlShape = {
-  connection: z.string().min(1).optional().describe('A template of mysql://user:password@host:port/database.'),
-  tls: z.union([z.boolean(), tlsSettings]).optional().describe('Whether, and how, the connection is encrypted.'),
+const databaseShape = {
+  connection: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('A template of mysql://user:password@host:port/database, or the same with postgres://.'),
+  tls: z
+    .union([z.boolean(), tlsSettings])
+    .optional()
+    .describe('Whether, and how, the connection is encrypted. By default it is if the server offers that.'),
   timeout: z.number().positive().optional().describe('Seconds of silence from the server after which a load fails.'),
-  remote_table: z.string().min(1).optional().describe('The name of the table on the server, if it is another.'),
+  remote_table: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('The name of the table on the server, if it is another. In PostgreSQL it may be schema.table.'),
   load: z
     .enum(['full', 'daily', 'new', 'changed'])
     .optional()
@@ -94,7 +108,7 @@ const mysqlShape = {
 };
 
 /** How wh loads a source table. Each can be set on the table, or on the source for all of its tables. */
-export const loadingShape = { ...fileShape, ...mysqlShape };
+export const loadingShape = { ...fileShape, ...databaseShape };
 
 /** These are rendered for each day when the table is loaded, so they are kept as they were written. */
 export const TEMPLATED_SETTINGS = ['path', 'connection', 'where', 'masks'] as const;
@@ -166,7 +180,7 @@ function lackOf(
   timeColumns: readonly Setting[],
 ): string | undefined {
   if (setting in fileShape && path === undefined) return 'path';
-  if (setting in mysqlShape && connection === undefined) return 'connection';
+  if (setting in databaseShape && connection === undefined) return 'connection';
   if (setting === 'created_at' && !timeColumns.includes(setting)) return 'load: new or load: changed';
   if (setting === 'updated_at' && !timeColumns.includes(setting)) return 'load: changed';
   if (setting === 'datetime_zone' && timeColumns.length === 0) return 'load: new or load: changed';

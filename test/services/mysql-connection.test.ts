@@ -1,32 +1,15 @@
-import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
-import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
-import { join } from 'node:path';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import type { Socket } from 'node:net';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { sources, table, type Settings } from '../ingest/support.ts';
-import { temporaryFolder, wh } from '../support/project.ts';
-import { freePort, startMariaDb, type MariaDb } from './mariadb.ts';
+import { wh } from '../support/project.ts';
+import { freePort, startMariaDb, type TestServer } from './mariadb.ts';
+import { certificates, relay } from './network.ts';
 
-const keys = temporaryFolder();
-const pem = (name: string) => join(keys, `${name}.pem`);
+const pem = certificates();
 const ROWS = 300_000;
-let server: MariaDb;
-
-function certify(name: string, ...options: string[]) {
-  const files = ['-keyout', pem(`${name}-key`), '-out', pem(name)];
-  execFileSync(
-    'openssl',
-    ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-subj', `/CN=${name}`, ...files, ...options],
-    { stdio: 'pipe' },
-  );
-}
+let server: TestServer;
 
 beforeAll(async () => {
-  certify('ca');
-  certify('other-ca');
-  const signed = ['-CA', pem('ca'), '-CAkey', pem('ca-key')];
-  certify('server', ...signed, '-addext', 'subjectAltName=IP:127.0.0.1');
-  certify('client', ...signed);
   server = await startMariaDb([
     `--ssl-ca=${pem('ca')}`,
     `--ssl-cert=${pem('server')}`,
@@ -47,24 +30,6 @@ function from(url: string, settings: Settings = {}) {
 const as = (user: string, host = '127.0.0.1') => `mysql://${user}@${host}:${server.port}/shop`;
 const few = { where: 'id < 3' };
 
-/** The URL of a relay to the server that calls `cut`, and passes on no more, once `limit` bytes have come through. */
-async function relay(limit: number, cut: (client: Socket) => void) {
-  const listener = createServer((client) => {
-    const upstream = connect(server.port, '127.0.0.1');
-    for (const socket of [client, upstream]) onTestFinished(() => void socket.on('error', () => {}).destroy());
-    for (const socket of [client, upstream]) socket.on('error', () => {});
-    client.pipe(upstream);
-    upstream.on('data', (chunk) => {
-      if (upstream.bytesRead <= limit) return void client.write(chunk);
-      upstream.pause();
-      cut(client);
-    });
-  }).listen(0, '127.0.0.1');
-  await once(listener, 'listening');
-  onTestFinished(() => void listener.close());
-  return server.url.replace(`:${server.port}`, `:${(listener.address() as AddressInfo).port}`);
-}
-
 test.each<[string, number, (client: Socket) => void, string]>([
   ['is closed', 8e6, (client) => client.end(), 'connection was lost'],
   ['is reset', 8e6, (client) => client.resetAndDestroy(), 'connection was lost'],
@@ -73,7 +38,7 @@ test.each<[string, number, (client: Socket) => void, string]>([
 ])('a connection that %s fails the day and stores none of it', async (_, limit, cut, message) => {
   const project = from(server.url, { load: 'daily', timeout: 2, where: "id < 3 or '{{ run_date }}' = '2022-06-09'" });
   await project.ok('run --date 2022-06-08');
-  project.env = { URL: await relay(limit, cut) };
+  project.env = { URL: await relay(server, limit, cut) };
   const { code, output } = await project.wh('run');
   expect([code, output]).toEqual([1, expect.stringContaining(message)]);
   expect(await project.values(`select count(*) from ${table('t')}`)).toEqual([[2]]);
@@ -85,7 +50,7 @@ test.each<[string, number, (client: Socket) => void, string]>([
 
 test('an interrupt ends the wait for the server', async () => {
   const interrupt = new AbortController();
-  const project = from(await relay(1e6, () => interrupt.abort()));
+  const project = from(await relay(server, 1e6, () => interrupt.abort()));
   const { code, output } = await wh(project.argv('run'), { env: project.env, signal: interrupt.signal });
   expect(code, output).not.toBe(0);
   expect(output).toMatch(/interrupted/i);
@@ -108,7 +73,9 @@ test('a wrong address or password is named, and the password is not', async () =
 
 test('TLS encrypts, checks the server, and shows a client certificate', async () => {
   const ca = pem('ca');
+  await from(as('secure'), few).ok('run');
   await from(as('secure'), { ...few, tls: { ca } }).ok('run');
+  await from(as('secure', 'localhost'), { ...few, tls: { ca, verify: 'ca' } }).ok('run');
   await from(as('secure'), { ...few, tls: { verify: false } }).ok('run');
   await from(as('certified'), { ...few, tls: { ca, cert: pem('client'), key: pem('client-key') } }).ok('run');
 
@@ -117,6 +84,7 @@ test('TLS encrypts, checks the server, and shows a client certificate', async ()
     [as('certified'), { ca }, 'Access denied'],
     [as('secure'), true, 'Check tls'],
     [as('secure'), { ca: pem('other-ca') }, 'Check tls'],
+    [as('secure'), { ca: pem('other-ca'), verify: 'ca' }, 'Check tls'],
     [as('secure', 'localhost'), { ca }, 'Check tls'],
     [as('secure'), { ca: 'absent.pem' }, "Can't read"],
     [as('secure'), { ca, cert: pem('client'), key: pem('server-key') }, 'Check tls'],

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { repository, TestProject } from '../support/project.ts';
-import { startMariaDb, type MariaDb } from './mariadb.ts';
+import { startMariaDb, type TestServer } from './mariadb.ts';
 
 const TABLES = ['t_district', 't_user_login', 't_store'];
 const read = (path: string) => readFileSync(join(repository, path), 'utf8');
 
-let server: MariaDb;
+let server: TestServer;
 beforeAll(async () => void (server = await startMariaDb()));
 afterAll(() => server.stop());
 

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { DAYS, sources, sourcesFile, table, texts, typed, types, type Settings } from '../ingest/support.ts';
-import { PASSWORD, startMariaDb, type MariaDb } from './mariadb.ts';
+import { PASSWORD, startMariaDb, type TestServer } from './mariadb.ts';
+import { MYSQL_VALUES as VALUES } from './mysql-values.ts';
 
-let server: MariaDb;
+let server: TestServer;
 beforeAll(
   async () => void (server = await startMariaDb(['--default-time-zone=-05:00', '--sql-mode=ALLOW_INVALID_DATES'])),
 );
@@ -16,41 +17,6 @@ function from(tables: Record<string, Settings>, files = {}) {
   project.env = { URL: server.url };
   return project;
 }
-
-/** MySQL's type, a value in its SQL, and the type and the value in the warehouse. */
-const VALUES: [string, string, string, string][] = [
-  ['bigint unsigned', '18446744073709551615', 'DECIMAL(20,0)', '18446744073709551615'],
-  ['decimal(30,4)', '-12.5', 'DECIMAL(30,4)', '-12.5000'],
-  ['bigint', '-9223372036854775808', 'BIGINT', '-9223372036854775808'],
-  ['int(5) unsigned zerofill', '42', 'BIGINT', '42'],
-  ['tinyint(1)', '2', 'TINYINT', '2'],
-  [
-    'decimal(38,10)',
-    '1234567890123456789012345678.0123456789',
-    'DECIMAL(38,10)',
-    '1234567890123456789012345678.0123456789',
-  ],
-  ['decimal(65,2)', `${'9'.repeat(63)}.10`, 'VARCHAR', `${'9'.repeat(63)}.10`],
-  ['float', '1234567.875', 'FLOAT', '1234567.9'],
-  ['double', '0.30000000000000004e0', 'DOUBLE', '0.30000000000000004'],
-  ['datetime(6)', "'2022-06-08 23:59:59.999999'", 'TIMESTAMP', '2022-06-08 23:59:59.999999'],
-  ['timestamp(6) null', "'2022-06-08 00:00:00.000001'", 'TIMESTAMP WITH TIME ZONE', '2022-06-08 13:00:00.000001+08'],
-  ['date', "'1000-01-01'", 'DATE', '1000-01-01'],
-  ['time(1)', "'-838:59:58.5'", 'VARCHAR', '-838:59:58.5'],
-  ['year', '2022', 'SMALLINT', '2022'],
-  ['varchar(20)', String.raw`'😀 ''"\\N\n\0 '`, 'VARCHAR', '😀 \'"\\N\n\0 '],
-  ['varchar(5)', "''", 'VARCHAR', ''],
-  ['varchar(5) character set gbk', "'张三'", 'VARCHAR', '张三'],
-  ['json', `'{"n": 12345678901234567890.10}'`, 'VARCHAR', '{"n": 12345678901234567890.10}'],
-  ["enum('unsigned', 'b')", "'b'", 'VARCHAR', 'b'],
-  ['bit(1)', '1', 'BIGINT', '1'],
-  ['bit(64)', '18446744073709551615', 'DECIMAL(20,0)', '18446744073709551615'],
-  ['blob', "x'00ff41'", 'BLOB', String.raw`\x00\xFFA`],
-  ['binary(2)', "x'41'", 'BLOB', String.raw`A\x00`],
-  ['varchar(5) collate utf8mb4_bin', "'É'", 'VARCHAR', 'É'],
-  ['point', 'point(0, 0)', 'BLOB', `${'\\x00'.repeat(4)}\\x01\\x01${'\\x00'.repeat(19)}`],
-  ['uuid', "'123e4567-e89b-12d3-a456-426614174000'", 'VARCHAR', '123e4567-e89b-12d3-a456-426614174000'],
-];
 
 test('values arrive exact, with types and comments from the server', async () => {
   await server.query(`create table every_type (${VALUES.map(([type], index) => `c${index} ${type} comment 'it''s ${index}'`).join()}) comment '类型';
@@ -241,6 +207,7 @@ test('a table that is written to meanwhile is read as it was at one moment', asy
 
 test.each<[Settings, string]>([
   [{ remote_table: 'absent' }, "'shop.absent' doesn't exist"],
+  [{ tls: { verify: false } }, 'the server must offer it'],
   [{ only_columns: ['idd'] }, 'Did you mean "id"?'],
   [{ masks: { phone: 'mask_phone' } }, 'masks names "phone"'],
   [{ where: 'nothing > 1' }, "Unknown column 'nothing'"],

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe } from 'vitest';
+import { databaseSources } from './spark/databases.ts';
 import { faults } from './spark/faults.ts';
 import { fileSources } from './spark/files.ts';
 import { kindsOfModel } from './spark/kinds.ts';
 import { library } from './spark/library.ts';
-import { mysqlSources } from './spark/mysql.ts';
 import { referenceWarehouse } from './spark/reference.ts';
 import { type Spark, startSpark } from './spark/server.ts';
 
@@ -20,7 +20,7 @@ describe.skipIf(home === '')('on Spark, given SPARK_HOME', { timeout: 15 * MINUT
   describe('macros', () => library(spark));
   describe('models', () => kindsOfModel(spark));
   describe('files', () => fileSources(spark));
-  describe('MySQL', () => mysqlSources(spark));
+  describe('databases', () => databaseSources(spark));
   describe('faults', () => faults(spark));
   describe('the reference warehouse', () => referenceWarehouse(spark));
 });

@@ -18,7 +18,7 @@ const FIXED: Readonly<Record<string, string>> = {
   'spark.sql.debug.maxToStringFields': '100000',
   // For GBK.
   'spark.sql.legacy.javaCharsets': 'true',
-  // The server logs every statement, the one that reads from MySQL included.
+  // The server logs every statement, the one that reads from another database included.
   'spark.sql.redaction.string.regex': String.raw`\bpassword '(?:[^'\\]++|\\.)*+'`,
 };
 

@@ -1,4 +1,4 @@
-import { gzipSync } from 'node:zlib';
+import { deflateSync, gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import type { Files } from '../../support/project.ts';
 import { type GetSpark, SparkProject } from './project.ts';
@@ -55,6 +55,35 @@ export function fileSources(spark: GetSpark) {
         files: { a: '1\x01"a\n2\x01\\N\n', b: '\x01\n3\x01\n' },
         settings: { format: 'hive', columns: [column('id', 'string'), column('note', 'string')] },
       },
+      collections: {
+        files: { 'a.deflate': deflateSync('1\\\x01\x01a\x02\\N\x017\x031.50\x01x\x022\n') },
+        settings: {
+          format: 'hive',
+          escape: '\\',
+          columns: [
+            column('id', 'string'),
+            column('tags', 'varchar[]'),
+            column('prices', 'map(int, decimal(4,2))'),
+            column('pair', 'struct(a varchar, b int)'),
+          ],
+        },
+      },
+      single: { files: { 'a.csv': 'a\nx\n\n \ny\n', 'b.csv': 'a\n""\nz\n\n' } },
+      marked: {
+        files: {
+          'a.csv': '\uFEFFname\n大\n',
+          'b.csv': Buffer.from('6e616d650a800a', 'hex'),
+          'c.csv': Buffer.from('6e616d650a9439fc360a', 'hex'),
+        },
+        settings: { encoding: 'gbk' },
+      },
+      totalled: {
+        files: { 'region=north/a.csv': 'id, n\n1, 10\n2, 5\nTotal, 15\n', 'region=007/a.csv': 'id,n\n3,1\n' },
+      },
+      array: {
+        files: { 'a.json': '[{"a": {"Zip Code": "\uFDD0", "m": {"k": [1]}}},\n{"a": {"zip_code": 1.50}}]' },
+        settings: { columns: [column('a', 'struct(zip_code varchar, m map(varchar, int[]))')] },
+      },
       log: { files: { 'a.log': '\uFEFFone, "two\r\n\n three \n' } },
       events: {
         files: {
@@ -81,7 +110,7 @@ export function fileSources(spark: GetSpark) {
   it('reads Parquet files by the names of their columns', async () => {
     const project = projectOf(spark, { parts: { files: {}, settings: { path: 'raw/*/*.parquet' } } });
     for (const [folder, select] of Object.entries({
-      'k=1': "1 as a, 'x' as b",
+      'k=1': "1 as a, 'x' as b, named_struct('n', 1) as s, cast(40 as decimal(38,0)) as c",
       'k=2': "'y' as b, 2 as a, 1.50 as c",
     })) {
       await project.values(
@@ -101,11 +130,20 @@ export function fileSources(spark: GetSpark) {
       rounded: { files: { 'a.csv': 'n\n1.0\n1.7\n' }, settings: typed },
       undecodable: { files: { 'a.csv': Buffer.concat([Buffer.from('a\n1\n'), GBK_ROW]) } },
       comma: { files: { 'a.jsonl': '{"n": 1}\n{"n": 2}\n{"n": 3,}\n' } },
+      repeated: { files: { 'a.jsonl': '{"n": 1}\n{"n": 2, "n": 2}\n{"n": 3, "n": 4}\n' } },
+      member: {
+        files: { 'a.jsonl': '{}\n{}\n{"s": {"n": 3, "N": 4}}\n' },
+        settings: { columns: [column('s', 'struct(n int)')] },
+      },
+      pairs: {
+        files: { 'a.jsonl': '{}\n{}\n{"s": {"n": 3, "n": 4}}\n' },
+        settings: { columns: [column('s', 'map(varchar, int)')] },
+      },
       trailing: { files: { 'a.jsonl': '{"n": 1}\n{"n": 2}\n{"n": 3} {"n": 4}\n' } },
     });
     const { code, output } = await project.wh('run');
     expect(code).toBe(1);
-    for (const name of ['long', 'short', 'unclosed', 'rounded', 'comma', 'trailing']) {
+    for (const name of ['long', 'short', 'unclosed', 'rounded', 'comma', 'repeated', 'member', 'pairs', 'trailing']) {
       expect(output).toMatch(new RegExp(`raw/${name}/a\\.\\w+:3`));
     }
     expect(output).toContain("raw/undecodable/a.csv isn't text in utf-8");

@@ -3,12 +3,15 @@ import { once } from 'node:events';
 import { mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { freePort } from '../mariadb.ts';
 
 const START_SECONDS = 240;
-const JDBC_DRIVER = process.env['MARIADB_JDBC_JAR'] ?? '/usr/share/java/mariadb-java-client.jar';
+const JDBC_DRIVERS = [
+  process.env['MARIADB_JDBC_JAR'] ?? '/usr/share/java/mariadb-java-client.jar',
+  process.env['POSTGRES_JDBC_JAR'] ?? '/usr/share/java/postgresql.jar',
+].join(delimiter);
 
 export interface Spark {
   readonly port: number;
@@ -28,7 +31,7 @@ export async function startSpark(home: string, hiveSettings: readonly string[] =
     ['--master', 'local[2]'],
     ['--class', 'org.apache.spark.sql.hive.thriftserver.HiveThriftServer2'],
     ['--driver-memory', '2g'],
-    ['--driver-class-path', JDBC_DRIVER],
+    ['--driver-class-path', JDBC_DRIVERS],
     // On tiny tables, optimising code costs more than it saves.
     ['--driver-java-options', '-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC'],
     ['--conf', 'spark.ui.enabled=false'],

@@ -13,6 +13,6 @@ export function createLoader(session: Session, connection: DuckDBConnection): Lo
       (await import('./parquet.ts')).groupBySchema(paths, async (sql) => (await session.query(sql)).rows),
     jsonKeys: (lines) => jsonKeys(session, lines),
     jsonFields,
-    extractMysql: async (extract, work) => (await import('./mysql.ts')).extractMysql(connection, extract, work),
+    extractRows: async (extract, work) => (await import('./extract.ts')).extractRows(connection, extract, work),
   };
 }

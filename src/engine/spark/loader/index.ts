@@ -2,7 +2,7 @@ import type { Loader } from '../../loader.ts';
 import { quoteText } from '../dialect.ts';
 import { scanFiles } from './files.ts';
 import { fromJson, isJsonObject, jsonFields, jsonKeys } from './json.ts';
-import { extractMysql } from './mysql.ts';
+import { extractRows } from './extract.ts';
 import type { Reader } from './reader.ts';
 import { sendRows } from './send.ts';
 
@@ -14,7 +14,7 @@ export function createLoader(reader: Reader): Loader {
     groupParquet,
     jsonKeys: (lines) => jsonKeys(reader.statements, lines),
     jsonFields,
-    extractMysql: (extract) => extractMysql(reader, extract),
+    extractRows: (extract) => extractRows(reader, extract),
   };
 }
 

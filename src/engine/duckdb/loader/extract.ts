@@ -1,13 +1,13 @@
 import type { DuckDBConnection } from '@duckdb/node-api';
-import type { MysqlExtract, TextRow, Work } from '../../loader.ts';
+import type { Extract, TextRow, Work } from '../../loader.ts';
 import { SqlError } from '../../sql-error.ts';
 import { quoteName } from '../dialect.ts';
 import { toSqlError } from '../errors.ts';
 import { scanRows } from './rows.ts';
 
-type Columns = MysqlExtract['columns'];
+type Columns = Extract['columns'];
 
-export async function extractMysql(connection: DuckDBConnection, extract: MysqlExtract, work: Work): Promise<string> {
+export async function extractRows(connection: DuckDBConnection, extract: Extract, work: Work): Promise<string> {
   const { columns } = extract;
   const hasMasks = columns.some(({ mask }) => mask !== undefined);
   // Shows a faulty mask before the server is asked for anything.

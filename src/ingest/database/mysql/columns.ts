@@ -1,44 +1,28 @@
+import type { RemoteColumn, RemoteTable, Transfer } from '../connector.ts';
 import type { MysqlClient } from './client.ts';
 
-/** A column on the server. */
-export interface RemoteColumn {
-  readonly name: string;
-  /** As the server spells it, in lower case: `bigint(20) unsigned`. */
-  readonly type: string;
-  readonly comment: string;
-}
-
-/** How a column's values travel without changing. */
-export interface Transfer {
-  /** In MySQL's SQL, the value as text or bytes. */
-  readonly value: string;
-  /** What it is stored as. */
-  readonly type: string;
-  /** `time` has values, such as the zero date, that no warehouse holds. */
-  readonly spelling: 'plain' | 'bytes' | 'time';
-}
-
-export function quoteRemote(name: string): string {
+export function quoteName(name: string): string {
   return `\`${name.replaceAll('`', '``')}\``;
 }
 
-export async function describeTable(
-  client: MysqlClient,
-  table: string,
-): Promise<{ columns: RemoteColumn[]; comment: string }> {
+export async function describeTable(client: MysqlClient, table: string): Promise<RemoteTable> {
   // Until the transaction ends, this also keeps the table from being altered.
-  await client.rows(`select 1 from ${quoteRemote(table)} limit 0`);
-  const columns = await client.rows(`show full columns from ${quoteRemote(table)}`);
+  await client.rows(`select 1 from ${quoteName(table)} limit 0`);
+  const columns = await client.rows(`show full columns from ${quoteName(table)}`);
   const name = `convert(x'${Buffer.from(table).toString('hex')}' using utf8mb4)`;
   const tables = await client.rows(`select table_comment from information_schema.tables
     where table_schema = database() and table_name = ${name} collate utf8mb4_bin and table_type <> 'VIEW'`);
   return {
+    from: quoteName(table),
     // Some servers send these as bytes.
-    columns: columns.map((row) => ({
-      name: String(row[0]),
-      type: String(row[1]).toLowerCase(),
-      comment: String(row[8] ?? ''),
-    })),
+    columns: columns.map((row) => {
+      const column = { name: String(row[0]), type: String(row[1]).toLowerCase(), comment: String(row[8] ?? '') };
+      return {
+        ...column,
+        transfer: transferOf(column, String(row[2] ?? 'binary')),
+        clock: CLOCKS[baseType(column.type)],
+      };
+    }),
     comment: String(tables[0]?.[0] ?? ''),
   };
 }
@@ -55,15 +39,25 @@ const INTEGERS: Readonly<Record<string, readonly [string, string]>> = {
 const MAX_DECIMAL_DIGITS = 38;
 const BYTES = /blob$|binary$/;
 const ENCODED = /^geom|point$|linestring$|polygon$|^vector$/;
-const TEXT = /char$|text$|^enum$|^set$/;
+const TEXT = /^varchar$|text$/;
+/** How the servers list a label of an ENUM or a SET that isn't text. */
+const UNPRINTABLE_LABEL = /[(,]x'|\\x[\da-f]{2}|[?\uFFFD]/;
 
-export function baseType({ type }: RemoteColumn): string {
+const CLOCKS: Readonly<Record<string, RemoteColumn['clock']>> = {
+  date: 'date',
+  datetime: 'local',
+  timestamp: 'moment',
+  char: 'text',
+  varchar: 'text',
+};
+
+function baseType(type: string): string {
   return /^\w*/.exec(type)?.[0] ?? '';
 }
 
-export function transferOf(column: RemoteColumn): Transfer {
-  const name = quoteRemote(column.name);
-  const base = baseType(column);
+function transferOf(column: Pick<RemoteColumn, 'name' | 'type'>, collation: string): Transfer {
+  const name = quoteName(column.name);
+  const base = baseType(column.type);
   const [digits = 0, scale = 0] = column.type.match(/\d+/g)?.map(Number) ?? [];
   const plain = (type: string, value = name): Transfer => ({
     value: `cast(${value} as char)`,
@@ -76,7 +70,8 @@ export function transferOf(column: RemoteColumn): Transfer {
   if (TEXT.test(base)) return { value: name, type: 'varchar', spelling: 'plain' };
   // The server's own hex() gives NULL for a value of more than half its packet limit.
   if (BYTES.test(base)) return { value: name, type: 'blob', spelling: 'bytes' };
-  if (ENCODED.test(base)) return { value: `cast(${name} as binary)`, type: 'blob', spelling: 'bytes' };
+  if (ENCODED.test(base) || (collation === 'binary' && UNPRINTABLE_LABEL.test(column.type)))
+    return { value: `cast(${name} as binary)`, type: 'blob', spelling: 'bytes' };
   switch (base) {
     case 'decimal':
       return plain(digits <= MAX_DECIMAL_DIGITS ? `decimal(${digits},${scale})` : 'varchar');
@@ -88,13 +83,14 @@ export function transferOf(column: RemoteColumn): Transfer {
     case 'bit':
       return plain(digits < 64 ? 'bigint' : 'decimal(20,0)', `cast(${name} as unsigned)`);
     case 'date':
-      return { ...plain('date'), spelling: 'time' };
+      return { ...plain('date'), spelling: 'time or zero' };
     case 'datetime':
-      return { ...plain('timestamp'), spelling: 'time' };
+      return { ...plain('timestamp'), spelling: 'time or zero' };
     case 'timestamp':
-      return { ...plain('timestamptz', `concat(${name}, '+00:00')`), spelling: 'time' };
+      return { ...plain('timestamptz', `concat(${name}, '+00:00')`), spelling: 'time or zero' };
     default:
       // JSON, UUID and the like, and TIME, which is a span of up to 838 hours.
+      // CHAR, ENUM and SET need the cast too, or Spark would pad them with spaces, and binary ones would come as bytes.
       return plain('varchar');
   }
 }

@@ -2,60 +2,57 @@ import { addDays, dayInZone, type Day } from '../../calendar/day.ts';
 import type { SourceNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Reading } from '../reading.ts';
-import type { MysqlClient } from './client.ts';
-import { baseType, quoteRemote, type RemoteColumn } from './columns.ts';
+import type { Connector, Remote, RemoteColumn } from './connector.ts';
 import { locateQuietly } from './server.ts';
 
 const MINUTE_MS = 60_000;
 const DAY_MINUTES = 1440;
 
-/** In MySQL's SQL, the condition on the day's rows, given the columns that say when a row was created or updated. */
-export function dayFilter(reading: Reading<SourceNode>, times: readonly RemoteColumn[]): string {
+/** In the server's SQL, the condition on the day's rows, given the columns that say when a row was created or updated. */
+export function dayFilter(
+  reading: Reading<SourceNode>,
+  { quoteName }: Connector,
+  times: readonly RemoteColumn[],
+): string {
   const { day, isFirstDay } = reading;
   const ranges = times.map((column) => {
-    const name = quoteRemote(column.name);
+    const name = quoteName(column.name);
     const beforeEnd = `${name} < '${startOf(addDays(day, 1), column, reading)}'`;
     return isFirstDay ? beforeEnd : `(${name} >= '${startOf(day, column, reading)}' and ${beforeEnd})`;
   });
   // No later day would take a row that has no time.
-  if (isFirstDay) ranges.push(`(${times.map(({ name }) => `${quoteRemote(name)} is null`).join(' and ')})`);
+  if (isFirstDay) ranges.push(`(${times.map(({ name }) => `${quoteName(name)} is null`).join(' and ')})`);
   return ranges.join(' or ');
 }
 
 /** The first moment of the day, as the column spells it in a session whose zone is UTC. */
 function startOf(day: Day, column: RemoteColumn, { node, project }: Reading<SourceNode>): string {
   const { datetime_zone: zone } = node.table.settings;
-  const type = isText(column) ? 'datetime' : baseType(column);
-  if (type === 'date' || (type === 'datetime' && zone === undefined)) return day;
-  if (type === 'timestamp') return clockIn('UTC', firstMoment(day, project.timezone));
-  if (type === 'datetime' && zone !== undefined) return clockIn(zone, firstMoment(day, project.timezone));
-  throw notATime(node, column, `is ${column.type}`);
-}
-
-function isText(column: RemoteColumn): boolean {
-  return baseType(column).endsWith('char');
+  if (column.clock === undefined) throw notATime(node, column, `is ${column.type}`);
+  if (column.clock === 'moment') return clockIn('UTC', firstMoment(day, project.timezone));
+  return column.clock === 'date' || zone === undefined ? day : clockIn(zone, firstMoment(day, project.timezone));
 }
 
 /** Times that are kept as text compare in the order of time only if they start with the year. */
 export async function checkTextTimes(
   node: SourceNode,
-  client: MysqlClient,
-  table: string,
+  { connector, remote }: { readonly connector: Connector; readonly remote: Remote },
+  from: string,
   times: readonly RemoteColumn[],
 ): Promise<void> {
-  for (const column of times.filter(isText)) {
-    const isOther = `${quoteRemote(column.name)} not regexp '^([0-9]{4}-[0-9]{2}-[0-9]{2}( .*)?)?$'`;
-    const found = await client.rows(`select 1 from ${quoteRemote(table)} where ${isOther} limit 1`);
-    if (found.length > 0) throw notATime(node, column, "has text that isn't written as yyyy-MM-dd HH:mm:ss");
+  for (const column of times.filter(({ clock }) => clock === 'text')) {
+    const isOther = connector.doesNotMatch(connector.quoteName(column.name), '^([0-9]{4}-[0-9]{2}-[0-9]{2}( .*)?)? *$');
+    for await (const found of remote.batches(`select 'found' from ${from} where ${isOther} limit 1`))
+      if (found.length > 0) throw notATime(node, column, "has text that isn't written as yyyy-MM-dd HH:mm:ss");
   }
 }
 
 function notATime(node: SourceNode, { name }: RemoteColumn, fault: string): WhError {
   const isCreation = name.toLowerCase() === node.table.settings.created_at?.toLowerCase();
   return new WhError({
-    code: 'mysql-not-a-time',
+    code: 'not-a-time',
     message: `The column "${name}" ${fault}, so it can't say which day a row belongs to.`,
-    hint: 'Use a DATE, DATETIME or TIMESTAMP column, or load from a view on the server that converts this one.',
+    hint: 'Use a column of dates or timestamps, or load from a view on the server that converts this one.',
     location: locateQuietly(node, isCreation ? 'created_at' : 'updated_at'),
   });
 }

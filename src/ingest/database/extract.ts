@@ -1,60 +1,71 @@
 import type { SourceNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
-import type { MysqlExtract, MysqlServer, TextRow, Work } from '../../engine/loader.ts';
+import type { Extract, Work } from '../../engine/loader.ts';
 import { findColumn } from '../../engine/relation.ts';
 import { TIME_SETTINGS } from '../../project/source-settings.ts';
-import { declaredColumns } from '../columns/names.ts';
+import { checkNames, declaredColumns } from '../columns/names.ts';
+import { membersOf } from '../columns/nested-type.ts';
 import type { Reading } from '../reading.ts';
-import { MysqlClient, MysqlFailure, type RemoteRow } from './client.ts';
-import { describeTable, quoteRemote, transferOf, type RemoteColumn, type Transfer } from './columns.ts';
+import { addressOf, RemoteFailure, type Connector, type Remote, type RemoteColumn, type Server } from './connector.ts';
 import { checkTextTimes, dayFilter } from './day-filter.ts';
 import { explainFailure } from './failure.ts';
 import { locateQuietly, serverOf } from './server.ts';
 
-const DEFAULT_TIMEOUT_SECONDS = 300;
-
-/** The server would otherwise give up on a reader that is busy for a minute, or cut the rows short at its own limit. */
-const SETUP =
-  "set names utf8mb4, time_zone = '+00:00', net_write_timeout = 3600, sql_select_limit = 18446744073709551615";
-
 export interface Extracted {
   /** A select of the columns as text. */
   readonly sql: string;
-  readonly columns: readonly (RemoteColumn & { readonly transfer: Transfer })[];
+  readonly columns: readonly RemoteColumn[];
   readonly comment: string;
+}
+
+interface Connection {
+  readonly connector: Connector;
+  /** With the encryption that it turned out to have. */
+  readonly server: Server;
+  readonly remote: Remote;
 }
 
 /** Copies the day's rows out of the server, as they all were at one moment. */
 export async function extractTable(reading: Reading<SourceNode>, work: Work): Promise<Extracted> {
-  const server = serverOf(reading);
-  const client = new MysqlClient(server, reading.node.table.settings.timeout ?? DEFAULT_TIMEOUT_SECONDS, work.signal);
+  const { connector, server } = await serverOf(reading);
+  let connection: Connection | undefined;
   try {
-    await client.connect();
-    await client.rows(SETUP);
-    await client.rows('set session transaction isolation level repeatable read');
-    await client.rows('start transaction with consistent snapshot, read only');
-    return await extractWith(client, server, reading, work);
+    connection = await connect(connector, server, work.signal);
+    return await extractWith(connection, reading, work);
   } catch (error) {
-    throw error instanceof MysqlFailure ? explainFailure(reading.node, server, error) : error;
+    throw error instanceof RemoteFailure ? explainFailure(reading.node, connector, server, error) : error;
   } finally {
-    client.close();
+    connection?.remote.close();
   }
 }
 
-async function extractWith(
-  client: MysqlClient,
-  server: MysqlServer,
-  reading: Reading<SourceNode>,
-  work: Work,
-): Promise<Extracted> {
+async function connect(connector: Connector, server: Server, signal: AbortSignal): Promise<Connection> {
+  try {
+    return { connector, server, remote: await connector.open(server, signal) };
+  } catch (error) {
+    if (!(error instanceof RemoteFailure && error.cause === 'no-tls' && server.tls?.isOptional)) throw error;
+    return connect(connector, { ...server, tls: undefined }, signal);
+  }
+}
+
+async function extractWith(connection: Connection, reading: Reading<SourceNode>, work: Work): Promise<Extracted> {
+  const { connector, remote } = connection;
   const { node, compiler, session, day } = reading;
   const { remote_table: table = node.name, only_columns, masks = {}, where, ...settings } = node.table.settings;
-  const { columns: all, comment } = await describeTable(client, table);
+  const declared = declaredColumns(reading);
+  const isScalar = (name: string): boolean =>
+    declared.some((column) => findColumn([column], name)?.type !== undefined && !membersOf(column.type ?? ''));
+  const { from, columns: all, comment } = await remote.describe(table, isScalar);
   const find = (setting: string, name: string, among = all): RemoteColumn => requireColumn(node, setting, name, among);
 
   const wanted = only_columns ? [...new Set(only_columns.map((name) => find('only_columns', name)))] : all;
-  for (const { name } of declaredColumns(reading)) find('columns', name, wanted);
+  for (const { name } of declared) find('columns', name, wanted);
+  checkNames(
+    reading,
+    wanted.map(({ name }) => name.toLowerCase()),
+    locateQuietly(node, 'name'),
+  );
   const maskOf = new Map<RemoteColumn, string>();
   for (const [name, mask] of Object.entries(masks)) {
     const column = find('masks', name, wanted);
@@ -64,42 +75,40 @@ async function extractWith(
   const times = TIME_SETTINGS[settings.load ?? 'full'].flatMap((setting) =>
     settings[setting] === undefined ? [] : [find(setting, settings[setting])],
   );
-  await checkTextTimes(node, client, table, times);
+  await checkTextTimes(node, connection, from, times);
   const conditions = [
-    ...(times.length > 0 ? [dayFilter(reading, times)] : []),
+    ...(times.length > 0 ? [dayFilter(reading, connector, times)] : []),
     ...(where === undefined ? [] : [compiler.renderSetting(node, where, day)]),
   ];
-  const items = wanted.map((column) => `${transferOf(column).value} as ${quoteRemote(column.name)}`);
+  const items = wanted.map(({ transfer }, index) => `${transfer.value} as c${index}`);
   const filter = conditions.map((condition) => `(${condition}\n)`).join(' and ');
-  const select = `select ${items.join(', ')} from ${quoteRemote(table)}${filter && ` where ${filter}`}`;
+  const select = `select ${items.join(', ')} from ${from}${filter && ` where ${filter}`}`;
 
   const masked = wanted.map((column) => ({
     name: column.name,
-    isBytes: transferOf(column).spelling === 'bytes',
+    isBytes: column.transfer.spelling === 'bytes',
     mask: maskOf.get(column),
   }));
-  const sql = await session.loader.extractMysql(
-    { server, setup: SETUP, select, columns: masked, batches: () => asText(client.batches(select), masked) },
+  const sql = await session.loader.extractRows(
+    { server: accessTo(connection), select, columns: masked, batches: () => remote.batches(select) },
     work,
   );
-  const columns = wanted.map((column) => {
-    const transfer = transferOf(column);
-    return {
-      ...column,
-      transfer: maskOf.has(column) ? { ...transfer, type: 'varchar', spelling: 'plain' as const } : transfer,
-    };
-  });
+  const columns = wanted.map((column): RemoteColumn =>
+    maskOf.has(column) ? { ...column, transfer: { ...column.transfer, type: 'varchar', spelling: 'plain' } } : column,
+  );
   return { sql, columns, comment };
 }
 
-async function* asText(
-  batches: AsyncIterable<RemoteRow[]>,
-  columns: MysqlExtract['columns'],
-): AsyncGenerator<TextRow[]> {
-  const hasBytes = columns.some(({ isBytes }) => isBytes);
-  const text = (value: RemoteRow[number]): string | null =>
-    Buffer.isBuffer(value) ? value.toString('hex').toUpperCase() : value;
-  for await (const rows of batches) yield hasBytes ? rows.map((row) => row.map(text)) : (rows as TextRow[]);
+function accessTo({ connector, server }: Connection): Extract['server'] {
+  const { user, password, tls } = server;
+  const hasClientCertificate = (tls?.cert ?? tls?.key) !== undefined;
+  return {
+    label: `${connector.name} at ${addressOf(server)}`,
+    user,
+    password,
+    hasClientCertificate,
+    jdbc: connector.jdbc(server),
+  };
 }
 
 function requireColumn(

@@ -1,26 +1,22 @@
-import { readFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { createConnection, type Connection, type SslOptions } from 'mysql2';
-import type { MysqlServer } from '../../engine/loader.ts';
-import { unreadableFile } from '../find-files.ts';
+import { CONNECT_SECONDS, RemoteFailure, type Causes, type Server, type Tls } from '../connector.ts';
 
-const CONNECT_SECONDS = 10;
+const CAUSES: Causes = [
+  ['access-denied', /^\w*ACCESS_DENIED/],
+  ['missing-database', /^ER_BAD_DB/],
+  ['missing-table', /^ER_NO_SUCH_TABLE/],
+  ['bad-filter', /^ER_(?:PARSE_ERROR|BAD_FIELD|SP_DOES_NOT_EXIST)/],
+  ['no-tls', /^HANDSHAKE_NO_SSL_SUPPORT/],
+  ['tls', /^ER_SECURE_TRANSPORT/],
+  ['connection-lost', /^\w*(?:CONNECTION_LOST|KILLED|INTERRUPTED|SHUTDOWN)/],
+];
+
 /** Small enough for its rows to be collected while they are young, which halves the time. */
 const BATCH_CHARACTERS = 200_000;
 
-export type RemoteRow = readonly (string | Buffer | null)[];
+export type MysqlRow = readonly (string | Buffer | null)[];
 
-/** What the server or the network did, as opposed to a fault of wh's. */
-export class MysqlFailure extends Error {
-  readonly code: string;
-
-  constructor(error: { readonly code?: string | undefined; readonly message: string }) {
-    super(error.message || error.code);
-    this.code = error.code ?? '';
-  }
-}
-
-/** One connection, none of whose waits can last for ever. */
 export class MysqlClient {
   readonly #socket: Socket;
   readonly #connection: Connection;
@@ -33,8 +29,7 @@ export class MysqlClient {
   #isAlive = false;
   #isBusy = true;
 
-  /** `timeout` is the seconds of silence after which a wait fails. */
-  constructor({ tls, ...address }: MysqlServer, timeout: number, signal: AbortSignal) {
+  constructor({ tls, timeout, ...address }: Server, signal: AbortSignal) {
     this.#timeout = timeout;
     this.#signal = signal;
     const encryption = tls && { ssl: tlsOptions(tls) };
@@ -51,11 +46,13 @@ export class MysqlClient {
       bigNumberStrings: true,
       dateStrings: true,
       jsonStrings: true,
+      // Without TLS, MySQL 8 takes a password that it hasn't cached only if that is encrypted with the server's key.
+      allowPublicKeyRetrieval: true,
       connectTimeout: 0,
       flags: ['-LOCAL_FILES'],
     });
     // A dropped connection is reported here alone, and not to a query whose rows are being streamed.
-    this.#connection.on('error', (error) => this.#fail(new MysqlFailure(error)));
+    this.#connection.on('error', (error) => this.#fail(RemoteFailure.of(error, CAUSES)));
     this.#connection.on('connect', () => this.#finish());
     signal.addEventListener('abort', this.#abort);
   }
@@ -64,26 +61,26 @@ export class MysqlClient {
     while (this.#isBusy) await this.#wait(Math.min(this.#timeout, CONNECT_SECONDS));
   }
 
-  async rows(sql: string): Promise<RemoteRow[]> {
-    const rows: RemoteRow[] = [];
+  async rows(sql: string): Promise<MysqlRow[]> {
+    const rows: MysqlRow[] = [];
     for await (const batch of this.batches(sql)) for (const row of batch) rows.push(row);
     return rows;
   }
 
   /** The server is held back while a full batch waits to be taken. */
-  async *batches(sql: string): AsyncGenerator<RemoteRow[]> {
-    let batch: RemoteRow[] = [];
+  async *batches(sql: string): AsyncGenerator<MysqlRow[]> {
+    let batch: MysqlRow[] = [];
     let size = 0;
     this.#throwIfFailed();
     this.#isBusy = true;
     const query = this.#connection.query(sql);
-    query.on('error', (error) => this.#fail(new MysqlFailure(error)));
+    query.on('error', (error) => this.#fail(RemoteFailure.of(error, CAUSES)));
     query.on('end', () => this.#finish());
     query.on('result', (row: unknown) => {
       if (!Array.isArray(row)) return;
       this.#isAlive = true;
       batch.push(row);
-      for (const value of row as RemoteRow) size += (value?.length ?? 0) + 4;
+      for (const value of row as MysqlRow) size += (value?.length ?? 0) + 4;
       if (size < BATCH_CHARACTERS) return;
       this.#connection.pause();
       this.#wake();
@@ -120,8 +117,7 @@ export class MysqlClient {
       timer = setTimeout(() => resolve(false), seconds * 1000);
     });
     clearTimeout(timer);
-    if (!isWoken && !this.#isAlive)
-      this.#fail(new MysqlFailure({ code: 'SILENT', message: `nothing came for ${seconds} s` }));
+    if (!isWoken && !this.#isAlive) this.#fail(RemoteFailure.silence(seconds));
     this.#throwIfFailed();
   }
 
@@ -141,15 +137,6 @@ export class MysqlClient {
   }
 }
 
-function tlsOptions({ verify, ca, cert, key }: NonNullable<MysqlServer['tls']>): SslOptions {
-  const files = Object.entries({ ca, cert, key }).flatMap(([name, path]) => (path ? [[name, readPem(path)]] : []));
-  return { ...Object.fromEntries(files), rejectUnauthorized: verify, verifyIdentity: verify };
-}
-
-function readPem(path: string): Buffer {
-  try {
-    return readFileSync(path);
-  } catch (error) {
-    throw unreadableFile(path, error);
-  }
+function tlsOptions({ checks, ca, cert, key }: Tls): SslOptions {
+  return { ca, cert, key, rejectUnauthorized: checks !== 'nothing', verifyIdentity: checks === 'host' };
 }
