@@ -1,28 +1,18 @@
-import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { parseDocument } from 'yaml';
 import { repository, TestProject } from '../support/project.ts';
+import { inOrder, observe, type Observed, type Wanted } from './observe.ts';
+import { readableJson, runDbt } from './real-dbt.ts';
 
 // test/fixtures/dbt/README.md describes the format.
 const FOLDER = join(repository, 'test/fixtures/dbt');
 
-interface Table {
-  columns: string[];
-  rows: unknown[][];
-}
-
-interface Observed {
-  lines?: string[];
-  results?: Record<string, string>;
-  tables?: Record<string, Table>;
-}
-
-interface Step {
+interface Step extends Wanted {
   name: string;
   copy?: string;
   remove?: string[];
-  args: string[];
   env?: Record<string, string>;
   exit: number;
   expect: Observed;
@@ -33,75 +23,83 @@ interface Scenario {
   steps: Step[];
 }
 
+/** What wh has at a step in place of what dbt had. All that isn't stated is as in dbt. */
+export type Difference = Pick<Observed, 'results' | 'freshness' | 'tables'> & { exit?: number };
+
 export const scenarioNames = readdirSync(FOLDER).filter((name) => existsSync(join(FOLDER, name, 'scenario.json')));
 
+export function readScenario(name: string): Scenario {
+  return JSON.parse(readFileSync(join(FOLDER, name, 'scenario.json'), 'utf8'));
+}
+
+function prepare(project: TestProject, name: string, step: Step) {
+  if (step.copy) cpSync(join(FOLDER, name, step.copy), project.root, { recursive: true });
+  for (const path of [...(step.remove ?? []), 'target/run_results.json', 'target/sources.json'])
+    project.write({ [path]: null });
+  project.env = { DBT_PROFILES_DIR: project.root, ...step.env };
+}
+
+/** Takes the steps with a real dbt, and writes what it had into the scenario. */
+export async function record(name: string) {
+  const scenario = readScenario(name);
+  const project = TestProject.copyOf(join(FOLDER, name, 'project'));
+  for (const step of scenario.steps) {
+    prepare(project, name, step);
+    const ended = runDbt(project, step.args);
+    expect(ended.code, `${step.name}\n${ended.output}`).toBe(step.exit);
+    step.expect = await observe(project, step, ended, scenario.queries ?? {});
+    expect(step.expect.mentions, `${step.name}\n${ended.output}`).toEqual(step.mentions);
+  }
+  writeFileSync(join(FOLDER, name, 'scenario.json'), `${readableJson(scenario)}\n`);
+}
+
+interface Replay {
+  /** Those to set to false. */
+  flags: string[];
+  /** By the name of the step. */
+  differences?: Record<string, Difference>;
+  /** The name of a step at which wh must part from dbt. The replay ends there. */
+  partsAt?: string;
+}
+
 /** Takes the steps that dbt took, and expects after each what dbt had. */
-export async function replay(name: string) {
-  const folder = join(FOLDER, name);
-  const { steps, queries = {} }: Scenario = JSON.parse(readFileSync(join(folder, 'scenario.json'), 'utf8'));
-  const project = TestProject.copyOf(join(folder, 'project'));
+export async function replay(name: string, { flags, differences = {}, partsAt }: Replay) {
+  const { steps, queries = {} } = readScenario(name);
+  const project = TestProject.copyOf(join(FOLDER, name, 'project'));
   for (const step of steps) {
-    if (step.copy) cpSync(join(folder, step.copy), project.root, { recursive: true });
-    for (const path of [...(step.remove ?? []), 'target/run_results.json']) project.write({ [path]: null });
-    switchOffSafeguards(project);
-    project.env = { DBT_PROFILES_DIR: project.root, ...step.env };
+    prepare(project, name, step);
+    switchOff(project, flags);
     const [command = '', ...rest] = step.args;
-    const { code, stdout, output } = await project.wh(command, ...rest);
-    expect(code, `${step.name}\n${output}`).toBe(step.exit);
-
-    const { lines, results, tables } = step.expect;
-    const observed: Observed = {
-      lines: lines && stdout.split('\n').filter((line) => line.trim() !== ''),
-      results: results && readResults(project),
-      tables: tables && (await readTables(project, Object.keys(tables), queries)),
-    };
-    expect(inOrder(observed), `${step.name}\n${output}`).toEqual(inOrder(step.expect));
+    const ended = await project.wh(command, ...rest);
+    const message = `${step.name}\n${ended.output}`;
+    const expected = withDifference(step, differences[step.name]);
+    if (step.name === partsAt && ended.code !== expected.exit) return;
+    expect(ended.code, message).toBe(expected.exit);
+    const observed = { ...(await observe(project, step, ended, queries)), exit: ended.code };
+    if (step.name === partsAt) return expect(observed, message).not.toEqual(expected);
+    expect(observed, message).toEqual(expected);
   }
+  expect(partsAt).toBeUndefined();
 }
 
-const SAFEGUARDS = [
-  'test_before_publish',
-  'match_null_keys',
-  'refuse_duplicate_keys',
-  'evolve_columns',
-  'exact_seed_types',
-  'strict_selectors',
-  'guard_personal_data',
-];
+function withDifference(step: Step, difference: Difference | undefined) {
+  const recorded = { ...inOrder(step.expect), exit: step.exit };
+  if (!difference) return recorded;
+  const merged = <T>(dbts?: Record<string, T>, own?: Record<string, T>) => dbts && { ...dbts, ...own };
+  const own = {
+    ...recorded,
+    exit: difference.exit ?? step.exit,
+    results: merged(recorded.results, difference.results),
+    freshness: merged(recorded.freshness, difference.freshness),
+    tables: merged(recorded.tables, difference.tables),
+  };
+  expect(own, `${step.name} is listed as a difference`).not.toEqual(recorded);
+  return own;
+}
 
-function switchOffSafeguards(project: TestProject) {
+function switchOff(project: TestProject, flags: string[]) {
+  if (flags.length === 0) return;
   const settings = parseDocument(project.read('dbt_project.yml'));
-  for (const flag of SAFEGUARDS) settings.setIn(['flags', flag], false);
+  for (const flag of flags) settings.setIn(['flags', flag], false);
   project.write({ 'dbt_project.yml': String(settings) });
-}
-
-function readResults(project: TestProject) {
-  const statuses: Record<string, string> = {};
-  for (const { unique_id: id, status, failures } of JSON.parse(project.read('target/run_results.json')).results) {
-    if (id.startsWith('operation.')) continue;
-    const counted = id.startsWith('test.') && ['pass', 'warn', 'fail'].includes(status);
-    statuses[id.replace(/(?<=^test\..*)\.[0-9a-f]{10}$/, '')] = counted ? `${status} ${failures}` : status;
-  }
-  return statuses;
-}
-
-/** In one query, with every value as DuckDB's own text. */
-async function readTables(project: TestProject, names: string[], queries: Record<string, string>) {
-  const selects = names.map((name) => {
-    const sql = queries[name] ?? `select * from ${name}`;
-    return `(select list(column_name || ' ' || column_type) from (describe ${sql})),
-      (select list([*columns(*)]) from (select columns(*)::varchar from (${sql})))`;
-  });
-  const [found = []] = await project.values(
-    `select ${selects.map((pair, index) => `row(${pair})::struct(columns varchar[], rows varchar[][]) as t${index}`).join(', ')}`,
-  );
-  return Object.fromEntries(names.map((name, index) => [name, found[index] as Table]));
-}
-
-function inOrder({ lines, results, tables = {} }: Observed) {
-  const sorted = Object.entries(tables).map(([name, { columns, rows }]) => [
-    name,
-    { columns, rows: (rows ?? []).map((row) => JSON.stringify(row)).sort() },
-  ]);
-  return { lines: lines?.toSorted(), results, tables: Object.fromEntries(sorted) };
 }
