@@ -137,3 +137,41 @@
 {% macro drop_schema_named(schema_name) -%}
   {%- do adapter.drop_schema(api.Relation.create(schema=schema_name)) -%}
 {%- endmacro %}
+
+{% macro drop_table(relation) -%}
+  {{ get_drop_sql(relation.incorporate(type='table')) }}
+{%- endmacro %}
+
+{% macro drop_view(relation) -%}
+  {{ get_drop_sql(relation.incorporate(type='view')) }}
+{%- endmacro %}
+
+{% macro get_create_sql(relation, sql) -%}
+  {{ get_create_view_as_sql(relation, sql) if relation.is_view else get_create_table_as_sql(false, relation, sql) }}
+{%- endmacro %}
+
+{% macro get_replace_sql(existing_relation, target_relation, sql) -%}
+  {%- set draft = make_intermediate_relation(target_relation) -%}
+  {{ get_drop_sql(draft) }};
+  {{ get_create_sql(draft, sql) }}
+  {{ get_drop_sql(existing_relation) }};
+  {{ get_rename_sql(draft, target_relation.identifier) }}
+{%- endmacro %}
+
+{% macro get_rename_sql(relation, new_name) -%}
+  alter {{ relation.type or 'table' }} {{ relation.render() }} rename to {{ adapter.quote(new_name) }}
+{%- endmacro %}
+
+{% macro alter_relation_comment(relation, relation_comment) -%}
+  comment on {{ relation.type or 'table' }} {{ relation.render() }} is {{ adapter.quote_text(relation_comment) }};
+{%- endmacro %}
+
+{% macro alter_column_comment(relation, column_dict) -%}
+  {%- for column in adapter.get_columns_in_relation(relation) if column.name in column_dict %}
+    comment on column {{ relation.render() }}.{{ column.quoted }} is {{ adapter.quote_text(column_dict[column.name].description) }};
+  {%- endfor -%}
+{%- endmacro %}
+
+{% macro location_exists(location) -%}
+  {{ return(adapter.location_exists(location)) }}
+{%- endmacro %}

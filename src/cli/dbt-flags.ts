@@ -7,8 +7,16 @@ const RENAMED: Readonly<Record<string, string>> = {
   excludeResourceType: 'exclude_resource_types',
 };
 
-/** Templates get these once they have been read, and not as they were typed. */
-const READ_ELSEWHERE = new Set(['vars', 'projectDir', 'profilesDir', 'warnErrorOptions', 'args']);
+/** Templates get these as they take effect, and not as they were typed. */
+const READ_ELSEWHERE = new Set([
+  'versionCheck',
+  'sendAnonymousUsageStats',
+  'vars',
+  'projectDir',
+  'profilesDir',
+  'warnErrorOptions',
+  'args',
+]);
 
 /** The options of a call under dbt's names, for `flags` and `invocation_args_dict`. */
 export function dbtFlags({ name, options, argv }: { name: string; options: object; argv: readonly string[] }): object {

@@ -4,6 +4,7 @@ import type { Dialect } from '../engine/engine.ts';
 import { seedChecksum } from '../project/checksum.ts';
 import { isData, omit } from '../project/data.ts';
 import type { Project } from '../project/project.ts';
+import { TEST_SETTINGS } from '../project/properties/tests.ts';
 import { calledSettings, writtenSettings } from '../project/resolve-config.ts';
 import { fromJs, repr, type Dict } from '../template/index.ts';
 import { configData, DEFAULT_SETTINGS, nones, STORED_DEFAULTS } from './config-data.ts';
@@ -31,6 +32,7 @@ function codedNodeData(node: Subject<ModelNode | SeedNode | TestNode>, project: 
   const subject = node.kind === 'test' && generic ? node.subject : undefined;
   const code = kind === 'snapshot' ? node.code : node.code.trim();
   const macros = calledMacros(node);
+  const isInYaml = kind === 'snapshot' && !file.path.endsWith('.sql');
   const folder = kind === 'analysis' ? 'analysis/' : '';
   // One literal, because an object that grows this large in steps is several times as slow to make and to print.
   return {
@@ -39,7 +41,7 @@ function codedNodeData(node: Subject<ModelNode | SeedNode | TestNode>, project: 
     name: node.name,
     resource_type: kind,
     package_name: node.packageName,
-    path: generic ? `${relation.name}.sql` : folder + searchedPath(file),
+    path: generic ? `${relation.name}.sql` : folder + searchedPath(file) + (isInYaml ? `/${node.name}.sql` : ''),
     original_file_path: file.packagePath,
     unique_id: node.id,
     fqn: node.fqn,
@@ -54,7 +56,7 @@ function codedNodeData(node: Subject<ModelNode | SeedNode | TestNode>, project: 
     meta: config.meta,
     group: config.group ?? null,
     docs: settings['docs'] ?? STORED_DEFAULTS.docs,
-    patch_path: node.describedAt ?? null,
+    patch_path: node.describedAt ?? (isInYaml ? `${node.packageName}://${file.packagePath}` : null),
     unrendered_config: inDbtSpelling(writtenSettings(config), generic),
     relation_name: isStored(node) ? dialect.relationName(relation) : null,
     raw_code: generic ? genericTestCode(node, generic) : code,
@@ -70,7 +72,7 @@ function codedNodeData(node: Subject<ModelNode | SeedNode | TestNode>, project: 
     constraints: model?.constraints.map(modelConstraintData),
     version: model && versionData(model.version),
     latest_version: model && versionData(model.latestVersion),
-    deprecation_date: model && (model.deprecationDate ?? null),
+    deprecation_date: model && (model.deprecationDate === undefined ? null : isoMoment(model.deprecationDate)),
     primary_key: model && primaryKeyOf(model),
     time_spine: model && (isData(model.timeSpine) ? { custom_granularities: [], ...model.timeSpine } : null),
 
@@ -104,9 +106,17 @@ function inDbtSpelling(written: Readonly<Data>, generic?: TestNode['generic']): 
 function genericTestCode({ config }: Description, generic: NonNullable<TestNode['generic']>): string {
   const spelt = (value: unknown): string =>
     typeof value === 'string' ? `"${value.replaceAll('"', '\\"')}"` : repr(fromJs(value));
-  const settings = Object.entries(calledSettings(config)).map(([name, value]) => `${name}=${spelt(value)}`);
+  const called = calledSettings(config);
+  const names = new Set([...TEST_SETTINGS.filter((name) => name in called), ...Object.keys(called)]);
+  const settings = [...names].map((name) => `${name}=${spelt(called[name])}`);
   const macro = `${generic.namespace === undefined ? '' : `${generic.namespace}.`}test_${generic.name}`;
   return `{{ ${macro}(**_dbt_generic_test_kwargs) }}${settings.length > 0 ? `{{ config(${settings.join(',')}) }}` : ''}`;
+}
+
+/** With a time and an offset, both of which the user may leave out. */
+function isoMoment(written: string): string {
+  const [, day, time = '00:00:00', offset = 'Z'] = /^(\S{10})(?:[ T]([\d:.]+))?\s*(Z|[-+][\d:]+)?$/.exec(written) ?? [];
+  return day === undefined ? written : `${day}T${time}${offset.replace('Z', '+00:00')}`;
 }
 
 function isStored(node: Description): boolean {

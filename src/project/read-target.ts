@@ -1,8 +1,8 @@
 import { parse } from 'node:path';
 import { WhError } from '../diagnostics/diagnostic.ts';
-import { registerSecret } from '../diagnostics/secrets.ts';
+import { redact, registerSecret } from '../diagnostics/secrets.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
-import { isData, omit, stated } from './data.ts';
+import { isData, omit, stated, type Data } from './data.ts';
 import { resolvePath, withHomeFolder } from './files.ts';
 import { locatePlace } from './place.ts';
 import type { WrittenTarget } from './profiles.ts';
@@ -34,7 +34,11 @@ export function readTarget(
   const { name, type, schema, database = null } = target;
   const own =
     target.type === 'duckdb'
-      ? { path: options.database ?? written.data['path'] ?? target.path, external_root: target.external_root }
+      ? {
+          path: options.database ?? written.data['path'] ?? target.path,
+          external_root: target.external_root,
+          ...duckDbContext(written),
+        }
       : { host: target.host, port: target.port, user: target.user ?? null, file_format: target.file_format };
   const targetContext = {
     name,
@@ -47,6 +51,14 @@ export function readTarget(
     ...own,
   };
   return { target, targetContext, threads };
+}
+
+/** The rest of what dbt-duckdb shows templates, with the secrets hidden. */
+function duckDbContext({ data }: WrittenTarget): Data {
+  const hidden = (_: string, value: unknown): unknown =>
+    typeof value === 'string' ? redact(value) : typeof value === 'bigint' ? String(value) : value;
+  const shown = ['config_options', 'extensions', 'settings', 'attach'].map((key) => [key, data[key] ?? null]);
+  return { ...(JSON.parse(JSON.stringify(Object.fromEntries(shown), hidden)) as Data), disable_transactions: false };
 }
 
 function checkTarget(

@@ -1,3 +1,4 @@
+import { WhError } from '../diagnostics/diagnostic.ts';
 import { Frame, type Entry } from './evaluate/frame.ts';
 import { invoke } from './evaluate/invocation.ts';
 import { enter, Macro } from './evaluate/macro.ts';
@@ -5,6 +6,7 @@ import { Output } from './evaluate/output.ts';
 import { Run, type RenderOptions } from './evaluate/run.ts';
 import { Scope } from './evaluate/scope.ts';
 import { compileBody, compiledMacro } from './evaluate/statements.ts';
+import { PendingBool } from './library/native.ts';
 import { after, type MaybeAsync } from './maybe-async.ts';
 import { locateSite, type Site } from './site.ts';
 import { parseTemplate, type MacroBlock, type Template } from './template.ts';
@@ -43,7 +45,17 @@ export function renderNative(template: Template, globals: Globals, options: Rend
   const output = new Output([]);
   void render(template, globals, start('native', options), output);
   const value = output.native();
+  if (value instanceof PendingBool) return settled(value, template);
   return value instanceof Undefined ? '' : value;
+}
+
+function settled(value: PendingBool, { source }: Template): Value {
+  try {
+    return value.toData();
+  } catch (error) {
+    if (!(error instanceof WhError)) throw error;
+    throw new WhError(error.diagnostics.map((found) => ({ ...found, location: locateSite({ source, offset: 0 }) })));
+  }
 }
 
 /** Renders Jinja text with plain JavaScript data. Whole numbers in it are ints. */

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { repository, TestProject } from '../support/project.ts';
 import { dbtProject } from './project.ts';
 
 const SHOP = {
@@ -34,6 +35,57 @@ test('a build leaves results, a manifest and compiled SQL that agree', async () 
   expect(orders.compiled_code).toContain('from "warehouse"."main"."raw"');
   expect(project.read(orders.compiled_path)).toBe(orders.compiled_code);
   expect(orders.compiled_path).toBe('target/compiled/shop/models/marts/orders.sql');
+});
+
+test('compiled_path follows --target-path', async () => {
+  const project = dbtProject({ 'models/a.sql': 'select 1 as id' });
+  await project.ok('compile --target-path out/ci');
+  const { compiled_path: path } = JSON.parse(project.read('out/ci/manifest.json')).nodes['model.shop.a'];
+  expect([path, project.read(path)]).toEqual(['out/ci/compiled/shop/models/a.sql', 'select 1 as id']);
+});
+
+test("no entry of the manifest has a key that dbt's strict readers would refuse", async () => {
+  const project = TestProject.copyOf(join(repository, 'test/fixtures/dbt-context/project'));
+  await project.ok('parse');
+  const manifest = JSON.parse(project.read('target/manifest.json'));
+  // dbt's `graph` has the same entries as its manifest.
+  const recorded = JSON.parse(readFileSync(join(repository, 'test/fixtures/dbt-context/recorded.json'), 'utf8'));
+  const sections = ['nodes', 'sources', 'exposures', 'groups', 'metrics', 'semantic_models', 'saved_queries'];
+  const entries = sections.flatMap((section) => Object.entries<object>(manifest[section]));
+  expect(entries.length).toBeGreaterThan(30);
+  const foreign = entries.flatMap(([id, entry]) =>
+    Object.keys(entry).flatMap((key) => (key in recorded[`graph.${id}`] ? [] : `${id}.${key}`)),
+  );
+  expect(foreign).toEqual([]);
+  expect(manifest.macros['macro.shop.cents']).toMatchObject({
+    depends_on: { macros: ['macro.shop.hundred'] },
+    arguments: [{ name: 'column', type: 'string' }],
+  });
+});
+
+test('docs generate writes a catalog of what is built', async () => {
+  const project = dbtProject(
+    {
+      ...SHOP,
+      'models/schema.yml': `
+models: [{name: orders, description: Sold., columns: [{name: id, description: Its key.}]}]
+sources: [{name: main, tables: [{name: loaded, identifier: raw}, {name: absent}]}]`,
+    },
+    'models: {+persist_docs: {relation: true, columns: true}}',
+  );
+  await project.ok('build --exclude report');
+  await project.ok('docs generate');
+  const { metadata, nodes, sources, errors } = JSON.parse(project.read('target/catalog.json'));
+  expect(metadata.dbt_schema_version).toBe('https://schemas.getdbt.com/dbt/catalog/v1.json');
+  expect([Object.keys(nodes), Object.keys(sources), errors]).toEqual([
+    ['seed.shop.raw', 'model.shop.orders'],
+    ['source.shop.main.loaded'],
+    null,
+  ]);
+  expect(nodes['model.shop.orders']).toMatchObject({
+    metadata: { type: 'BASE TABLE', database: 'warehouse', schema: 'main', name: 'orders', comment: 'Sold.' },
+    columns: { id: { name: 'id', type: 'INTEGER', index: 1, comment: 'Its key.' } },
+  });
 });
 
 test('a secret reaches no artifact, even where JSON would escape it', async () => {

@@ -16,7 +16,7 @@ export const KNOWN_DIFFERENCES: Record<string, Record<string, Difference>> = {
     'a seed with the word null among numbers': accepts('seed.shop.null_word'),
     'a name with a space, under quote_columns: false': accepts('seed.shop.unquoted'),
     'a type for a name in other letter case': {
-      tables: { typed_in_capitals: { columns: ['id INTEGER', 'CODE VARCHAR'], rows: [['1', '7']] } },
+      tables: { typed_in_capitals: { columns: ['id INTEGER', 'code VARCHAR'], rows: [['1', '7']] } },
     },
     'a seed whose text is in single quotes': {
       tables: {

@@ -72,3 +72,12 @@ test('a path that starts with ~ is in the home folder', async () => {
   const paths = [join(home, 'shop.duckdb'), join(home, 'out/manifest.json'), project.path('~')];
   expect(paths.map(existsSync)).toEqual([true, true, false]);
 });
+
+test('as_bool is text until it is output in a dbt project, and a boolean in a project.yml', async () => {
+  const files = {
+    'models/m.sql': 'select 1 as id',
+    'models/m.yml': `models: [{name: m, config: {enabled: "{{ (false | as_bool) and (true | as_bool) }}"}}]`,
+  };
+  expect((await dbtProject(files).ok('ls')).stdout).toBe('shop.m\n');
+  expect((await new TestProject(files).ok('ls')).stdout).toBe('');
+});

@@ -46,6 +46,7 @@ export class Context implements Scope {
       ...BUILTINS.keys(),
       ...RARE_BUILTINS.keys(),
       ...macros(),
+      'dbt',
       ...Object.keys(phase.options.globals ?? {}),
       ...(this.assigned?.keys() ?? []),
     ];

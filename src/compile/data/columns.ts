@@ -23,12 +23,19 @@ function columnData(column: ColumnProperties): Data {
 }
 
 function constraintData(constraint: Constraint): Data {
-  const unset = { name: null, expression: null, warn_unenforced: true, warn_unsupported: true, to: null };
-  return { ...unset, to_columns: [], ...constraint };
+  const unset = {
+    name: null,
+    expression: null,
+    warn_unenforced: true,
+    warn_unsupported: true,
+    to: null,
+    to_columns: [],
+  };
+  return Object.assign({ type: constraint.type }, unset, constraint);
 }
 
 export function modelConstraintData(constraint: Constraint): Data {
-  return { columns: [], ...constraintData(constraint) };
+  return { ...constraintData(constraint), columns: constraint.columns ?? [] };
 }
 
 /** By a constraint, or else by a column's tests. */

@@ -23,12 +23,14 @@ export function otherResources(setup: Setup, linked: Linked): OtherResources {
   const lookups = lookupsOf(setup, linked);
   const byId = (entries: readonly Data[]): Record<string, Data> =>
     Object.fromEntries(entries.map((entry) => [String(entry['unique_id']), entry]));
+  const created = (entries: readonly Data[]): Record<string, Data> =>
+    byId(entries.map((entry) => ({ ...entry, created_at: setup.invocation.startedAt.getTime() / 1000 })));
   return {
-    hooks: byId(packages.flatMap((owner) => hooksData(setup, owner))),
+    hooks: created(packages.flatMap((owner) => hooksData(setup, owner))),
     groups: byId(packages.flatMap(groupsData)),
-    metrics: byId(semanticData('metric', lookups)),
-    semantic_models: byId(semanticData('semantic_model', lookups)),
-    saved_queries: byId(semanticData('saved_query', lookups)),
+    metrics: created(semanticData('metric', lookups)),
+    semantic_models: created(semanticData('semantic_model', lookups)),
+    saved_queries: created(semanticData('saved_query', lookups)),
   };
 }
 
@@ -57,7 +59,7 @@ function groupsData({ name: packageName, properties }: Package): Data[] {
   }));
 }
 
-function hooksData({ project, macros }: Setup, { name: packageName, onRunStart, onRunEnd }: Package): Data[] {
+export function hooksData({ project, macros }: Setup, { name: packageName, onRunStart, onRunEnd }: Package): Data[] {
   return Object.entries({ 'on-run-start': onRunStart, 'on-run-end': onRunEnd }).flatMap(([moment, hooks]) =>
     hooks.map(({ sql, place }, index) => {
       const name = `${packageName}-${moment}-${index}`;

@@ -85,6 +85,18 @@ const PART = { ...nones('name description label expr'), config: { meta: {} } };
 const MEASURE = { ...PART, ...nones('agg agg_params non_additive_dimension agg_time_dimension'), create_metric: false };
 const DIMENSION = { ...PART, ...nones('type type_params metadata'), is_partition: false };
 
+function measureData(written: Data): Data {
+  const { expr, agg_params: parameters, non_additive_dimension: dimension } = written;
+  const percentile = { percentile: null, use_discrete_percentile: false, use_approximate_percentile: false };
+  return {
+    ...shaped(MEASURE, written),
+    create_metric: false,
+    expr: typeof expr === 'number' || typeof expr === 'boolean' ? String(expr) : (expr ?? null),
+    agg_params: isData(parameters) ? shaped(percentile, parameters) : null,
+    non_additive_dimension: isData(dimension) ? { window_groupings: [], ...dimension } : null,
+  };
+}
+
 function semanticModelData(entry: Owned, _config: Data, lookups: Lookups): Data {
   const { model, defaults = null, entities, measures, dimensions, primary_entity = null } = entry.written;
   const node = lookups.modelOf(entry);
@@ -98,7 +110,7 @@ function semanticModelData(entry: Owned, _config: Data, lookups: Lookups): Data 
     node_relation: node ? { alias, schema_name: schema, database, relation_name: relation_name ?? '' } : null,
     defaults,
     entities: listed(entities).map((entity) => shaped({ ...PART, ...nones('type role') }, entity)),
-    measures: listed(measures).map((measure) => ({ ...shaped(MEASURE, measure), create_metric: false })),
+    measures: listed(measures).map(measureData),
     dimensions: listed(dimensions).map((dimension) => withTimeParameters(shaped(DIMENSION, dimension))),
     primary_entity,
     depends_on: { macros: [], nodes: node ? [unique_id] : [] },

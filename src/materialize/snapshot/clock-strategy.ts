@@ -87,11 +87,12 @@ interface StrategyMacroResult {
 }
 
 /** `strategy='kit.weekly'` is the macro `kit.snapshot_weekly_strategy`. */
-async function ownStrategy(build: Build<ModelNode>, { stored }: SnapshotFacts): Promise<Strategy> {
+async function ownStrategy(build: Build<ModelNode>, { stored, select }: SnapshotFacts): Promise<Strategy> {
   const { node, compiler, renderOptions } = build;
   const macro = String(node.config.strategy).replace(/[^.]+$/, 'snapshot_$&_strategy');
   const call = `${macro}(model, '${OLD}', '${NEW}', model.config, ${stored !== undefined})`;
-  const { sql: json } = await compiler.renderInline(`{{ tojson(${call}) }}`, renderOptions, node);
+  const options = { ...renderOptions, globals: { ...renderOptions.globals, compiled_code: select } };
+  const { sql: json } = await compiler.renderInline(`{{ tojson(${call}) }}`, options, node);
   const result = JSON.parse(json) as StrategyMacroResult | null;
   if (!result?.unique_key || !result.updated_at || !result.scd_id || !result.row_changed) {
     throw new WhError({

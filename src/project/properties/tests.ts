@@ -6,7 +6,7 @@ import { below, type Reading } from './entry.ts';
 type TestList = readonly (string | Data)[] | null | undefined;
 
 /** Settings that may be written among a test's arguments. */
-const SETTINGS = [
+export const TEST_SETTINGS = [
   'severity',
   'tags',
   'enabled',
@@ -22,7 +22,7 @@ const SETTINGS = [
   'schema',
   'alias',
 ];
-const NOT_ARGUMENTS = [...SETTINGS, 'test_name', 'name', 'description', 'config', 'arguments'];
+const NOT_ARGUMENTS = [...TEST_SETTINGS, 'test_name', 'name', 'description', 'config', 'arguments'];
 const NONE: readonly never[] = [];
 
 /** Those under `data_tests:`, or under its older name `tests:`. */
@@ -77,7 +77,7 @@ function describeTest(fullName: string, body: Data, reading: Reading): TestPrope
 
   // dbt takes a setting for one even under `arguments:`.
   const values: Record<string, unknown> = { ...config };
-  for (const setting of SETTINGS) {
+  for (const setting of TEST_SETTINGS) {
     const value = nested[setting] ?? body[setting];
     if (value === undefined) continue;
     if (setting in config)
@@ -94,7 +94,7 @@ function describeTest(fullName: string, body: Data, reading: Reading): TestPrope
     namespace,
     name: typeof body['name'] === 'string' ? body['name'] : undefined,
     description: typeof body['description'] === 'string' ? body['description'] : '',
-    arguments: Object.assign(omit(body, NOT_ARGUMENTS), omit(nested, SETTINGS)),
+    arguments: Object.assign(omit(body, NOT_ARGUMENTS), omit(nested, TEST_SETTINGS)),
     config: { values, locate: (path) => locatePlace(place, ...holderOf(path), ...path) },
     place,
   };

@@ -1,7 +1,7 @@
 import { fault } from '../fault.ts';
 import { getAttribute, getItem, getSlice } from '../library/access.ts';
 import { applyFilter } from '../library/filters.ts';
-import { convertNative, NATIVE_FILTERS } from '../library/native.ts';
+import { convertNative, NATIVE_FILTERS, PendingBool } from '../library/native.ts';
 import { applyTest, COMPARISONS } from '../library/tests.ts';
 import { after, mapInTurn, type MaybeAsync } from '../maybe-async.ts';
 import type { Argument, Body, Callable, Expression, NodeOf } from '../syntax/ast.ts';
@@ -154,7 +154,11 @@ export class ExpressionCompiler {
     const { name } = node;
     const convertsNative = NATIVE_FILTERS.includes(name);
     return using(this.compileArguments(node.args), node, ({ args: [value = null, ...args], kwargs }, scope) => {
-      if (convertsNative && scope.frame.run.mode === 'native') return convertNative(name, value);
+      const { mode, options } = scope.frame.run;
+      if (convertsNative && mode === 'native')
+        return name === 'as_bool' && options.undefined !== 'strict'
+          ? new PendingBool(str(value))
+          : convertNative(name, value);
       return applyFilter(name, name === 'default' || name === 'd' ? value : scope.defined(value), { args, kwargs });
     });
   }

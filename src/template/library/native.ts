@@ -5,9 +5,33 @@ import { parseTemplate } from '../template.ts';
 import { Tuple } from '../values/collections.ts';
 import { signed } from '../values/operators.ts';
 import { repr, str } from '../values/repr.ts';
-import type { Value } from '../values/value.ts';
+import { TemplateObject, type Value } from '../values/value.ts';
 
 export const NATIVE_FILTERS: readonly string[] = ['as_bool', 'as_number', 'as_text', 'as_native'];
+
+/**
+ * What `as_bool` gives where dbt's rules hold. There it is text until it is output, so `(a | as_bool) and b` is `b` even
+ * when `a` is false, and projects have come to depend on which nodes that enables.
+ */
+export class PendingBool extends TemplateObject {
+  readonly typeName = 'str';
+
+  constructor(readonly text: string) {
+    super();
+  }
+
+  override truthy(): boolean {
+    return this.text !== '';
+  }
+
+  override repr(): string {
+    return this.text;
+  }
+
+  override toData(): Value {
+    return convertNative('as_bool', this.text);
+  }
+}
 
 /** dbt's filters for YAML, which read text such as an environment variable's as a literal. */
 export function convertNative(filter: string, value: Value): Value {

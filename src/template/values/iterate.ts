@@ -5,9 +5,15 @@ import { unmarked } from './markup.ts';
 import { refuseUndefined } from './undefined.ts';
 import { isDict, TemplateObject, typeName, type Value } from './value.ts';
 
+/** A loop over the positions of a long text would otherwise search all of it at each one. */
+let lastLong: { text: string; points: string | readonly string[] } = { text: '', points: '' };
+
 /** Text that can be indexed and measured by code point, as Python does. */
-export function codePoints(text: string): string | string[] {
-  return /[\ud800-\udfff]/.test(text) ? Array.from(text) : text;
+export function codePoints(text: string): string | readonly string[] {
+  if (text === lastLong.text) return lastLong.points;
+  const points = /[\ud800-\udfff]/.test(text) ? Array.from(text) : text;
+  if (text.length > 1000) lastLong = { text, points };
+  return points;
 }
 
 export function isIterable(value: Value): boolean {
