@@ -14,6 +14,7 @@ import type { DefinedMacro } from '../package-macros.ts';
 import { isStrict, type Setup } from '../setup.ts';
 import { BUILTINS, RARE_BUILTINS } from './builtins.ts';
 import type { Lookup } from './names.ts';
+import { SALTED_MASK, SaltedMask } from './salt.ts';
 import { Usage, type Phase, type Scope } from './scope.ts';
 
 /** The names of one render. Each is worked out when a template first asks for it. */
@@ -86,7 +87,8 @@ export class Context implements Scope {
           ? bindMacro(macro.block, this.globalsIn(macro), onOutermostCall)
           : constant(macro.name, override);
       const wrap = this.phase.options.wrapMacro?.(macro);
-      bound = wrap ? new WrappedMacro(callable, wrap) : callable;
+      const watched = macro.name === SALTED_MASK ? new SaltedMask(callable, this.setup.engine.dialect) : callable;
+      bound = wrap ? new WrappedMacro(watched, wrap) : watched;
       this.made.set(macro, bound);
     }
     return bound;

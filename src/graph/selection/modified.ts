@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Node } from '../../compile/node.ts';
 import { seedChecksum, sourceChecksum } from '../../project/checksum.ts';
@@ -75,7 +76,9 @@ function bodyChanged(node: Node, old: Data): boolean {
       !isDeepStrictEqual(new Set(node.parents), new Set(parents))
     );
   }
-  return node.code.trim() !== String(old['raw_code']).replaceAll('\r\n', '\n').trim();
+  if (node.code.trim() === String(old['raw_code']).replaceAll('\r\n', '\n').trim()) return false;
+  // The manifest has the code with its secrets hidden, so the file may be the same nevertheless.
+  return field(old, 'checksum')['checksum'] !== hash('sha256', node.file.text.trim());
 }
 
 const NAMING = ['database', 'schema', 'alias'];
