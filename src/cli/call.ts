@@ -16,6 +16,10 @@ import { Printer } from './report/printer.ts';
 export interface CommandSpec<Options = object> {
   readonly examples: readonly string[];
   arguments?(): Argument[];
+  /** It has no project, and so none of the options that every other command has. */
+  readonly standsAlone?: boolean;
+  /** Rewrites words that another program's users are used to. */
+  normalize?(argv: readonly string[]): string[];
   /** Besides those that every command has. */
   options?(): Option[];
   run(call: Call<Options>): Promise<ExitCode>;

@@ -11,6 +11,8 @@ export interface Io {
   readonly stderr: Output;
   /** Puts a question to the user and gives the answer. Without it, nothing is confirmed. */
   readonly ask?: ((question: string) => Promise<string>) | undefined;
+  /** A function, since merely looking at the process's own input starts to hold it open. */
+  readonly stdin?: (() => NodeJS.ReadableStream & { readonly isTTY?: boolean }) | undefined;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Aborted by Ctrl-C. */
   readonly signal: AbortSignal;

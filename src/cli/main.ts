@@ -16,7 +16,7 @@ export async function runCommand(argv: readonly string[], given: Partial<Io> = {
     env = process.env,
     signal = new AbortController().signal,
   } = given;
-  const io = { stdout, stderr, env, signal, ask: given.ask };
+  const io = { stdout, stderr, env, signal, ask: given.ask, stdin: given.stdin ?? (() => process.stdin) };
   try {
     const { name, rest } = splitCommand(argv);
     const listing = name === undefined ? undefined : COMMANDS[name];
@@ -74,10 +74,17 @@ async function callCommand(
 ): Promise<ExitCode> {
   const command = newCommand(`wh ${name}`, io).description(summary).addHelpText('after', examples(spec.examples));
   for (const argument of spec.arguments?.() ?? []) command.addArgument(argument);
-  for (const option of [...(spec.options?.() ?? []), ...commonOptions()]) command.addOption(option);
+  for (const option of [...(spec.options?.() ?? []), ...(spec.standsAlone ? [] : commonOptions())])
+    command.addOption(option);
   command
     .allowExcessArguments()
-    .parse([...argumentsFromEnvironment(command.options, io.env), ...argv], { from: 'user' });
+    .parse(
+      [
+        ...(spec.standsAlone ? [] : argumentsFromEnvironment(command.options, io.env)),
+        ...(spec.normalize?.(argv) ?? argv),
+      ],
+      { from: 'user' },
+    );
   refuseExcess(command);
 
   const call = new Call(name, command.opts(), command.processedArgs as string[], io);

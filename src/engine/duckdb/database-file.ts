@@ -7,6 +7,8 @@ import type { OpenOptions } from '../engine.ts';
 import { toSqlError } from './errors.ts';
 import { whenUnlocked } from './lock-wait.ts';
 
+type FileTarget = Pick<DuckDbTarget, 'path' | 'lock_timeout' | 'config_options' | 'memory_limit'>;
+
 export interface DatabaseFile {
   readonly instance: DuckDBInstance;
   /** The file doesn't exist and is only to be read, so an empty database in memory takes its place. */
@@ -19,7 +21,7 @@ export interface DatabaseFile {
 /** The file lock belongs to the process, so a second instance in it would get in, and its closing would drop the lock. */
 const openHere = new Set<string>();
 
-export async function openDatabaseFile(target: DuckDbTarget, options: OpenOptions): Promise<DatabaseFile> {
+export async function openDatabaseFile(target: FileTarget, options: OpenOptions): Promise<DatabaseFile> {
   const isFile = isAbsolute(target.path);
   const absent = isFile && options.access === 'read' && !existsSync(target.path);
   if (absent || !isFile) {
@@ -35,7 +37,7 @@ export async function openDatabaseFile(target: DuckDbTarget, options: OpenOption
   return { instance, absent, hasLog, close };
 }
 
-async function openAlone(target: DuckDbTarget, access: OpenOptions['access']): Promise<DuckDBInstance> {
+async function openAlone(target: FileTarget, access: OpenOptions['access']): Promise<DuckDBInstance> {
   if (openHere.has(target.path)) throw new Error(`The file is already open in this process (PID ${process.pid}).`);
   openHere.add(target.path);
   try {
@@ -62,7 +64,7 @@ async function create(path: string, config: Record<string, string>): Promise<Duc
   }
 }
 
-function configuration({ config_options, memory_limit }: DuckDbTarget): Record<string, string> {
+function configuration({ config_options, memory_limit }: FileTarget): Record<string, string> {
   const options = { ...(memory_limit !== undefined && { memory_limit }), ...config_options };
   return Object.fromEntries(Object.entries(options).map(([name, value]) => [name, String(value)]));
 }

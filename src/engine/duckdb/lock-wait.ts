@@ -8,7 +8,7 @@ const RETRY_MS = 100;
 /** Tries `open` again for as long as another process holds the file at `path`, up to the target's `lock_timeout`. */
 export async function whenUnlocked<T>(
   path: string,
-  { lock_timeout }: DuckDbTarget,
+  { lock_timeout }: Pick<DuckDbTarget, 'lock_timeout'>,
   { onWait, signal }: OpenOptions,
   open: () => Promise<T>,
 ): Promise<T> {

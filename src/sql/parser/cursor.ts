@@ -137,7 +137,9 @@ export class Cursor {
   /** An alias without `as`. */
   bareAlias(): Name | undefined {
     const { kind, key } = this.token;
-    return kind === 'quoted-name' || (kind === 'word' && !this.grammar.clauseWords.has(key)) ? this.label() : undefined;
+    if (kind !== 'word') return kind === 'quoted-name' ? this.label() : undefined;
+    const startsClause = this.grammar.clauseWords.has(key) && !(this.isName() && AFTER_ALIAS.has(this.peek(1).key));
+    return startsClause ? undefined : this.label();
   }
 
   /** One or more items with commas between them. */
@@ -210,6 +212,9 @@ export class Cursor {
     if (++this.depth > MAX_DEPTH) this.fail('The SQL is nested too deeply.', this.token);
   }
 }
+
+/** No clause goes on with one of these, so in `a sort, b` the word is an alias. */
+const AFTER_ALIAS = new Set([',', ')', 'from', 'where', 'on']);
 
 const LIST_ENDS = new Set(
   `) ] } ; from where group having window qualify using order limit offset fetch union except intersect into for as
