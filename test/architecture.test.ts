@@ -12,6 +12,7 @@ const STAGES = [
   'sql',
   'project',
   'engine',
+  'ledger',
   'compile',
   'graph',
   'workspace',

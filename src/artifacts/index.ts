@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { isBuildable, type Node, type NodeId } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Graph } from '../graph/graph.ts';
+import type { EventTime } from '../ledger/facts.ts';
 import type { Project } from '../project/project.ts';
 import { compiledName } from './compiled-name.ts';
 import {
@@ -34,6 +35,8 @@ export interface LastRun {
   readonly args: Readonly<Record<string, unknown>>;
   /** The nodes that failed, wholly or partly, or were skipped. */
   readonly unfinished: readonly NodeId[];
+  /** Of the microbatch models that were built in part. */
+  readonly batchesLeft: ReadonlyMap<NodeId, readonly EventTime[]>;
 }
 
 /** Give it what was rendered, so that lineage tools find the SQL of those nodes. */
@@ -84,5 +87,16 @@ export function readLastRun(project: Project, folder = project.targetPath): Last
     throw new WhError({ code: 'bad-artifact', message: `${path} doesn't hold the results of a run.`, hint });
   }
   const unfinished = found.results.filter(({ status }) => UNFINISHED.has(status)).map(({ unique_id }) => unique_id);
-  return { command, args: found.args ?? {}, unfinished: unfinished.filter((id) => !id.startsWith('operation.')) };
+  const batchesLeft = new Map(
+    found.results.map(({ unique_id, batch_results }) => [
+      unique_id,
+      (batch_results?.failed ?? []).map(([start, end]) => ({ start, end })),
+    ]),
+  );
+  return {
+    command,
+    args: found.args ?? {},
+    unfinished: unfinished.filter((id) => !id.startsWith('operation.')),
+    batchesLeft,
+  };
 }

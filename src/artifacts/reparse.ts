@@ -116,6 +116,8 @@ function patchManifest(setup: Setup, { warnings }: ParseRecord, problems: Proble
     if (start === 0) return undefined;
     const oldText = old.toString('utf8', start, old.indexOf('\n', start)).replace(/,$/, '');
     const before = readEntry(oldText);
+    // A table that is named by hand may be a parent, and only the whole project can say.
+    if (draft.tables || before.depends_on.nodes.length > draft.references.length) return undefined;
     const parents = before.depends_on.nodes.map((id) => ({ id }) as Description);
     const text = nodeEntry(setup, nodeOf(setup, { draft, parents }, []));
     if (outline(readEntry(text)) !== outline(before)) return undefined;

@@ -5,7 +5,9 @@ export type Day = string;
 export const FAR_PAST: Day = '0000-00-00';
 export const FAR_FUTURE: Day = '9999-99-99';
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
+const FIRST_TIME = Date.parse('0001-01-01');
+const LAST_TIME = Date.parse('9999-12-31');
 
 /** Reads `2022-06-08` or `20220608`. Undefined for anything else, 30 February included. */
 export function parseDay(text: string): Day | undefined {
@@ -16,25 +18,30 @@ export function parseDay(text: string): Day | undefined {
   return !Number.isNaN(time) && dayOfTime(time) === day ? day : undefined;
 }
 
+/** The far past and the far future stay where they are. */
 export function addDays(day: Day, count: number): Day {
-  return dayOfTime(Date.parse(day) + count * DAY_MS);
+  if (count === 0 || day === FAR_PAST || day === FAR_FUTURE) return day;
+  const time = Date.parse(day) + count * DAY_MS;
+  return time < FIRST_TIME ? FAR_PAST : time > LAST_TIME ? FAR_FUTURE : dayOfTime(time);
+}
+
+/** Negative when `to` is before `from`. */
+export function daysBetween(from: Day, to: Day): number {
+  return (Date.parse(to) - Date.parse(from)) / DAY_MS;
+}
+
+export function earlierOf(day: Day, other: Day): Day {
+  return day < other ? day : other;
+}
+
+export function laterOf(day: Day, other: Day): Day {
+  return day > other ? day : other;
 }
 
 /** Both ends included; empty when `to` is before `from`. */
 export function daysFromTo(from: Day, to: Day): Day[] {
-  const count = (Date.parse(to) - Date.parse(from)) / DAY_MS + 1;
+  const count = daysBetween(from, to) + 1;
   return Array.from({ length: Math.max(0, count) }, (_, index) => addDays(from, index));
-}
-
-/** How many of the sorted `days` are `day` or earlier. */
-export function countUpTo(days: readonly Day[], day: Day): number {
-  let [low, high] = [0, days.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((days[middle] ?? day) <= day) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** The day that a clock in `timeZone` shows at `moment`. */
@@ -57,6 +64,6 @@ export function isTimeZone(timeZone: string): boolean {
   }
 }
 
-function dayOfTime(time: number): Day {
+export function dayOfTime(time: number): Day {
   return new Date(time).toISOString().slice(0, 10);
 }

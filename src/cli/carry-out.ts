@@ -1,12 +1,13 @@
 import type { Node } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { select } from '../graph/select.ts';
-import { checkEventTime } from '../materialize/microbatch/index.ts';
+import { eventTimeOf } from '../materialize/microbatch/index.ts';
 import { writeCompiled, writeManifest, writeRunResults } from '../artifacts/index.ts';
+import { planRun } from '../run/prepare.ts';
 import { withWarehouse } from '../workspace/connect.ts';
 import type { RunRequest } from '../run/request.ts';
 import { recordRun } from '../artifacts/run-log.ts';
-import { planRun, run, type RunResult } from '../run/run.ts';
+import { run, type RunResult } from '../run/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Call } from './call.ts';
 import { EXIT, type ExitCode } from './io.ts';
@@ -34,13 +35,13 @@ export async function carryOut(
   const request = { ...(await requestOf(call, command, workspace)), ...resume?.(workspace) };
   if (options.dryRun) {
     const { plan } = await withWarehouse(workspace, call.openOptions('read'), (warehouse) =>
-      planRun(workspace, warehouse, request),
+      planRun(workspace, warehouse, { ...request, foresees: true }),
     );
     printPlan(out, plan);
     return EXIT.done;
   }
 
-  const report = new RunReport(out, request);
+  const report = new RunReport(out, request, (warnings) => call.warn(warnings));
   try {
     const result = await withWarehouse(
       workspace,
@@ -63,12 +64,10 @@ function checkOptions(options: RunOptions): void {
   };
   if (options.reload && rangeOf(options).from === undefined)
     refuse(
-      '--reload replaces past days with what the database has now, so it needs them named.',
+      '--reload replaces past days with what their inputs hold now, so it needs them named.',
       'Add --date, or --from and --to.',
     );
-  if (options.discardHistory && !options.fullRefresh)
-    refuse('--discard-history means nothing without --full-refresh.', 'Pass both, or neither.');
-  checkEventTime({ start: options.eventTimeStart, end: options.eventTimeEnd });
+  eventTimeOf(options.eventTimeStart, options.eventTimeEnd);
 }
 
 async function requestOf(call: Call<RunOptions>, command: Command, workspace: Workspace): Promise<RunRequest> {
@@ -89,7 +88,7 @@ async function requestOf(call: Call<RunOptions>, command: Command, workspace: Wo
     storeFailures,
     empty,
     defer: options.defer ? { state, favorState: options.favorState === true } : undefined,
-    eventTime: { start: options.eventTimeStart, end: options.eventTimeEnd },
+    eventTime: eventTimeOf(options.eventTimeStart, options.eventTimeEnd),
     signal: io.signal,
   };
 }

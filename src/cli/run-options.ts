@@ -39,8 +39,8 @@ export function buildOptions(): Option[] {
   return [
     new Option('--dry-run', 'print the steps and the reason for each, and do none'),
     new Option('-f, --full-refresh', 'make the tables anew, with all their days'),
-    new Option('--discard-history', "let --full-refresh drop history that can't be rebuilt"),
-    new Option('--reload', 'extract the given days from MySQL again'),
+    new Option('--discard-history', 'build days again though their inputs no longer tell them'),
+    new Option('--reload', 'build the given days from what their inputs hold today'),
     new Option('--skip-tests', 'publish without testing'),
     new Option('--empty', 'build from no rows, to try the SQL'),
     new Option('--event-time-start <time>', 'where microbatch models begin'),

@@ -122,6 +122,8 @@ export interface Compiler {
   projectHooks(moment: 'start' | 'end'): readonly ProjectHook[];
   /** The node that text such as `ref('orders')` or `source('raw', 'users')` means in the package of `from`. */
   resolve(text: string, from: Node): RelationNode;
+  /** The node whose table a name in SQL means, given as its parts. */
+  nodeNamed(path: readonly string[]): RelationNode | undefined;
   /** Whether a `{% materialization %}` block defines how the node is built. */
   hasMaterialization(node: Node): boolean;
   /** Runs that block with `sql` as the node's select. `pre_hooks` and `post_hooks` are empty unless in `globals`. */

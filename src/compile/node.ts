@@ -51,6 +51,10 @@ interface NodeBase {
   readonly calledMacros?: readonly string[] | undefined;
   /** Changes with the node's text, its settings, and the macros, vars and environment variables that it uses. */
   readonly fingerprint: string;
+  /** Like `fingerprint`, but blind to comments and spacing. It stands in for SQL that only the database can tell. */
+  readonly wording: string;
+  /** A hash of all besides SQL that decides its rows and how they are stored. */
+  readonly settings: string;
   /** What its templates, those of its hooks and ephemeral parents included, ask for in any of their branches. */
   readonly reads: {
     readonly runDate: boolean;
@@ -59,6 +63,10 @@ interface NodeBase {
     readonly incremental: boolean;
     /** `this`, in the select itself. */
     readonly itself: boolean;
+    /** A table of the project, named without `ref`. */
+    readonly byName?: boolean;
+    /** The clock, or the command and its flags, so that its SQL differs from run to run though no code has changed. */
+    readonly invocation?: boolean | undefined;
   };
   /** Why wh can't build it, such as being a Python model. It is refused when it is selected. */
   readonly unsupported?: string | undefined;
@@ -98,6 +106,8 @@ export type TestScope =
   | { readonly kind: 'row' }
   /** The rows that share these columns' values. */
   | { readonly kind: 'group'; readonly columns: readonly string[] }
+  /** One day's rows, where the subject has a column for the day, and otherwise all. */
+  | { readonly kind: 'day' }
   | { readonly kind: 'table' };
 
 export interface TestNode extends NodeBase {
@@ -135,7 +145,7 @@ type Without<N, Keys extends PropertyKey> = N extends unknown ? Omit<N, Keys> : 
 /** What can be said of a node from its own files, before it is linked to the others. */
 export type Description<N extends Node = Node> = Without<
   N,
-  'offset' | 'parents' | 'references' | 'macros' | 'fingerprint' | 'reads' | 'storage'
+  'offset' | 'parents' | 'references' | 'macros' | 'fingerprint' | 'wording' | 'settings' | 'reads' | 'storage'
 >;
 
 export function isEphemeral(node: Description): boolean {

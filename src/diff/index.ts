@@ -12,7 +12,7 @@ import { hasCustomMaterialization } from '../materialize/custom.ts';
 import { dayBatch, renderDay } from '../materialize/daily.ts';
 import { materialize } from '../materialize/index.ts';
 import { subquery } from '../materialize/sql.ts';
-import { WHOLE } from '../plan/ledger.ts';
+import { WHOLE } from '../ledger/facts.ts';
 import { listOf } from '../project/config.ts';
 import { dayColumnOf, isSnapshot } from '../project/storage.ts';
 import { AsOf } from '../run/step/as-of.ts';
@@ -21,7 +21,7 @@ import { withSession } from '../workspace/connect.ts';
 import { columnsToHide, type StepContext } from '../run/context.ts';
 import { hideColumns } from '../run/step/failing-rows.ts';
 import { newBuild } from '../run/step/new-build.ts';
-import { planRun } from '../run/run.ts';
+import { planRun } from '../run/prepare.ts';
 import { traced } from '../compile/trace.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -53,14 +53,13 @@ export async function diffModel(
 ): Promise<Comparison & { readonly day: Day | undefined }> {
   const { node, days, signal } = request;
   const planned = await planRun(workspace, warehouse, { command: 'test', selected: new Set(), signal });
-  const { facts, ledger } = planned.plan.before;
-  const { cadence } = facts.traits(node);
-  const book = ledger.book(node);
+  const { outline, journal, plan } = planned;
+  const cadence = outline.cadence(node);
+  const { built } = journal.ledger.of(node);
   const day =
     request.day ??
-    book.days.at(-1) ??
-    (cadence === 'latest' ? book.entries.get(WHOLE)?.day : undefined) ??
-    facts.days.last;
+    (cadence === 'daily' ? built.lastDay : cadence === 'latest' ? built.get(WHOLE)?.day : undefined) ??
+    plan.days.last;
   if (!(await warehouse.kindOf(node.relation)))
     refuse(
       `${labelOf(node)} has not been built, so there is nothing to compare with.`,
@@ -71,13 +70,13 @@ export async function diffModel(
       `${labelOf(node)} does not keep days.`,
       'Leave out --from and --to to compare its SQL with what is published.',
     );
-  const missing = days?.find((each) => !book.entries.has(each));
+  const missing = days?.find((each) => !built.has(each));
   if (missing) refuse(`${labelOf(node)} is not built for ${missing}.`, 'wh status shows the days that are.');
 
   return withSession(warehouse, async (session) => {
     const on = (each: Day): StepContext => ({
       ...planned,
-      leaks: new Map(),
+      isAlone: true,
       session,
       day: each,
       dated: cadence !== 'undated',
@@ -126,8 +125,11 @@ async function publishedOn(context: StepContext, node: ModelNode): Promise<strin
 async function publishedAndEdited(context: StepContext, request: DiffRequest): Promise<[string, string]> {
   const { session, workspace } = context;
   const { node } = request;
-  const asOf = new AsOf(context);
-  if (context.dated) await asOf.prepareParents(node);
+  // With no plan to say which ancestors are as the day saw them, none is taken to be.
+  const ahead = context.dated ? [...workspace.graph.ancestors([node.id])] : [];
+  const { reads = [], saw } = context.journal.ledger.of(node).built.get(context.day) ?? {};
+  const asOf = new AsOf(context, { ahead, sight: { reads, sees: saw, changes: [] } });
+  await asOf.prepareParents(node);
   const rendered: RenderedSql[] = [];
   const build = newBuild(context, node, {
     existing: 'table',

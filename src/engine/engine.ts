@@ -10,6 +10,8 @@ export interface Engine {
   /** The prefixes under which a dispatched macro is looked for, best first, before `default`. */
   readonly dispatchNames: readonly string[];
   readonly dialect: Dialect;
+  /** The schema of a table that SQL names without one. */
+  readonly searchSchema: string;
   /** Features that the engine lacks, each with what to do instead. A node that needs one is refused when compiled. */
   readonly lacks: Readonly<Partial<Record<Feature, string>>>;
   /** Whether other targets see the same schemas, so that what wh loads needs a schema named after the target's. */
@@ -44,6 +46,10 @@ export interface Dialect {
   typeName(declared: string): string;
   /** A type that holds every value of both without rounding, if there is one. */
   widerType(stored: string, incoming: string): string | undefined;
+  /** The rows of the select `left`, less one for each equal row of `right`. Both have exactly `columns`. */
+  exceptAll(columns: readonly Column[], left: string, right: string): string;
+  /** A whole number that is worked out from all the columns of the row of `alias`, and can be summed. */
+  rowHash(alias: string): string;
   /** An expression that fails its statement with the text of the expression `message`. */
   failure(message: string): string;
 }
@@ -94,9 +100,10 @@ export interface Session {
   stage(sql: string): Promise<string>;
   /**
    * Like `stage`, but the select is only named, and computed wherever it is read. Where the engine can, SQL that
-   * reads it without an alias can call it `knownAs`.
+   * reads it without an alias can call it by the name of `standsFor`, and an earlier select that stood for that
+   * is then of no more use.
    */
-  name(sql: string, knownAs?: string): Promise<string>;
+  name(sql: string, standsFor?: Relation): Promise<string>;
 
   begin(): Promise<void>;
   /** Gives the number of rows written, where the engine knows it for free. */

@@ -4,7 +4,7 @@ import { WhError } from '../diagnostics/diagnostic.ts';
 export const STATE_SCHEMA = '_wh';
 
 /** Covers everything in `STATE_SCHEMA`. Raise it only together with a tested migration. */
-export const STATE_FORMAT = 1;
+export const STATE_FORMAT = 2;
 
 /** One fact of the ledger. Engines store these without looking inside; a null `value` removes the fact. */
 export interface StateRecord {

@@ -40,7 +40,8 @@ export type Write =
   | {
       readonly kind: 'alter';
       readonly add: readonly Column[];
-      readonly retype: readonly Column[];
+      /** `using` is SQL over the column that gives its new value. Without it the value is cast. */
+      readonly retype: readonly (Column & { readonly using?: string | undefined })[];
       readonly drop: readonly string[];
     }
   | { readonly kind: 'comment'; readonly relation: string | undefined; readonly columns: ReadonlyMap<string, string> };

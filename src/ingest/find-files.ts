@@ -7,15 +7,19 @@ import type { SeedNode, SourceNode } from '../compile/node.ts';
 import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
 import type { Project } from '../project/project.ts';
 
+export interface FoundFile {
+  /** Absolute. */
+  readonly path: string;
+  /** While this is the same, so is the content. It may also change when the content doesn't. */
+  readonly signature: string;
+}
+
 export interface DayFiles {
   /** What was looked for, for messages. */
   readonly pattern: string;
-  /** Absolute and sorted. Empty if the files are archived or haven't come. */
+  /** Sorted. Empty if the files are archived or haven't come. */
+  readonly files: readonly FoundFile[];
   readonly paths: readonly string[];
-  /** While this is the same, so is the content. It may also change when the content doesn't. */
-  readonly signature: string;
-  /** Of the content alone, wherever the files are. It reads them. */
-  digest(): Promise<string>;
 }
 
 interface Found {
@@ -32,9 +36,16 @@ export function findFiles(
   const pattern =
     node.kind === 'seed' ? node.file.path : compiler.renderSetting(node, node.table.settings.path ?? '', day);
   const found = node.kind === 'seed' ? filesAt(resolve(project.root, pattern)) : search(project.root, pattern);
-  const paths = found.map(({ path }) => path);
-  const stamps = found.map(({ stats }) => [stats.size, stats.mtimeMs, stats.ctimeMs, stats.ino].join(':'));
-  return { pattern, paths, signature: shortHash(stamps), digest: () => digestOf(paths) };
+  return { pattern, files: found.map(signed), paths: found.map(({ path }) => path) };
+}
+
+/** The files that a pattern in a model's own SQL matches. */
+export function filesMatching(root: string, pattern: string): FoundFile[] {
+  return search(root, pattern).map(signed);
+}
+
+function signed({ path, stats }: Found): FoundFile {
+  return { path, signature: [stats.size, stats.mtimeMs, stats.ctimeMs, stats.ino].join(':') };
 }
 
 function search(root: string, pattern: string): Found[] {
@@ -118,21 +129,13 @@ export function unreadableFile(file: string, error: unknown): WhError {
   });
 }
 
-async function digestOf(paths: readonly string[]): Promise<string> {
-  const digests: string[] = [];
-  for (const path of paths) {
-    // It only has to notice a change, and SHA-256 takes twice as long on processors without instructions for it.
-    const hash = createHash('sha1');
-    try {
-      for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(chunk as Buffer);
-    } catch (error) {
-      throw unreadableFile(path, error);
-    }
-    digests.push(hash.digest('hex'));
+/** Of the content alone. It only has to notice a change, and SHA-256 takes twice as long on many processors. */
+export async function digestOfFile(path: string): Promise<string> {
+  const hash = createHash('sha1');
+  try {
+    for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(chunk as Buffer);
+  } catch (error) {
+    throw unreadableFile(path, error);
   }
-  return shortHash(digests);
-}
-
-function shortHash(parts: readonly string[]): string {
-  return createHash('sha256').update(parts.join('\n')).digest('base64url').slice(0, 22);
+  return hash.digest('hex');
 }

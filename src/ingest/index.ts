@@ -1,7 +1,7 @@
 import type { SeedNode, SourceNode } from '../compile/node.ts';
 import type { Reading, Store } from './reading.ts';
 
-export { findFiles, type DayFiles } from './find-files.ts';
+export { digestOfFile, filesMatching, findFiles, type DayFiles, type FoundFile } from './find-files.ts';
 export type { Ingested, Reading, Store } from './reading.ts';
 
 // The readers are loaded on first use, because a run with nothing to do needs only `findFiles`.

@@ -19,18 +19,35 @@ export interface Reading<N extends SeedNode | SourceNode = SeedNode | SourceNode
   readonly isFirstDay: boolean;
   /** Whether the caller adds the column `dt`. The rows then never have one of their own. */
   readonly daily: boolean;
-  /** The columns of the table that the rows will join. Undefined if there is none, or if it is replaced whole. */
-  readonly stored: readonly Column[] | undefined;
+  /**
+   * The columns of the table that the rows will join. Undefined if there is none, or if it is replaced whole. A column
+   * has no type where no other day has values in it, so that these rows decide.
+   */
+  readonly stored: readonly { readonly name: string; readonly type: string | undefined }[] | undefined;
   readonly signal: AbortSignal;
   warn(diagnostic: Diagnostic): void;
+}
+
+export interface Delivered {
+  readonly name: string;
+  /** The type that its values need, which isn't the select's where a column of text keeps them as written. Null if it has none. */
+  readonly type: string | null;
+  /** Whether the project or the format states the type, which is otherwise inferred. */
+  readonly isStated: boolean;
+  /** Whether the input lacks it, so that the select only fills it with NULL. */
+  readonly isAbsent: boolean;
+  /** Whether its absence would mean nothing. `unless full` is a JSON key, which may or may not be in every line. */
+  readonly optional: boolean | 'unless full';
 }
 
 export interface Ingested {
   /** A select that reads and checks the input each time it runs, so it is best run once. */
   readonly sql: string;
   readonly columns: readonly Column[];
-  /** Stored columns that have only ever held NULL, with the type that these rows decide for them. */
-  readonly decided: readonly Column[];
+  /** What the input itself says of each of `columns`. */
+  readonly delivered: readonly Delivered[];
+  /** SQL that gives text, which the input's notation wrote, the type. It is NULL where the value would change. */
+  convert(this: void, text: string, type: string): Promise<string>;
   /** From the server that the rows came from. Descriptions in the project come before these. */
   readonly comments?: { readonly relation: string | undefined; readonly columns: ReadonlyMap<string, string> };
 }

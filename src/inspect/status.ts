@@ -1,21 +1,27 @@
-import type { Day } from '../calendar/day.ts';
+import { between, intersection, listDays, union } from '../calendar/day-set.ts';
+import { type Day, FAR_FUTURE } from '../calendar/day.ts';
 import type { Node, RelationNode } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
 import type { Cadence } from '../graph/cadence.ts';
-import type { DayRange } from '../plan/days.ts';
-import { decide } from '../plan/decide.ts';
-import type { Verdict } from '../plan/judge.ts';
-import { WHOLE } from '../plan/ledger.ts';
-import { assess } from '../plan/plan.ts';
-import { surveyWarehouse } from '../plan/survey.ts';
+import { type Entry, type Read, WHOLE } from '../ledger/facts.ts';
 import { findOrphans, type Orphan } from '../lifecycle/orphans.ts';
+import { assess } from '../plan/assess.ts';
+import type { DayRange } from '../plan/days.ts';
+import { decide, type Decisions } from '../plan/decide.ts';
+import { latestDayOf, seedsOf } from '../plan/outdated.ts';
+import type { Deciding } from '../plan/planning.ts';
+import { type DayState, stateOf } from '../plan/staleness.ts';
+import { surveyWarehouse } from '../plan/survey.ts';
+import { withSessionIfAsked } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 export interface NodeStatus {
   readonly node: RelationNode;
   readonly cadence: Cadence;
   /** In order. A node that isn't daily has one, of the last day. */
-  readonly days: ReadonlyMap<Day, Verdict>;
+  readonly days: ReadonlyMap<Day, DayState>;
+  /** What its last build read. */
+  readonly reads: readonly Read[];
 }
 
 export interface WarehouseStatus {
@@ -30,22 +36,66 @@ export interface WarehouseStatus {
 export async function readStatus(
   workspace: Workspace,
   warehouse: Warehouse,
-  only: DayRange & { readonly selected?: ReadonlySet<Node> } = {},
+  shown: DayRange & { readonly selected?: ReadonlySet<Node> } = {},
 ): Promise<WarehouseStatus> {
-  const { project, compiler, graph, invocation } = workspace;
-  const holdings = await surveyWarehouse(project, graph, warehouse);
-  const context = { project, compiler, graph, holdings, now: invocation.startedAt };
-  const { situation, keepsLedger } = await assess(context, { command: 'build', selected: new Set(graph.order) });
-  const { facts, ledger } = situation.judge;
-  const nodes = new Map<Node, NodeStatus & { days: Map<Day, Verdict> }>();
-  decide({ ...situation, behaviour: { ...situation.behaviour, skip_up_to_date: true } }, (node, day, verdict) => {
-    const { cadence } = facts.traits(node);
-    if (only.selected?.has(node) === false) return;
-    const status = nodes.get(node) ?? { node, cadence, days: new Map() };
-    nodes.set(node, status);
-    if (cadence === 'daily' && (day < (only.from ?? day) || day > (only.to ?? day))) return;
-    const unrecorded = !keepsLedger && holdings.existing.has(node) && !ledger.book(node).entries.has(WHOLE);
-    status.days.set(day, unrecorded ? { state: 'built', reason: 'it exists' } : verdict);
+  const { graph } = workspace;
+  const holdings = await surveyWarehouse(workspace, warehouse);
+  return withSessionIfAsked(warehouse, async (session) => {
+    const request = { command: 'build', selected: new Set(graph.order), foresees: true, onlyDue: true } as const;
+    const planning = await assess(workspace, holdings, request, session);
+    const decisions = await decide(planning);
+    const nodes: NodeStatus[] = [];
+    for (const node of decisions.standings.keys()) {
+      if (shown.selected?.has(node) === false) continue;
+      const days = await statesOf(node, shown, decisions, { ...planning, planned: decisions.planned });
+      const reads = planning.ledger.of(node).built.stretches.at(-1)?.value.reads ?? [];
+      nodes.push({ node, cadence: planning.outline.cadence(node), days, reads });
+    }
+    return { nodes, orphans: await findOrphans(graph, planning.ledger, warehouse), tracked: planning.keepsLedger };
   });
-  return { nodes: [...nodes.values()], orphans: await findOrphans(graph, ledger, warehouse), tracked: keepsLedger };
+}
+
+async function statesOf(
+  node: RelationNode,
+  { from, to }: DayRange,
+  { standings, kept }: Decisions,
+  deciding: Deciding,
+): Promise<Map<Day, DayState>> {
+  const { outline, ledger, days, keepsLedger, existing, files, code } = deciding;
+  const { standing, due } = standings.get(node) ?? {};
+  const { built } = ledger.of(node);
+  const latest = latestDayOf(node, deciding);
+  const [ownCode, seeds] = built.isEmpty ? [] : [await code.of(node), seedsOf(node, deciding)];
+  const older = (entry: Entry | undefined): string | undefined =>
+    entry?.code !== ownCode ? 'its code changed' : entry?.seeds !== seeds ? 'a seed that it reads changed' : undefined;
+  const keptFor = new Map(
+    kept.filter((each) => each.node === node.id && each.isStale).map((each) => [each.day ?? WHOLE, each]),
+  );
+
+  const stateAt = (key: Day): DayState => {
+    if (!keepsLedger || !standing)
+      return existing.has(node)
+        ? { state: 'built', reason: 'it exists' }
+        : { state: 'missing', reason: 'not built yet' };
+    const state = due?.get(key) ?? stateOf(standing, key);
+    const keeping = keptFor.get(key);
+    if (keeping) return { state: 'stale', cause: state.cause ?? 'input', reason: `kept, because ${keeping.reason}` };
+    if (state.state !== 'built') return state;
+    const gone = files.get(node)?.get(key);
+    if (gone?.kind === 'archived')
+      return { ...state, archived: true, reason: `archived, since files are gone: ${gone.missing.join(', ')}` };
+    const reason = key === latest ? undefined : older(built.get(key));
+    return reason === undefined ? state : { state: 'older', cause: 'code', reason };
+  };
+  if (!outline.isDaily(node)) {
+    const held = outline.cadence(node) === 'latest' ? built.get(WHOLE)?.day : undefined;
+    return new Map([[held !== undefined && held > days.last && held <= days.today ? held : days.last, stateAt(WHOLE)]]);
+  }
+  const wanted = intersection(union(days.days, built.days), between(from ?? '0001-01-01', to ?? FAR_FUTURE));
+  return new Map(
+    listDays(wanted).map((day) => [
+      day,
+      day > days.today ? { state: 'older', cause: 'input', reason: 'it is after today' } : stateAt(day),
+    ]),
+  );
 }

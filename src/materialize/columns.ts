@@ -8,12 +8,9 @@ import type { Rows } from '../engine/write.ts';
 import { locateSetting } from '../project/resolve-config.ts';
 import type { Build } from './build.ts';
 import { subquery } from './sql.ts';
+import type { Typed } from './typed.ts';
 
-/** A select together with its columns. */
-export interface Typed {
-  readonly sql: string;
-  readonly columns: readonly Column[];
-}
+export type { Typed };
 
 export async function typed(session: Session, sql: string): Promise<Typed> {
   return { sql, columns: await session.describe(sql) };
@@ -27,7 +24,7 @@ export function namesOf(columns: readonly Column[]): string[] {
   return columns.map(({ name }) => name);
 }
 
-export function placeOf({ node }: Build, setting?: string): Location {
+export function placeOf({ node }: Pick<Build, 'node'>, setting?: string): Location {
   return (setting === undefined ? undefined : locateSetting(node.config, setting)) ?? locate(node.file, node.offset);
 }
 

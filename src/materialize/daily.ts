@@ -1,11 +1,12 @@
 import { labelOf, type ModelNode } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { findColumn } from '../engine/relation.ts';
+import type { Rows } from '../engine/write.ts';
 import { listOf } from '../project/config.ts';
 import type { Batch, Build, Built } from './build.ts';
 import { conform, placeOf, requireColumns, type Typed, typed } from './columns.ts';
 import { contractDefinitions } from './contract.ts';
-import { evolveTable } from './evolve.ts';
+import { settleColumns, startColumns } from './day-columns.ts';
 import { dayLiteral, subquery } from './sql.ts';
 import { createTable } from './whole.ts';
 
@@ -22,10 +23,11 @@ export async function buildDaily(build: Build<ModelNode>, column: string): Promi
   const rows = findColumn(select.columns, column) ? checkDay(build, select, column) : withDay(build, select, column);
   const batch = dayBatch(build, column);
   if (build.existing !== 'table') {
+    startColumns(build, rows);
     return { rows: await createTable(build, rows.sql, [...new Set([column, ...partitions])]), batch };
   }
   await contractDefinitions(build, rows.sql);
-  return { rows: await replaceDay(build, rows, column), batch };
+  return { rows: await replaceDay(build, conform(session, rows, await settleColumns(build, rows)), column), batch };
 }
 
 /** A rerun must give what the first run gave, so the model sees only its own earlier days. */
@@ -40,8 +42,8 @@ export function renderDay(build: Build<ModelNode>, column: string): Promise<stri
 }
 
 /** A table that wh has no record of is taken to hold earlier days. */
-export function hasEarlierRows({ existing, builtDays, renderOptions }: Build): boolean {
-  const [first] = builtDays;
+export function hasEarlierRows({ existing, history, renderOptions }: Build): boolean {
+  const first = history.built.firstDay;
   return existing === 'table' && (first === undefined || first < renderOptions.day);
 }
 
@@ -80,15 +82,12 @@ export function checkDay(build: Build, select: Typed, column: string): Typed {
   return { sql: `select ${items.join(', ')} from ${subquery(select.sql)} as day_rows`, columns: select.columns };
 }
 
-export async function replaceDay(build: Build, rows: Typed, column: string): Promise<number | undefined> {
-  const { node, session, renderOptions } = build;
-  const columns = await evolveTable(build, rows, true);
-  return session.write(node.relation, {
-    kind: 'replaceDay',
-    rows: conform(session, rows, columns),
-    column,
-    day: renderOptions.day,
-  });
+export function replaceDay(
+  { node, session, renderOptions }: Build,
+  rows: Rows,
+  column: string,
+): Promise<number | undefined> {
+  return session.write(node.relation, { kind: 'replaceDay', rows, column, day: renderOptions.day });
 }
 
 export function dayBatch({ node, session, renderOptions }: Build, column: string): Batch {

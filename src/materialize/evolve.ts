@@ -1,6 +1,10 @@
+import { DayMap } from '../calendar/day-map.ts';
+import { only } from '../calendar/day-set.ts';
 import { labelOf } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { type Column, findColumn, type Relation } from '../engine/relation.ts';
+import type { Write } from '../engine/write.ts';
+import { type DayColumn, WHOLE } from '../ledger/facts.ts';
 import type { Build } from './build.ts';
 import { namesOf, placeOf, storedColumns, type Typed } from './columns.ts';
 import { subquery } from './sql.ts';
@@ -14,40 +18,75 @@ interface Difference {
 }
 
 /**
- * Makes the node's table ready for rows with other columns than it has, as `on_schema_change` says, and gives its
- * columns after that. With `exact`, the default is to add columns, and a type is widened or refused but never cast to.
+ * Makes the table of an undated incremental model ready for rows with other columns than it has, as `on_schema_change`
+ * says, and gives its columns after that. With `exact`, the default is to add columns, and a type is widened or
+ * refused but never cast to.
  */
-export async function evolveTable(
-  build: Build,
-  incoming: Typed,
-  exact: boolean,
-  relation: Relation = build.node.relation,
-): Promise<Column[]> {
-  const stored = await storedColumns(build.session, relation);
-  const policy = build.node.config.on_schema_change ?? (exact ? 'append_new_columns' : 'ignore');
-  const difference = compare(stored, incoming.columns);
-  refuseByPolicy(build, policy, difference);
-
+export async function evolveTable(build: Build, incoming: Typed, exact: boolean): Promise<Column[]> {
+  const stored = await storedColumns(build.session, build.node.relation);
+  const { policy, changed, add, drop } = planChanges(build, stored, incoming.columns, exact);
   const retype: Column[] = [];
-  for (const change of difference.changed) {
+  for (const change of changed) {
     let type = policy === 'sync_all_columns' ? change.incoming.type : change.stored.type;
-    if (exact) type = await widen(build, relation, incoming, change);
+    if (exact) type = await widen(build, incoming, change);
     if (type !== change.stored.type) retype.push({ name: change.stored.name, type });
   }
-  const add = policy === 'ignore' ? [] : difference.added;
-  const drop = policy === 'sync_all_columns' ? namesOf(difference.removed) : [];
-  if (add.length + retype.length + drop.length > 0)
-    await build.session.write(relation, { kind: 'alter', add, retype, drop });
+  // What it had and what the batch has are all that the ledger needs to tell that a column is no longer delivered.
+  const names = (columns: readonly Column[]): DayColumn[] => columns.map(({ name }) => ({ name, type: null }));
+  const delivered = incoming.columns.filter(({ name }) => !build.isLeftOver(name));
+  const before = new DayMap<readonly DayColumn[]>().with(only(WHOLE), names(stored));
+  if (exact) build.recordColumns(before.with(only(build.renderOptions.day), names(delivered)));
+  return alterTable(build, build.node.relation, stored, { add, retype, drop });
+}
+
+/** What `on_schema_change` makes of the difference between a table's columns and those of new rows. */
+export function planChanges(
+  build: Build,
+  stored: readonly Column[],
+  incoming: readonly Column[],
+  exact: boolean,
+): Pick<Difference, 'changed'> & Omit<Alteration, 'retype'> & { readonly policy: Policy } {
+  const policy = build.node.config.on_schema_change ?? (exact ? 'append_new_columns' : 'ignore');
+  const difference = compare(stored, incoming);
+  refuseByPolicy(build, policy, difference);
+  return {
+    policy,
+    changed: difference.changed,
+    add: policy === 'ignore' ? [] : difference.added,
+    drop: policy === 'sync_all_columns' ? namesOf(difference.removed) : [],
+  };
+}
+
+export type Alteration = Omit<Extract<Write, { kind: 'alter' }>, 'kind'>;
+
+/** Gives the table's columns after it. */
+export async function alterTable(
+  { session }: Build,
+  relation: Relation,
+  stored: readonly Column[],
+  alteration: Alteration,
+): Promise<Column[]> {
+  const { add, retype, drop } = alteration;
+  if (add.length + retype.length + drop.length > 0) await session.write(relation, { kind: 'alter', ...alteration });
+  return altered(stored, alteration);
+}
+
+export function altered(stored: readonly Column[], { add, retype, drop }: Alteration): Column[] {
   const kept = stored.filter(({ name }) => !drop.includes(name));
-  return [...kept.map((column) => findColumn(retype, column.name) ?? column), ...add];
+  return [...kept.map(({ name, type }) => ({ name, type: findColumn(retype, name)?.type ?? type })), ...add];
 }
 
 /** Makes a table of wh's own follow the columns of the node's table. */
-export async function followColumns({ session }: Build, relation: Relation, wanted: readonly Column[]): Promise<void> {
-  const { added: add, removed, changed } = compare(await storedColumns(session, relation), wanted);
-  if (add.length + removed.length + changed.length === 0) return;
-  const retype = changed.map(({ incoming }) => incoming);
-  await session.write(relation, { kind: 'alter', add, retype, drop: namesOf(removed) });
+export async function followColumns(build: Build, relation: Relation, wanted: readonly Column[]): Promise<void> {
+  const stored = await storedColumns(build.session, relation);
+  const { added: add, removed, changed } = compare(stored, wanted);
+  const retype = changed.map(({ incoming }) => retyped(build, incoming));
+  await alterTable(build, relation, stored, { add, retype, drop: namesOf(removed) });
+}
+
+/** The rows that are about to be replaced may not fit the new type, and a table has to be altered before they go. */
+export function retyped({ session }: Build, { name, type }: Column): Alteration['retype'][number] {
+  return { name, type, using: `try_cast(${session.dialect.quoteName(name)} as ${type})` };
 }
 
 function compare(stored: readonly Column[], incoming: readonly Column[]): Difference {
@@ -78,26 +117,25 @@ function refuseByPolicy(build: Build, policy: Policy, { added, removed, changed 
   });
 }
 
-async function widen(
-  build: Build,
-  relation: Relation,
-  rows: Typed,
-  { stored, incoming }: Difference['changed'][number],
-): Promise<string> {
-  const { session } = build;
+async function widen(build: Build, rows: Typed, { stored, incoming }: Difference['changed'][number]): Promise<string> {
+  const { session, node } = build;
   const wider = session.dialect.widerType(stored.type, incoming.type);
   if (wider !== undefined) return wider;
+  if (!(await hasValues(build, subquery(rows.sql), stored.name))) return stored.type;
+  if (!(await hasValues(build, session.read(node.relation), stored.name))) return incoming.type;
+  throw noCommonType(build, stored, incoming.type);
+}
 
-  // A bare `null` in a select is given some type, which says nothing of the values to come.
-  const isEmpty = async (from: string): Promise<boolean> => {
-    const sql = `select 1 from ${from} as t where ${session.dialect.quoteName(stored.name)} is not null limit 1`;
-    return (await session.query(sql)).rows.length === 0;
-  };
-  if (await isEmpty(subquery(rows.sql))) return stored.type;
-  if (await isEmpty(session.read(relation))) return incoming.type;
-  throw new WhError({
+/** A bare `null` in a select is given some type, which says nothing of the values to come. */
+export async function hasValues({ session }: Build, from: string, column: string): Promise<boolean> {
+  const sql = `select 1 from ${from} as t where ${session.dialect.quoteName(column)} is not null limit 1`;
+  return (await session.query(sql)).rows.length > 0;
+}
+
+export function noCommonType(build: Build, stored: Column, incoming: string): WhError {
+  return new WhError({
     code: 'type-change',
-    message: `Column "${stored.name}" of ${labelOf(build.node)} is stored as ${stored.type} and is now ${incoming.type}, and no type holds both exactly.`,
+    message: `Column "${stored.name}" of ${labelOf(build.node)} is stored as ${stored.type} and is now ${incoming}, and no type holds both exactly.`,
     hint: `Cast it to ${stored.type}, or rebuild with --full-refresh.`,
     location: placeOf(build),
   });

@@ -1,29 +1,41 @@
-import { isDeepStrictEqual } from 'node:util';
+import { only, without } from '../calendar/day-set.ts';
 import type { SeedNode, SourceNode } from '../compile/node.ts';
+import { type Column, findColumn } from '../engine/relation.ts';
 import { type Ingested, readSeed, readSource, type Reading } from '../ingest/index.ts';
+import type { DayColumns } from '../ledger/columns.ts';
+import type { DayColumn } from '../ledger/facts.ts';
 import { SOURCE_DAY_COLUMN } from '../project/storage.ts';
 import type { Build, Built } from './build.ts';
-import { namesOf, storedColumns } from './columns.ts';
+import { conform, namesOf, storedColumns } from './columns.ts';
 import { dayBatch, replaceDay, withDay } from './daily.ts';
+import { type DayRows, planColumns, startColumns } from './day-columns.ts';
+import { alterTable } from './evolve.ts';
+import { subquery } from './sql.ts';
 
 export async function buildSeed(build: Build<SeedNode>): Promise<Built> {
   // dbt refills a seed's table, which keeps its columns and indexes until a full refresh.
   const refills = build.existing === 'table' && !build.project.behaviour.exact_seed_types;
-  return readSeed(await readingOf(build, refills), (rows) => (refills ? refill : storeWhole)(build, rows));
+  const stored = refills ? await storedColumns(build.session, build.node.relation) : undefined;
+  return readSeed(readingOf(build, stored), (rows) => (refills ? refill : storeWhole)(build, rows));
 }
 
 export async function buildSource(build: Build<SourceNode>): Promise<Built> {
-  const reading = await readingOf(build, build.daily && build.existing === 'table');
-  return readSource(reading, async (rows) => {
-    if (!build.daily) return storeWhole(build, rows);
-    const count = await storeDay(build, rows, reading.stored);
-    return { rows: count, batch: dayBatch(build, SOURCE_DAY_COLUMN), comments: rows.comments };
-  });
+  const { node, session, history, renderOptions } = build;
+  if (!build.daily) return readSource(readingOf(build, undefined), (rows) => storeWhole(build, rows));
+  const stored = build.existing === 'table' ? await storedColumns(session, node.relation) : undefined;
+  const otherDays = history.columns.touching(without(history.columns.days, only(renderOptions.day)));
+  const hasValues = (name: string): boolean =>
+    history.columns.isEmpty || otherDays.some(({ value }) => findColumn(value, name)?.type);
+  const binding = stored?.map(({ name, type }) => ({ name, type: hasValues(name) ? type : undefined }));
+  return readSource(readingOf(build, binding), async (rows) => ({
+    rows: await storeDay(build, rows, stored),
+    batch: dayBatch(build, SOURCE_DAY_COLUMN),
+    comments: rows.comments,
+  }));
 }
 
-async function readingOf<N extends SeedNode | SourceNode>(build: Build<N>, keepsTable: boolean): Promise<Reading<N>> {
+function readingOf<N extends SeedNode | SourceNode>(build: Build<N>, stored: Reading['stored']): Reading<N> {
   const { node, project, compiler, session, daily, signal, renderOptions } = build;
-  const stored = keepsTable ? await storedColumns(session, node.relation) : undefined;
   const { day, isFirstDay } = renderOptions;
   return {
     node,
@@ -39,8 +51,9 @@ async function readingOf<N extends SeedNode | SourceNode>(build: Build<N>, keeps
   };
 }
 
-async function storeWhole({ node, session }: Build, { sql, comments }: Ingested): Promise<Built> {
-  return { rows: await session.write(node.relation, { kind: 'table', sql }), comments };
+async function storeWhole(build: Build, ingested: Ingested): Promise<Built> {
+  const { sql } = await build.beforeReplacing(ingested);
+  return { rows: await build.session.write(build.node.relation, { kind: 'table', sql }), comments: ingested.comments };
 }
 
 async function refill({ node, session }: Build, { sql, columns }: Ingested): Promise<Built> {
@@ -48,20 +61,82 @@ async function refill({ node, session }: Build, { sql, columns }: Ingested): Pro
   return { rows: await session.write(node.relation, { kind: 'replaceWhere', rows, condition: 'true' }) };
 }
 
-async function storeDay(build: Build, ingested: Ingested, stored: Reading['stored']): Promise<number | undefined> {
-  const { node, session, renderOptions } = build;
-  const { sql, columns } = withDay(build, ingested, SOURCE_DAY_COLUMN);
-  if (!stored) return session.write(node.relation, { kind: 'table', sql, partitionBy: [SOURCE_DAY_COLUMN] });
-  if (isDeepStrictEqual(columns, stored)) {
-    const rows = { sql, columns: namesOf(columns) };
-    return session.write(node.relation, {
-      kind: 'replaceDay',
-      rows,
-      column: SOURCE_DAY_COLUMN,
-      day: renderOptions.day,
+async function storeDay(
+  build: Build<SourceNode>,
+  ingested: Ingested,
+  stored: Column[] | undefined,
+): Promise<number | undefined> {
+  const { node, session } = build;
+  const rows = dayRowsOf(build, ingested);
+  if (!stored) {
+    const count = await session.write(node.relation, {
+      kind: 'table',
+      sql: rows.sql,
+      partitionBy: [SOURCE_DAY_COLUMN],
     });
+    await noteSparseKeys(build, ingested, startColumns(build, rows));
+    return count;
   }
-  const { decided: retype } = ingested;
-  if (retype.length > 0) await session.write(node.relation, { kind: 'alter', add: [], retype, drop: [] });
-  return replaceDay(build, { sql, columns }, SOURCE_DAY_COLUMN);
+  const { alteration, byDay } = await planColumns(build, rows, stored);
+  const columns = await alterTable(build, node.relation, stored, alteration);
+  const count = await replaceDay(
+    build,
+    conform(session, await converted(build, rows, ingested, columns), columns),
+    SOURCE_DAY_COLUMN,
+  );
+  await noteSparseKeys(build, ingested, byDay);
+  return count;
+}
+
+function dayRowsOf(build: Build<SourceNode>, ingested: Ingested): DayRows {
+  const { delivered, convert } = ingested;
+  const present = delivered.filter(({ isAbsent }) => !isAbsent);
+  const { thousands_separator: groupsDigits } = build.node.table.settings;
+  const columns = present.map(({ name, type, optional }): DayColumn => {
+    const isText = type !== null && type !== findColumn(ingested.columns, name)?.type;
+    // A whole number is written as it prints, so a plain cast brings it back.
+    const asWritten = isText && !(/^bigint$/i.test(type) && !groupsDigits);
+    return { name, type, optional: optional === true || undefined, asWritten: asWritten || undefined };
+  });
+  const isStated = (name: string): boolean => findColumn(delivered, name)?.isStated ?? name === SOURCE_DAY_COLUMN;
+  const rows = withDay(build, ingested, SOURCE_DAY_COLUMN);
+  const day = rows.columns.filter(({ name }) => name === SOURCE_DAY_COLUMN && columns.length > 0);
+  return { ...rows, delivered: [...columns, ...day], isStated, convert };
+}
+
+/** Values that were read as text, for a column of text that has just got its own type back. */
+async function converted(
+  build: Build,
+  rows: DayRows,
+  { convert, delivered }: Ingested,
+  wanted: readonly Column[],
+): Promise<DayRows> {
+  const { dialect } = build.session;
+  const items: string[] = [];
+  const columns: Column[] = [];
+  for (const column of rows.columns) {
+    const [name, type = column.type] = [dialect.quoteName(column.name), findColumn(wanted, column.name)?.type];
+    const isReadAsText =
+      type !== column.type && (findColumn(delivered, column.name)?.type ?? column.type) !== column.type;
+    items.push(isReadAsText ? `${await convert(name, type)} as ${name}` : name);
+    columns.push(isReadAsText ? { ...column, type } : column);
+  }
+  if (columns.every((column, index) => column === rows.columns[index])) return rows;
+  return { sql: `select ${items.join(', ')} from ${subquery(rows.sql)} as written`, columns };
+}
+
+/** A JSON key that some lines lack may be missing from a whole day too, and that is then no sign of a rename. */
+async function noteSparseKeys(build: Build, { delivered }: Ingested, byDay: DayColumns): Promise<void> {
+  const { session, renderOptions } = build;
+  const keys = delivered.filter(({ optional, isAbsent }) => optional === 'unless full' && !isAbsent);
+  if (keys.length === 0) return;
+  const gaps = keys.map(({ name }) => `count(*) > count(${session.dialect.quoteName(name)})`);
+  const { rows } = await session.query(
+    `select ${gaps.join(', ')} from ${dayBatch(build, SOURCE_DAY_COLUMN).from} as loaded`,
+  );
+  const sparse = keys.filter((_, index) => rows[0]?.[index] === true);
+  const columns = byDay
+    .get(renderOptions.day)
+    ?.map((column) => (findColumn(sparse, column.name) ? { ...column, optional: true as const } : column));
+  build.recordColumns(byDay.with(only(renderOptions.day), columns));
 }

@@ -1,4 +1,5 @@
-import { addDays, type Day, dayInZone, daysFromTo } from '../calendar/day.ts';
+import { between, type DaySet, intersection, only, union } from '../calendar/day-set.ts';
+import { addDays, type Day, dayInZone, daysBetween, earlierOf, FAR_PAST } from '../calendar/day.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Project } from '../project/project.ts';
 
@@ -12,10 +13,12 @@ export interface DayRange {
 }
 
 export interface RunDays {
-  /** In order. */
-  readonly days: readonly Day[];
+  /** Those that the run is for. */
+  readonly days: DaySet;
   /** Whether the user named them. */
   readonly named: boolean;
+  /** All the days of the project, any of which a step may need of its parents. */
+  readonly all: DaySet;
   /** Of the project: the day on which `is_first_day()` holds. */
   readonly first: Day;
   /** Of the run: what `run_date` is for a node that is built only once. */
@@ -25,8 +28,10 @@ export interface RunDays {
   readonly today: Day;
 }
 
+/** An `end_date` that is still to come stops nothing yet. */
 export function endDayOf({ endDate, timezone }: Project, now: Date): Day {
-  return endDate ?? addDays(dayInZone(now, timezone), -1);
+  const today = dayInZone(now, timezone);
+  return endDate !== undefined && endDate <= today ? endDate : addDays(today, -1);
 }
 
 /** The day for a command that renders one day without looking at the warehouse. */
@@ -40,47 +45,41 @@ export function runDaysOf(
   project: Project,
   now: Date,
   range: DayRange,
-  published: ReadonlySet<Day>,
-  unfinished: ReadonlySet<Day>,
+  published: DaySet,
+  unfinished: DaySet,
 ): RunDays {
   const { startDate } = project;
-  const end = endDayOf(project, now);
-  const known = [...published].sort();
+  const [end, today] = [endDayOf(project, now), dayInZone(now, project.timezone)];
   // Without start_date, a day becomes the project's by being tried. One outside the others was probably mistyped.
-  const isOwed = (day: Day): boolean => startDate === undefined && day >= (known[0] ?? day) && day <= end;
-  const built = [...known, ...[...unfinished].filter(isOwed)].sort();
+  const owed = startDate === undefined ? intersection(unfinished, between(published[0]?.from ?? FAR_PAST, end)) : [];
+  const known = intersection(union(published, owed), between(FAR_PAST, today));
+  const earliest = (day: Day): Day => earlierOf(known[0]?.from ?? day, day);
   const named = range.from !== undefined || range.to !== undefined;
   const to = range.to ?? end;
-  const from = range.from ?? startDate ?? earliest(built[0], to);
+  const from = range.from ?? startDate ?? earliest(to);
   // Moving start_date forward must not make a later day load everything again.
-  const first = earliest(built[0], startDate ?? from);
-  if (named) checkRange(from, to, first);
+  const first = earliest(startDate ?? from);
   refuseTooMany(from, to);
-  const days = named || startDate !== undefined ? daysFromTo(from, to) : [...new Set([...built, end])].sort();
-  return { days, named, first, last: days.at(-1) ?? to, end, today: dayInZone(now, project.timezone) };
+  if (named) checkRange(from, to, first, today);
+  const days = named || startDate !== undefined ? between(from, to) : union(known, only(end));
+  const last = days.at(-1)?.to ?? to;
+  const all = union(known, days, startDate === undefined ? [] : between(startDate, last));
+  return { days, named, all, first, last, end, today };
 }
 
-function earliest(day: Day | undefined, other: Day): Day {
-  return day !== undefined && day < other ? day : other;
-}
-
-function checkRange(from: Day, to: Day, first: Day): void {
-  if (from > to)
-    throw new WhError({
-      code: 'bad-days',
-      message: `The first day, ${from}, is after the last, ${to}.`,
-      hint: 'Check --from and --to.',
-    });
-  if (from >= first) return;
-  throw new WhError({
-    code: 'bad-days',
-    message: `${from} is before the project's first day, ${first}.`,
-    hint: 'Move start_date back to build earlier days.',
-  });
+function checkRange(from: Day, to: Day, first: Day, today: Day): void {
+  const refuse = (message: string, hint: string): never => {
+    throw new WhError({ code: 'bad-days', message, hint });
+  };
+  const future = [from, to].find((day) => day > today);
+  if (future) refuse(`${future} is after today, ${today}.`, 'Check the year in --date, --from and --to.');
+  if (from > to) refuse(`The first day, ${from}, is after the last, ${to}.`, 'Check --from and --to.');
+  if (from < first)
+    refuse(`${from} is before the project's first day, ${first}.`, 'Move start_date back to build earlier days.');
 }
 
 function refuseTooMany(from: Day, to: Day): void {
-  if (Date.parse(to) - Date.parse(from) < MOST_DAYS * 86_400_000) return;
+  if (daysBetween(from, to) < MOST_DAYS) return;
   throw new WhError({
     code: 'bad-days',
     message: `From ${from} to ${to} is more than the ${MOST_DAYS} days that a run can cover.`,

@@ -1,182 +1,248 @@
-import type { Day } from '../calendar/day.ts';
-import { isBuildable, type Node, type RelationNode } from '../compile/node.ts';
-import { accumulates } from '../project/storage.ts';
-import { type Demand, demandOf } from './demand.ts';
-import { Judge, needsBuilding, type Verdict } from './judge.ts';
-import { WHOLE } from './ledger.ts';
-import { changesFor } from './record.ts';
-import { isRefreshed, mustStartAgain, shapeChange } from './refresh.ts';
-import type { Situation } from './situation.ts';
-import { newStep, type Step, type StepsByNode } from './step.ts';
-import { isExtracted, readsFiles } from './traits.ts';
+import { between, type DaySet, firstAfter, includes, intersection, only, union } from '../calendar/day-set.ts';
+import { type Day, FAR_PAST, laterOf } from '../calendar/day.ts';
+import { isBuildable, labelOf, type Node, type NodeId, type RelationNode } from '../compile/node.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { locateInput } from '../ingest/reading.ts';
+import { WHOLE } from '../ledger/facts.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { addDemand, type Demand } from './demand.ts';
+import { type DraftStep, draftStep, type StepsByNode } from './draft.ts';
+import { foreseeChanges } from './foresee.ts';
+import { type Keeping, whyKept } from './keep.ts';
+import { orderFor } from './order.ts';
+import { outdatedDays } from './outdated.ts';
+import type { Deciding, Planning } from './planning.ts';
+import { whyIrreplaceable } from './publication.ts';
+import { isRefreshed, layoutChange } from './refresh.ts';
+import { type DayState, daysDue, isDue, type Standing, stateOf } from './staleness.ts';
+import type { BuildOrder } from './step.ts';
 
-/** A day that was asked for and is left as it is. */
-export interface Kept {
-  readonly node: RelationNode;
-  readonly day: Day;
-  readonly reason: string;
+/** A day that is left as it is, though it was asked for or is out of date. */
+export interface Kept extends Keeping {
+  readonly node: NodeId;
+  readonly name: string;
+  /** Undefined for a node that isn't daily. */
+  readonly day: Day | undefined;
+  /** Whether it differs from what its inputs would give. */
+  readonly isStale: boolean;
 }
 
 export interface Decisions {
   readonly steps: StepsByNode;
-  readonly kept: readonly Kept[];
-  /** On the ledger as it will be if every step succeeds. */
-  readonly judge: Judge;
+  readonly kept: Kept[];
+  /** The ledger as it will be if every step succeeds. */
+  readonly planned: Ledger;
+  /** What was known of each node when its turn came, and the state of each day that was due. */
+  readonly standings: Map<RelationNode, { readonly standing: Standing; readonly due: Map<Day, DayState> }>;
 }
 
-export type OnVerdict = (node: RelationNode, day: Day, verdict: Verdict) => void;
-
-/** Which nodes to build on which days. Each decision is tried on a draft of the ledger, which the next one sees. */
-export function decide(situation: Situation, onVerdict?: OnVerdict): Decisions {
+/** Which nodes to build on which days. Each decision is tried on a copy of the ledger, which the next one sees. */
+export async function decide(planning: Planning): Promise<Decisions> {
   const demand: Demand = new Map();
   for (;;) {
-    const decisions = new Round(situation, demand, onVerdict).run();
-    if (!demandOf(situation, decisions.steps, demand)) return decisions;
+    const decisions: Decisions = { steps: new Map(), kept: [], planned: planning.ledger.copy(), standings: new Map() };
+    const deciding = { ...planning, planned: decisions.planned };
+    for (const node of planning.outline.graph.order.filter(isBuildable)) {
+      const isWanted = (planning.targets.has(node) || demand.has(node)) && !planning.request.settled?.has(node.id);
+      if (isWanted) await new NodeDecider(node, demand.get(node) ?? [], deciding, decisions).decide();
+    }
+    if (!(await addDemand(demand, decisions.steps, planning))) return decisions;
   }
 }
 
-class Round {
-  private readonly situation: Situation;
-  private readonly demand: Demand;
-  private readonly onVerdict: OnVerdict | undefined;
-  private readonly judge: Judge;
-  private readonly steps: StepsByNode = new Map();
-  private readonly kept: Kept[] = [];
+type Why = Pick<DraftStep, 'reason' | 'ifStale' | 'prerequisite' | 'refusal'>;
 
-  constructor(situation: Situation, demand: Demand, onVerdict: OnVerdict | undefined) {
-    this.situation = situation;
-    this.demand = demand;
-    this.onVerdict = onVerdict;
-    this.judge = new Judge(situation.judge.facts, situation.judge.ledger.draft());
+class NodeDecider {
+  private readonly isSelected: boolean;
+  private readonly isDaily: boolean;
+
+  constructor(
+    private readonly node: RelationNode,
+    /** The days that other steps read. */
+    private readonly demanded: DaySet,
+    private readonly deciding: Deciding,
+    private readonly decisions: Decisions,
+  ) {
+    this.isSelected = deciding.targets.has(node);
+    this.isDaily = deciding.outline.isDaily(node);
   }
 
-  run(): Decisions {
-    const { targets } = this.situation;
-    for (const node of this.judge.facts.graph.order) {
-      if (isBuildable(node) && (targets.has(node) || this.demand.has(node))) this.decideNode(node);
-    }
-    return { steps: this.steps, kept: this.kept, judge: this.judge };
-  }
+  async decide(): Promise<void> {
+    const { node, deciding, decisions } = this;
+    const { planned, request } = deciding;
+    const [outdated, addsBatches] = [
+      await outdatedDays(node, deciding),
+      !this.isDaily && node.storage.kind === 'batches',
+    ];
+    const standing = (): Standing => ({ history: planned.of(node), outdated, addsBatches });
+    const due = new Map<Day, DayState>();
+    decisions.standings.set(node, { standing: standing(), due });
 
-  private decideNode(node: RelationNode): void {
-    const { request, targets } = this.situation;
-    const selected = targets.has(node);
-    const refreshed = selected && isRefreshed(this.situation, node, this.judge);
-    const change = refreshed ? undefined : shapeChange(this.judge, node);
-    const refusal = change === 'replace' ? undefined : change;
-    const everyDay = refreshed && request.fullRefresh === true;
+    const refreshed = this.isSelected && (await isRefreshed(node, deciding));
+    const change = refreshed ? undefined : layoutChange(node, deciding);
+    const wanted = this.wantedKeys(refreshed);
+    const forced = this.forcedKeys(wanted);
     // `full_refresh: true` on a model says how it is built, not when. A daily one then builds all its days.
-    let replaces = refreshed || change === 'replace' || mustStartAgain(this.judge, node);
-    const days = this.daysOf(node, refreshed);
-    const startsAgain = refreshed && (everyDay || days.some((day) => this.reasonFor(node, day, false)));
+    const startsAgain = refreshed && union(forced, daysDue(standing(), wanted)).length > 0;
+    let replaces: BuildOrder['replaces'] = startsAgain
+      ? 'refresh'
+      : change === 'replace'
+        ? 'layout'
+        : this.correction();
 
-    for (const day of days) {
-      const found = startsAgain ? { reason: 'full refresh' } : this.reasonFor(node, day, true);
-      if (!found) continue;
-      const step = newStep({
-        node,
-        action: 'build',
-        day,
-        dated: this.judge.facts.traits(node).cadence !== 'undated',
-        unselected: !selected,
-        replaces,
-        refusal,
-        ...found,
-      });
-      this.add(node, step);
-      if (refusal) return;
-      replaces = false;
+    const pending = (): DaySet => (startsAgain ? wanted : union(forced, daysDue(standing(), wanted)));
+    for (
+      let key = pending()[0]?.from;
+      key !== undefined;
+      key = key === WHOLE ? undefined : firstAfter(pending(), key)
+    ) {
+      const state = stateOf(standing(), key);
+      due.set(key, state);
+      const why = startsAgain ? { reason: 'full refresh' } : await this.whyBuilt(key, state, includes(forced, key));
+      if (!why) continue;
+      const refusal = typeof change === 'object' ? [change] : why.refusal;
+      const isLast =
+        key === WHOLE || (firstAfter(pending(), key) === undefined && (planned.of(node).built.lastDay ?? key) <= key);
+      await this.add(key, { ...why, refusal }, replaces, isLast);
+      if (typeof change === 'object') return;
+      replaces = undefined;
+    }
+    const { uncorrected, irreplaceable } = planned.of(node).built.get(WHOLE) ?? {};
+    if (uncorrected && this.isSelected && !request.followsUp) {
+      const reason = `it took in ${uncorrected} before that was corrected, and ${irreplaceable ?? 'full_refresh is false'}`;
+      this.keep(WHOLE, { reason, override: '--full-refresh --discard-history' }, true);
     }
   }
 
-  private daysOf(node: RelationNode, refreshed: boolean): readonly Day[] {
-    const { facts, ledger } = this.judge;
-    const { request, targets } = this.situation;
-    const book = ledger.book(node);
-    const { cadence } = facts.traits(node);
-    const demanded = [...(this.demand.get(node) ?? [])];
-    let own: readonly Day[] = [];
-    if (targets.has(node) && request.retry) own = [...book.unfinished.values()].map(({ day }) => day);
-    else if (targets.has(node)) own = cadence === 'daily' ? facts.days.days : [facts.days.last];
-    if (cadence === 'daily') {
-      const alsoBuilt = refreshed || (targets.has(node) && !facts.days.named && !request.retry);
-      const others = [...demanded, ...(alsoBuilt ? book.days : [])];
-      const isCovered = !request.retry && others.every((day, index) => day === own[index]);
-      return isCovered ? own : [...new Set([...own, ...others])].sort();
-    }
-    const held = cadence === 'latest' ? (book.entries.get(WHOLE)?.day ?? []) : [];
-    return own.length + demanded.length === 0 ? [] : [...own, ...demanded].concat(held).sort().slice(-1);
+  private wantedKeys(refreshed: boolean): DaySet {
+    const { ledger, request, days } = this.deciding;
+    const { built, unfinished } = ledger.of(this.node);
+    if (!this.isDaily)
+      return this.isSelected && request.retry && unfinished.isEmpty && this.demanded.length === 0 ? [] : only(WHOLE);
+    const isPlain = !days.named && !request.retry;
+    const alsoBuilt = this.isSelected && (refreshed || isPlain || request.fullRefresh) ? built.days : [];
+    const own = this.isSelected ? (request.retry ? unfinished.days : days.days) : [];
+    return intersection(union(own, alsoBuilt, this.demanded), between('0001-01-01', days.today));
   }
 
-  /** Why the day is to be built, if it is. */
-  private reasonFor(node: RelationNode, day: Day, note: boolean): Pick<Step, 'reason' | 'provisional'> | undefined {
-    const { request, targets } = this.situation;
-    const verdict = this.judge.verdict(node, day);
-    if (note) this.onVerdict?.(node, day, verdict);
-    if (!targets.has(node))
-      return this.isNeededAsParent(node, day, verdict)
-        ? { reason: 'not selected, but never built for this' }
+  /** What is built whether or not it is up to date. */
+  private forcedKeys(wanted: DaySet): DaySet {
+    const { ledger, request, days, workspace } = this.deciding;
+    if (!this.isSelected || request.followsUp || request.onlyDue) return [];
+    if (request.retry) return intersection(wanted, ledger.of(this.node).unfinished.days);
+    if (request.fullRefresh) return wanted;
+    if (!days.named && workspace.project.behaviour.skip_up_to_date) return [];
+    return this.isDaily ? intersection(wanted, days.named ? days.days : only(days.last)) : wanted;
+  }
+
+  /** An undated incremental model can't take back a batch, so after a corrected day it starts again where that is safe. */
+  private correction(): 'correction' | undefined {
+    const { built, marks } = this.deciding.planned.of(this.node);
+    const entry = built.get(WHOLE);
+    if (!entry || this.node.storage.kind !== 'batches' || this.node.config.full_refresh === false) return undefined;
+    return marks.get(WHOLE)?.corrected && !whyIrreplaceable(this.deciding.planned, entry) ? 'correction' : undefined;
+  }
+
+  private async whyBuilt(key: Day, state: DayState, isForced: boolean): Promise<Why | undefined> {
+    const { node, deciding } = this;
+    const { request, days, ledger, workspace } = deciding;
+    if (!this.isSelected)
+      return this.isNeededAsParent(key, state)
+        ? {
+            reason: `not selected, but ${state.state === 'failed' ? state.reason : 'never built for this'}`,
+            prerequisite: 'node',
+          }
         : undefined;
+    if (request.followsUp && node.kind === 'source' && state.state !== 'failed' && state.state !== 'missing')
+      return undefined;
 
-    const forced = this.isForced(node, day);
-    if (needsBuilding(verdict)) return { reason: verdict.reason, provisional: verdict.inherited && !forced };
-    if (!forced) return undefined;
-    const kept = request.reload && isExtracted(node) ? undefined : this.whyNotAgain(node, day);
-    if (kept === undefined) return { reason: request.retry ? 'left unfinished' : 'asked for' };
-    if (note) this.kept.push({ node, day, reason: kept });
-    return undefined;
+    const { storage } = node;
+    const hasItsBatch =
+      key === WHOLE && storage.kind === 'batches' && storage.appends && workspace.project.behaviour.skip_up_to_date;
+    const keeping =
+      hasItsBatch && !isDue(state)
+        ? { reason: 'its inputs were appended already' }
+        : await whyKept(node, key, deciding);
+    if (keeping) {
+      const isStale = node.kind !== 'source' && isDue(state);
+      if (isForced || isStale) this.keep(key, keeping, isStale);
+      else this.decisions.standings.get(node)?.due.set(key, { state: 'built', reason: keeping.reason });
+      return undefined;
+    }
+    const isUnnamed = key !== WHOLE && days.named && !request.fullRefresh && !includes(days.days, key);
+    // A mark that the ledger has already is certain, and one that only this plan expects is not.
+    const ifStale = state.inherited && !isForced && !ledger.of(node).marks.has(key);
+    const reason = isDue(state) ? state.reason : request.retry ? 'left unfinished' : 'asked for';
+    return { reason, ifStale, prerequisite: isUnnamed ? 'day' : undefined, refusal: this.refusalToLoad(key) };
   }
 
-  private isForced(node: RelationNode, day: Day): boolean {
-    const { request, behaviour } = this.situation;
-    const { days } = this.judge.facts;
-    if (request.retry) return this.situation.judge.ledger.book(node).unfinished.has(this.judge.keyOf(node, day));
-    if (days.named) return day <= days.last && day >= (days.days[0] ?? day);
-    return request.fullRefresh === true || (!behaviour.skip_up_to_date && day === days.last);
+  private refusalToLoad(key: Day): Diagnostic[] | undefined {
+    const { node, deciding } = this;
+    const state = deciding.files.get(node)?.get(key);
+    const { reload, discardHistory } = deciding.request;
+    if (state?.kind !== 'changed in part' || node.kind !== 'source' || reload || discardHistory) return undefined;
+    return [
+      {
+        code: 'files-gone',
+        message: `The files of ${labelOf(node)} for ${key} have changed, but loading them would drop the rows of those that are gone: ${state.missing.join(', ')}.`,
+        hint: `Put those back, or load the day from what is there with: wh run --date ${key} --reload`,
+        location: locateInput(node, 'path'),
+      },
+    ];
   }
 
-  private whyNotAgain(node: RelationNode, day: Day): string | undefined {
-    const { unique_key, partition_by, incremental_strategy } = node.config;
-    const appends =
-      node.storage.kind === 'batches' &&
-      (incremental_strategy === 'append' || (unique_key ?? partition_by) === undefined);
-    const hasItsBatch = appends && this.situation.behaviour.skip_up_to_date && this.judge.keyOf(node, day) === WHOLE;
-    return hasItsBatch ? 'its inputs were appended already' : this.judge.whyKept(node, day);
-  }
-
-  private isNeededAsParent(node: RelationNode, day: Day, verdict: Verdict): boolean {
-    const { facts, ledger } = this.situation.judge;
-    const { cadence, inputs } = facts.traits(node);
-    const entry = ledger.book(node).entries.get(this.judge.keyOf(node, day));
-    if (cadence === 'daily') return !entry;
-    if (!this.situation.existing.has(node) || (cadence === 'latest' && (entry?.day ?? '') < day)) return true;
+  private isNeededAsParent(key: Day, state: DayState): boolean {
+    const { node, deciding } = this;
+    const { ledger, outline, existing } = deciding;
+    const entry = ledger.of(node).built.get(key);
+    if (this.isDaily) return !entry;
+    const holdsEarlierDay = outline.cadence(node) === 'latest' && (entry?.day ?? FAR_PAST) < this.dayOfWhole();
+    // A view shows its parents' rows at once, so one that failed must pass before anything reads it.
+    if (!existing.has(node) || holdsEarlierDay || (state.state === 'failed' && node.storage.kind === 'view'))
+      return true;
     const gainsDay = (input: Node): boolean =>
-      this.steps.get(input)?.some((step) => !ledger.book(input).entries.has(step.day)) ?? false;
-    return needsBuilding(verdict) && [...inputs.keys()].some(gainsDay);
+      this.decisions.steps.get(input)?.some((step) => !ledger.of(input as RelationNode).built.has(step.day)) ?? false;
+    return isDue(state) && [...outline.dailyInputs(node)].some(gainsDay);
   }
 
-  private add(node: RelationNode, step: Step): void {
-    const { ledger, facts } = this.judge;
-    const steps = this.steps.get(node);
-    if (steps) steps.push(step);
-    else this.steps.set(node, [step]);
+  /** `run_date` for a node that isn't daily. One that holds the latest day doesn't go back to an earlier one. */
+  private dayOfWhole(): Day {
+    const { ledger, outline, request, days } = this.deciding;
+    const { built, unfinished } = ledger.of(this.node);
+    const own = this.isSelected ? (request.retry ? unfinished.get(WHOLE)?.day : days.last) : undefined;
+    const held = outline.cadence(this.node) === 'latest' ? built.get(WHOLE)?.day : undefined;
+    const known = [own, held, this.demanded.at(-1)?.to]
+      .filter((day) => day !== undefined)
+      .filter((day) => day <= days.today);
+    return known.length === 0 ? days.last : known.reduce(laterOf);
+  }
 
-    const stamp = ledger.nextStamp();
-    const key = this.judge.keyOf(node, step.day);
-    const loaded = ledger.book(node).entries.get(key)?.digest;
-    const digest = facts.files.get(node)?.get(key) === 'changed' ? undefined : loaded;
-    const lastBuilt = step.replaces ? undefined : this.situation.judge.ledger.book(node).days.at(-1);
-    const publication = {
+  private keep(key: Day, keeping: Keeping, isStale: boolean): void {
+    const { node } = this;
+    this.decisions.kept.push({
+      ...keeping,
+      node: node.id,
+      name: labelOf(node),
+      day: key === WHOLE ? undefined : key,
+      isStale,
+    });
+  }
+
+  private async add(key: Day, why: Why, replaces: BuildOrder['replaces'], isLast: boolean): Promise<void> {
+    const { node, deciding, decisions } = this;
+    const day = key === WHOLE ? this.dayOfWhole() : key;
+    const build = await orderFor(node, day, replaces, isLast, deciding);
+    const dated = deciding.outline.cadence(node) !== 'undated';
+    const step = draftStep({
+      ...why,
       node,
-      day: step.day,
-      stamp,
-      replaced: step.replaces === true,
-      existed: this.situation.existing.has(node),
-      // Only the build can tell, so the plan assumes the worst.
-      restatedLaterDays: accumulates(node.storage) && lastBuilt !== undefined && lastBuilt > step.day,
-      dirty: false,
-      files: readsFiles(node) ? { signature: '', digest: digest ?? String(stamp) } : undefined,
-    };
-    ledger.apply(changesFor(this.judge, publication));
+      action: 'build',
+      day,
+      dated,
+      build,
+      refusal: why.refusal ?? build.reading.refusal,
+    });
+    if (!decisions.steps.get(node)?.push(step)) decisions.steps.set(node, [step]);
+    if (deciding.keepsLedger) deciding.planned.apply(await foreseeChanges(node, day, build, deciding));
   }
 }

@@ -1,8 +1,11 @@
-import { type Day, FAR_FUTURE, FAR_PAST } from '../calendar/day.ts';
+import { between, type DaySet, intersection } from '../calendar/day-set.ts';
+import { addDays, type Day, FAR_FUTURE, FAR_PAST } from '../calendar/day.ts';
 import { isBuildable, type Node, type TestNode } from '../compile/node.ts';
 import type { Graph } from '../graph/graph.ts';
 import { isPureSelect } from '../project/storage.ts';
-import { lastStepUpTo, type Step, type StepsByNode } from './step.ts';
+import type { AsOfPlanner } from './as-of.ts';
+import { countUpTo, type DraftStep, lastStepUpTo, type StepsByNode } from './draft.ts';
+import type { Planning } from './planning.ts';
 
 /**
  * The graph's order, changed where it can be so that a test's subject comes after the other nodes that the test
@@ -40,25 +43,34 @@ export function rankNodes(graph: Graph, tests: readonly TestNode[]): Map<Node, n
 
 /** Makes each test a gate of the last of its nodes to be built, day by day, and gives those that gate something. */
 export function addGates(
-  graph: Graph,
+  planning: Planning,
   steps: StepsByNode,
   tests: readonly TestNode[],
   ranks: ReadonlyMap<Node, number>,
+  asOf: AsOfPlanner,
 ): Set<Node> {
+  const { graph } = planning.outline;
+  const canBeGated = (step: DraftStep): boolean => isUntested(step, asOf);
   const gating = new Set<Node>();
   for (const test of tests) {
     const parents = graph.parents(test.id).sort((a, b) => (ranks.get(a) ?? 0) - (ranks.get(b) ?? 0));
     for (const [index, parent] of parents.entries()) {
       const candidates = steps.get(parent)?.filter(canBeGated) ?? [];
-      const later = parents.slice(index + 1);
+      const [earlier, later] = [parents.slice(0, index), parents.slice(index + 1)];
       // A descendant is behind until it is rebuilt, and then the test gates that.
       if (candidates.length === 0 || (later.length > 0 && graph.ancestors(later.map(({ id }) => id)).has(parent.id)))
         continue;
       for (const step of candidates) {
-        if (later.some((other) => isGatedToo(step, steps.get(other)))) continue;
-        step.gates.push(test);
+        const isGatedToo = (other: Node): boolean => {
+          const last = lastStepUpTo(steps.get(other), reachOf(step));
+          return (
+            last !== undefined && canBeGated(last) && (!last.dated || last.day >= (step.dated ? step.day : FAR_PAST))
+          );
+        };
+        if (later.some(isGatedToo)) continue;
+        step.gates.push({ test, laterDays: laterDaysOf(step, test, steps, planning) });
         gating.add(test);
-        for (const other of parents.slice(0, index)) waitFor(step, lastStepUpTo(steps.get(other), reachOf(step)));
+        for (const other of earlier) waitFor(step, lastStepUpTo(steps.get(other), reachOf(step)));
       }
     }
   }
@@ -66,22 +78,42 @@ export function addGates(
 }
 
 /** A table that is only read was tested when it was built. What is computed as it is read has no other time. */
-function canBeGated({ action, node, dated }: Step): boolean {
-  return action === 'build' || (action === 'pass' && (!isBuildable(node) || (dated && isPureSelect(node.storage))));
+function isUntested({ action, node, dated }: DraftStep, asOf: AsOfPlanner): boolean {
+  if (action !== 'pass') return action === 'build';
+  return (
+    !isBuildable(node) || (dated ? isPureSelect(node.storage) : node.storage.kind === 'view' && asOf.isBehind(node))
+  );
 }
 
-function reachOf({ dated, day }: Step): Day {
+/**
+ * A build in order would have run the test on each later day with this day's new rows. Those that are built already
+ * are tested now, up to the next that a step of this plan will test.
+ */
+function laterDaysOf(step: DraftStep, test: TestNode, steps: StepsByNode, { outline, ledger }: Planning): DaySet {
+  if (step.action !== 'build' || !outline.isDaily(step.node) || step.build?.replaces) return [];
+  const inputs = [...outline.dailyInputs(test)];
+  const [next] = inputs
+    .flatMap((input) => steps.get(input)?.[countUpTo(steps.get(input) ?? [], step.day)] ?? [])
+    .sort((a, b) => (a.day < b.day ? -1 : 1));
+  const isRefreshed = inputs.some((input) => steps.get(input)?.[0]?.build?.replaces);
+  const days = isRefreshed ? [] : between(addDays(step.day, 1), addDays(next?.day ?? FAR_FUTURE, -1));
+  const hasOthersNew = inputs.some((input) => input.id !== test.subject && lastStepUpTo(steps.get(input), step.day));
+  // The rows of other days pass or fail such a test by themselves, unless it is what they are compared with that changed.
+  const looksAtRows = test.scope.kind === 'row' || test.scope.kind === 'day';
+  if (looksAtRows && !hasOthersNew) return [];
+  // The test is left to that step from there on, so it must not be dropped.
+  if (next && ledger.of(step.build?.table ?? '').built.has(next.day) && test.scope.kind !== 'group')
+    next.ifStale = false;
+  return inputs.reduce((common, input) => intersection(common, ledger.of(input).built.days), days);
+}
+
+function reachOf({ dated, day }: DraftStep): Day {
   return dated ? day : FAR_FUTURE;
 }
 
-function isGatedToo(step: Step, others: readonly Step[] | undefined): boolean {
-  const other = lastStepUpTo(others, reachOf(step));
-  return other !== undefined && canBeGated(other) && (!other.dated || other.day >= (step.dated ? step.day : FAR_PAST));
-}
-
-function waitFor(step: Step, other: Step | undefined): void {
+function waitFor(step: DraftStep, other: DraftStep | undefined): void {
   if (!other) return;
   step.after.add(other);
   // The other step relies on this one to run the test.
-  step.provisional = false;
+  step.ifStale = false;
 }

@@ -1,112 +1,62 @@
+/**
+ * Planning turns a selection, what each model's SQL reads, and the ledger into steps. It writes nothing to the
+ * warehouse, and its result is plain data.
+ */
+import { ALL_DAYS, includes, listDays, only } from '../calendar/day-set.ts';
 import { FAR_FUTURE, FAR_PAST } from '../calendar/day.ts';
-import type { Compiler } from '../compile/compiler.ts';
-import { isBuildable, labelOf, type Node, type RelationNode } from '../compile/node.ts';
+import { isBuildable, labelOf, type Node } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { locate } from '../diagnostics/location.ts';
-import { cadencesOf } from '../graph/cadence.ts';
-import type { Graph } from '../graph/graph.ts';
-import type { Project } from '../project/project.ts';
-import { runDaysOf } from './days.ts';
+import { WHOLE } from '../ledger/facts.ts';
+import { AsOfPlanner } from './as-of.ts';
+import type { RunDays } from './days.ts';
 import { decide, type Kept } from './decide.ts';
+import { type DraftStep, draftStep, finishSteps, type StepsByNode } from './draft.ts';
 import { addGates, rankNodes } from './gates.ts';
-import { Judge } from './judge.ts';
-import { type Change, WHOLE } from './ledger.ts';
 import { addPassingSteps, link, linkSteps } from './links.ts';
-import { docsOf } from './record.ts';
-import type { PlanRequest } from './request.ts';
-import type { Situation } from './situation.ts';
-import { newStep, type Step, type StepsByNode } from './step.ts';
-import { type Holdings, surveyFiles } from './survey.ts';
+import type { Deciding, Planning } from './planning.ts';
+import { docsOf } from './publication.ts';
+import type { Step } from './step.ts';
 import { addTestSteps, blockOnTests } from './test-steps.ts';
-import { traitsOf } from './traits.ts';
-
-export interface PlanContext {
-  readonly project: Project;
-  readonly compiler: Compiler;
-  readonly graph: Graph;
-  readonly now: Date;
-  readonly holdings: Holdings;
-}
 
 export interface Plan {
   /** Oldest day first, and within a day parents first. Of the steps that can start, the earliest here goes next. */
   readonly steps: readonly Step[];
   readonly kept: readonly Kept[];
-  /** To be stored before the first step. */
-  readonly corrections: readonly Change[];
+  readonly days: RunDays;
   /** False in a project that asks for nothing that needs a ledger, whose warehouse then holds only its own tables. */
   readonly keepsLedger: boolean;
-  /** On the live ledger. */
-  readonly before: Judge;
-  /** On the ledger as it will be if every step succeeds. */
-  readonly after: Judge;
 }
 
-export async function makePlan(context: PlanContext, request: PlanRequest): Promise<Plan> {
-  const { situation, corrections, keepsLedger } = await assess(context, request);
-  const { judge } = situation;
-  const { steps, kept, judge: after } = decide(situation);
+export async function makePlan(planning: Planning): Promise<Plan> {
+  const { outline, days, keepsLedger } = planning;
+  const { steps, kept, planned } = await decide(planning);
+  const deciding = { ...planning, planned };
   refuseUnsupported(steps.keys());
   const built = new Set(steps.keys());
-  addPassingSteps(judge, steps);
-  const ranks = addTests(situation, steps, after);
-  addDescribingSteps(situation, steps, built);
+  const asOf = new AsOfPlanner(deciding);
+  for (const node of keepsLedger ? built : []) await asOf.prepare(node);
+  addPassingSteps(planning, steps, asOf);
+  const ranks = addTests(deciding, steps, asOf);
+  addDescribingSteps(planning, steps, built);
+  forgetVoidMarks(planning, steps);
 
-  const dayOf = (step: Step): string =>
-    step.dated ? step.day : judge.facts.traits(step.node).inputs.size > 0 ? FAR_FUTURE : FAR_PAST;
-  const byDayThenRank = (a: Step, b: Step): number => {
+  const dayOf = (step: DraftStep): string =>
+    step.dated ? step.day : outline.dailyInputs(step.node).size > 0 ? FAR_FUTURE : FAR_PAST;
+  const byDayThenRank = (a: DraftStep, b: DraftStep): number => {
     const [first, second] = [dayOf(a), dayOf(b)];
     return first === second ? (ranks.get(a.node) ?? 0) - (ranks.get(b.node) ?? 0) : first < second ? -1 : 1;
   };
-  return {
-    steps: inWorkingOrder([...steps.values()].flat().sort(byDayThenRank)),
-    kept,
-    corrections: [...corrections, ...settledMarks(situation, steps)],
-    keepsLedger,
-    before: judge,
-    after,
-  };
-}
-
-/** Gathers the facts that decisions are made from. */
-export async function assess(
-  { project, compiler, graph, now, holdings }: PlanContext,
-  request: PlanRequest,
-): Promise<Pick<Plan, 'corrections' | 'keepsLedger'> & { readonly situation: Situation }> {
-  const { ledger, existing } = holdings;
-  const { behaviour } = project;
-  const buildable = graph.order.filter(isBuildable);
-  const builtDays = new Set<string>();
-  const unfinishedDays = new Set<string>();
-  for (const node of buildable) {
-    const book = ledger.book(node);
-    for (const day of book.days) builtDays.add(day);
-    for (const key of book.unfinished.keys()) if (key !== WHOLE) unfinishedDays.add(key);
-  }
-  const days = runDaysOf(project, now, request, builtDays, unfinishedDays);
-  const targets = buildable.filter((node) => request.selected.has(node) && isBuiltBy(request.command, node, project));
-
-  const named = new Set(days.named && !request.fullRefresh ? days.days : builtDays);
-  const { files, corrections } = await surveyFiles(targets, ledger, (day) => named.has(day), {
-    project,
-    compiler,
-    day: days.last,
+  const finished = finishSteps([...steps.values()].flat().sort(byDayThenRank), ({ node, day, dated, gates }) => {
+    const asOfFor = (reader: Node): string[] => (dated ? asOf.of(reader, day).map(({ id }) => id) : []);
+    return {
+      cadence: outline.cadence(node),
+      key: outline.keyOf(node, day),
+      asOf: asOfFor(node),
+      gates: gates.map(({ test, laterDays }) => ({ test: test.id, name: test.name, laterDays, asOf: asOfFor(test) })),
+    };
   });
-  ledger.apply(corrections);
-  const cadences = cadencesOf(graph);
-  const judge = new Judge({ graph, traits: traitsOf(graph, cadences), days, files }, ledger);
-  const hasDays = buildable.some(({ id }) => cadences.get(id) !== 'undated');
-  return {
-    situation: { judge, request, behaviour, targets: new Set(targets), existing },
-    corrections: [...holdings.corrections, ...corrections],
-    keepsLedger: behaviour.skip_up_to_date || behaviour.build_parents || hasDays || holdings.recorded,
-  };
-}
-
-function isBuiltBy(command: PlanRequest['command'], node: RelationNode, { behaviour }: Project): boolean {
-  if (command === 'run') return behaviour.build_parents || node.kind === 'model' || node.kind === 'source';
-  if (command === 'snapshot') return node.config.materialized === 'snapshot';
-  return command === 'build' || (command === 'seed' && node.kind === 'seed');
+  return { steps: finished, kept, days, keepsLedger };
 }
 
 function refuseUnsupported(nodes: Iterable<Node>): void {
@@ -123,33 +73,39 @@ function refuseUnsupported(nodes: Iterable<Node>): void {
 }
 
 /** Adds gates and test steps, links all steps, and gives the order of the nodes that this rests on. */
-function addTests({ judge, request, behaviour }: Situation, steps: StepsByNode, after: Judge): Map<Node, number> {
-  const { graph } = judge.facts;
-  const { command, selected, excluded, skipTests } = request;
+function addTests(deciding: Deciding, steps: StepsByNode, asOf: AsOfPlanner): Map<Node, number> {
+  const { graph } = deciding.outline;
+  const { command, selected, excluded, skipTests, followsUp } = deciding.request;
+  const { behaviour } = deciding.workspace.project;
   const gates =
-    behaviour.test_before_publish && !skipTests
+    behaviour.test_before_publish && !skipTests && steps.size > 0
       ? graph.order.filter((node) => node.kind === 'test').filter((test) => !excluded?.has(test))
       : [];
   const ranks = rankNodes(graph, gates);
-  const gating = addGates(graph, steps, gates, ranks);
+  // An ephemeral model has a step only if something reads it, and a test that is to run does.
+  const awaited = gates.filter((test) => graph.parents(test.id).some((parent) => steps.has(parent)));
+  addPassingSteps(deciding, steps, asOf, awaited);
+  const gating = addGates(deciding, steps, gates, ranks, asOf);
 
-  const testsToo = (command === 'test' || command === 'build') && !skipTests;
+  const testsToo = (command === 'test' || command === 'build') && !skipTests && !followsUp;
   const alone = testsToo
     ? graph.order.filter(
         (node) => (node.kind === 'test' || node.kind === 'unit_test') && selected.has(node) && !gating.has(node),
       )
     : [];
-  const dataTests = alone.filter(({ kind }) => kind === 'test');
   const unitTests = alone.filter(({ kind }) => kind === 'unit_test');
-  addTestSteps(after, steps, dataTests);
-  if (command === 'build') addPassingSteps(judge, steps);
-  linkSteps(judge, steps);
-  addTestSteps(after, steps, unitTests);
+  addTestSteps(
+    deciding,
+    steps,
+    alone.filter(({ kind }) => kind === 'test'),
+  );
+  if (command === 'build') addPassingSteps(deciding, steps, asOf);
+  linkSteps(deciding, steps);
+  addTestSteps(deciding, steps, unitTests);
   // A unit test takes its column types from the model's parents.
   for (const test of unitTests) {
     const parents = test.kind === 'unit_test' ? graph.parents(test.subject) : [];
-    for (const step of steps.get(test) ?? [])
-      for (const parent of parents) link(step, steps, parent, FAR_PAST, FAR_FUTURE);
+    for (const step of steps.get(test) ?? []) for (const parent of parents) link(step, steps, parent, ALL_DAYS);
   }
   // Where tests are gates, what is published has passed them, and those that run again here hold nothing back.
   if (command === 'build') blockOnTests(graph, steps, behaviour.test_before_publish ? unitTests : alone);
@@ -157,48 +113,33 @@ function addTests({ judge, request, behaviour }: Situation, steps: StepsByNode, 
 }
 
 function addDescribingSteps(
-  { judge, targets, request }: Situation,
+  { ledger, targets, request, days }: Planning,
   steps: StepsByNode,
   built: ReadonlySet<Node>,
 ): void {
   for (const node of request.retry ? [] : targets) {
-    const { table, entries } = judge.ledger.book(node);
-    if (built.has(node) || !isBuildable(node) || entries.size === 0 || table?.docs === docsOf(node)) continue;
-    const step = newStep({
+    if (built.has(node) || !isBuildable(node)) continue;
+    const history = ledger.of(node);
+    if (history.built.isEmpty || history.record?.docs === docsOf(node)) continue;
+    const step = draftStep({
       node,
       action: 'describe',
-      day: judge.facts.days.last,
+      day: days.last,
       dated: false,
       reason: 'its descriptions changed',
     });
-    steps.set(node, [...(steps.get(node) ?? []), step]);
+    steps.set(node, [step, ...(steps.get(node) ?? [])]);
   }
 }
 
 /** A plain run leaves nothing unfinished, so a mark that it has no step for, such as that of a mistyped day, is void. */
-function settledMarks({ judge, targets }: Situation, steps: StepsByNode): Change[] {
-  if (judge.facts.days.named) return [];
-  return [...targets].flatMap((node) => {
-    const planned = (key: string): boolean =>
-      steps.get(node)?.some(({ action, day }) => action === 'build' && (key === WHOLE || key === day)) ?? false;
-    const marks = [...judge.ledger.book(node).unfinished.keys()].filter((key) => !planned(key));
-    return marks.map((key) => ({ scope: judge.ledger.scopeOf(node), key, unfinished: null }));
-  });
-}
-
-/** Moves each step's prerequisites ahead of it, so that the list can also be read as the order of a run. */
-function inWorkingOrder(steps: readonly Step[]): Step[] {
-  const ordered = new Set<Step>();
-  const entered = new Set<Step>();
-  for (const start of steps) {
-    const path = [start];
-    for (let step = path.at(-1); step; step = path.at(-1)) {
-      if (entered.has(step)) ordered.add(path.pop() ?? step);
-      else {
-        entered.add(step);
-        for (const earlier of [...step.after].toReversed()) if (!entered.has(earlier)) path.push(earlier);
-      }
-    }
+function forgetVoidMarks({ ledger, targets, days, request }: Planning, steps: StepsByNode): void {
+  for (const node of days.named || request.followsUp ? [] : [...targets].filter(isBuildable)) {
+    const planned = only(
+      ...(steps.get(node) ?? []).flatMap(({ action, day }) => (action === 'build' ? [day, WHOLE] : [])),
+    );
+    const marks = listDays(ledger.of(node).unfinished.days).filter((key) => !includes(planned, key));
+    if (marks.length > 0)
+      ledger.apply([{ table: ledger.keyOf(node), fact: 'unfinished', days: only(...marks), value: null }]);
   }
-  return [...ordered];
 }

@@ -1,28 +1,15 @@
+import { listDays } from '../calendar/day-set.ts';
 import { labelOf, type RelationNode } from '../compile/node.ts';
 import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';
 import { locate } from '../diagnostics/location.ts';
-import type { Judge } from './judge.ts';
-import { WHOLE } from './ledger.ts';
-import { shapeOf } from './record.ts';
-import type { Situation } from './situation.ts';
-import { isExtracted } from './traits.ts';
+import { WHOLE } from '../ledger/facts.ts';
+import { isSnapshot } from '../project/storage.ts';
+import { lostInput, whyKept } from './keep.ts';
+import { seedsOf } from './outdated.ts';
+import type { Deciding } from './planning.ts';
 
-/**
- * Whether `--full-refresh`, or the node's own setting, has the table made anew. Refuses to lose history unasked.
- * `planned` is on the ledger as the node's parents will leave it.
- */
-export function isRefreshed(
-  { judge, request, behaviour, existing }: Situation,
-  node: RelationNode,
-  planned: Judge,
-): boolean {
-  if (!(node.config.full_refresh ?? request.fullRefresh)) return false;
-  if (node.config.materialized === 'snapshot' && !behaviour.refresh_snapshots && !request.discardHistory) return false;
-  const loss = existing.has(node) && !request.discardHistory ? whatWouldBeLost(judge, node, planned) : undefined;
-  if (loss === undefined) return true;
-  // A source keeps the days that it can't load again.
-  if (node.kind === 'source' || !request.fullRefresh) return false;
-  throw new WhError({
+export function historyAtRisk(node: RelationNode, loss: string): WhError {
+  return new WhError({
     code: 'history-at-risk',
     message: `A full refresh would lose the history of ${labelOf(node)}: ${loss}.`,
     hint: `Leave it out with --exclude ${labelOf(node)}, or pass --discard-history as well to start it again.`,
@@ -30,48 +17,58 @@ export function isRefreshed(
   });
 }
 
-function whatWouldBeLost(judge: Judge, node: RelationNode, planned: Judge): string | undefined {
-  const { ledger, facts } = judge;
-  const book = ledger.book(node);
-  if (node.kind === 'source') return [...book.entries.keys()].map((key) => judge.whyKept(node, key)).find(Boolean);
-  const wasSnapshot = book.table?.shape.startsWith('a snapshot') === true;
-  if (node.config.materialized !== 'snapshot' && !wasSnapshot) return undefined;
-  if (!wasSnapshot && node.storage.kind !== 'snapshot') return 'its versions are dated by the clock';
-  if (!book.table?.created) return 'wh did not build all of it';
-  const { inputs, volatile } = facts.traits(node);
-  if (volatile) return 'it reads data that is not kept by day';
-  const basis = planned.basisOf(node);
-  for (const [day, entry] of book.entries) {
-    if (entry.basis !== basis) return `${day} was built from undated data that has changed since`;
-    const gone = [...inputs.keys()].find(
-      (input) => !ledger.book(input).entries.has(day) && (isExtracted(input) || ledger.book(input).table),
-    );
-    if (gone) return `${labelOf(gone)} no longer has ${day}`;
-    if (inputs.size === 0 && entry.code !== facts.traits(node).code)
-      return `${day} was built from other code, and from no dated input`;
+/**
+ * Whether `--full-refresh`, or the node's own setting, has the table made anew. A table with days that can't be built
+ * again keeps those and has the others replaced one by one. A snapshot can't be mended so, and is refused.
+ */
+export async function isRefreshed(node: RelationNode, deciding: Deciding): Promise<boolean> {
+  const { request, workspace, existing, ledger, outline } = deciding;
+  if (!(node.config.full_refresh ?? request.fullRefresh) || request.followsUp) return false;
+  if (request.discardHistory) return true;
+  if (isSnapshot(node.storage) && !workspace.project.behaviour.refresh_snapshots) return false;
+  const loss = existing.has(node) ? await whatWouldBeLost(node, deciding) : undefined;
+  if (loss === undefined) return true;
+  const layout = ledger.of(node).record?.layout;
+  const canKeepDays = node.kind === 'source' || (!isSnapshot(node.storage) && layout === outline.layoutOf(node));
+  if (canKeepDays || !request.fullRefresh) return false;
+  throw historyAtRisk(node, loss);
+}
+
+async function whatWouldBeLost(node: RelationNode, deciding: Deciding): Promise<string | undefined> {
+  const { built, record, marks } = deciding.ledger.of(node);
+  const wasSnapshot = record?.layout?.startsWith('a snapshot') === true;
+  if (!wasSnapshot && node.storage.kind === 'clock snapshot') return 'its versions are dated by the clock';
+  const keepsVersions = wasSnapshot || node.storage.kind === 'snapshot';
+  if (keepsVersions && !record?.created) return 'wh did not build all of it';
+  for (const { value: entry, ...span } of built.stretches) {
+    for (const day of listDays([span])) {
+      const kept = await whyKept(node, day, deciding);
+      if (kept) return day === WHOLE ? kept.reason : `${day} can't be built again, because ${kept.reason}`;
+      const lost = day === WHOLE ? undefined : lostInput(node, day, deciding);
+      if (lost) return `${labelOf(lost)} no longer has ${day}`;
+    }
+    if (!keepsVersions) continue;
+    if (entry.irreplaceable) return `since ${span.from}, ${entry.irreplaceable}`;
+    const mayHaveLeft = entry.reads.some(({ onlyPicks }) => onlyPicks) && marks.touching([span]).length > 0;
+    if (mayHaveLeft) return `rows of ${span.from} have changed in the source, and a plain run has yet to take that in`;
+    if (entry.seeds !== seedsOf(node, deciding)) return `${span.from} was built from a seed that has changed since`;
+    const hasInputs = entry.reads.length > 0 || entry.outside !== undefined;
+    if (!hasInputs && entry.code !== (await deciding.code.of(node)))
+      return `${span.from} was built from other code, and from no dated input`;
   }
   return undefined;
 }
 
-/** An undated incremental model can't take back a batch, so after a corrected day it starts again where that is safe. */
-export function mustStartAgain(judge: Judge, node: RelationNode): boolean {
-  const { cadence, volatile } = judge.facts.traits(node);
-  if (cadence !== 'undated' || node.storage.kind !== 'batches' || volatile || node.config.full_refresh === false)
-    return false;
-  return !judge.ledger.book(node).entries.get(WHOLE)?.accumulated && judge.wasRestated(node);
-}
-
 /** Whether the table keeps days in another way than the node now does: it is then replaced, or the node refused. */
-export function shapeChange({ ledger, facts }: Judge, node: RelationNode): 'replace' | Diagnostic | undefined {
-  const book = ledger.book(node);
-  const [was, is] = [book.table?.shape, shapeOf(node, facts.traits(node))];
-  if (was === undefined || was === is || book.entries.size === 0) return undefined;
-  const holdsHistory = was !== WHOLE || book.entries.get(WHOLE)?.accumulated;
-  if (!holdsHistory) return 'replace';
-  const describe = (shape: string): string => (shape === WHOLE ? 'not kept by day' : shape);
+export function layoutChange(node: RelationNode, { ledger, outline }: Deciding): 'replace' | Diagnostic | undefined {
+  const { built, record } = ledger.of(node);
+  const [was, is] = [record?.layout, outline.layoutOf(node)];
+  if (!record || was === is || built.isEmpty) return undefined;
+  if (was === undefined && built.get(WHOLE)?.irreplaceable === undefined) return 'replace';
+  const [before, now] = [was, is].map((layout) => layout ?? 'not kept by day');
   return {
     code: 'kind-changed',
-    message: `${labelOf(node)} was built as ${describe(was)} and is now ${describe(is)}, so building it would lose its history.`,
+    message: `${labelOf(node)} was built as ${before} and is now ${now}, so building it would lose its history.`,
     hint: `Undo the change, or start the table again with: wh run --select ${labelOf(node)} --full-refresh`,
     location: locate(node.file, node.offset),
   };

@@ -1,4 +1,5 @@
-import type { Node } from '../compile/node.ts';
+import type { Node, NodeId } from '../compile/node.ts';
+import type { EventTime } from '../ledger/facts.ts';
 import type { DayRange } from './days.ts';
 
 /** What a command asks of the planner. */
@@ -9,13 +10,26 @@ export interface PlanRequest extends DayRange {
   /** Tests that were excluded by name, and so gate nothing. */
   readonly excluded?: ReadonlySet<Node> | undefined;
   readonly fullRefresh?: boolean | undefined;
-  /** Lets a full refresh drop history that can't be rebuilt. */
+  /** Lets rows be replaced though their inputs no longer tell their day. */
   readonly discardHistory?: boolean | undefined;
-  /** Extracts past days from a live database again. */
+  /** The named days take their inputs as they are today. */
   readonly reload?: boolean | undefined;
   readonly skipTests?: boolean | undefined;
+  /** `ref` and `source` give no rows. */
+  readonly empty?: boolean | undefined;
   /** Only what the ledger has as failed or skipped. */
   readonly retry?: boolean | undefined;
+  readonly eventTime?: EventTime | undefined;
+  /** Without a ledger, the batches of microbatch models that the last run left. */
+  readonly batchesLeft?: ReadonlyMap<NodeId, readonly EventTime[]> | undefined;
   /** Whether a node is read from another environment, and so needn't be built here. */
   readonly isDeferred?: ((node: Node) => boolean) | undefined;
+  /** Nothing will be built, so the plan reads changed files to learn what a run would learn by loading them. */
+  readonly foresees?: boolean | undefined;
+  /** Nothing that is up to date is built, even in a project that otherwise builds all that is selected. */
+  readonly onlyDue?: boolean | undefined;
+  /** Nodes that this run has built already. */
+  readonly settled?: ReadonlySet<NodeId> | undefined;
+  /** Only what the run's own steps have made stale, or left unfinished. */
+  readonly followsUp?: boolean | undefined;
 }

@@ -1,16 +1,18 @@
+import type { DaySet } from '../calendar/day-set.ts';
 import type { Day } from '../calendar/day.ts';
-import type { Node, TestNode } from '../compile/node.ts';
+import type { NodeId } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { Cadence } from '../graph/cadence.ts';
+import type { EventTime, RowPick, TableKey, TableRecord } from '../ledger/facts.ts';
+import type { Reading } from './sql/reads.ts';
 
-/** Days of a node, both ends included. */
-export interface Span {
-  readonly node: Node;
-  readonly from: Day;
-  readonly to: Day;
-}
-
+/** One node on one day. It is plain data, so a dry run prints the very thing that a run does. */
 export interface Step {
-  readonly node: Node;
+  /** Its place in the plan. */
+  readonly index: number;
+  readonly node: NodeId;
+  /** What people call the node. */
+  readonly name: string;
   /**
    * - `build` writes the node, runs its gates, and publishes it.
    * - `test` runs a data test or a unit test by itself.
@@ -20,40 +22,64 @@ export interface Step {
   readonly action: 'build' | 'test' | 'pass' | 'describe';
   /** `run_date`. */
   readonly day: Day;
+  readonly cadence: Cadence;
+  /** The day, or `WHOLE` for a node that isn't daily. */
+  readonly key: Day;
   /** Whether the step is about `day`, and not about all days at once. */
   readonly dated: boolean;
   readonly reason: string;
-  /** The node wasn't selected, but a selected one can't do without it. */
-  readonly unselected?: boolean | undefined;
-  /** The table is made anew. */
-  readonly replaces?: boolean | undefined;
+  /** It wasn't asked for, but another step can't do without it: its node isn't selected, or its day wasn't named. */
+  readonly prerequisite?: 'node' | 'day' | undefined;
   /** It is planned in case an earlier step changes what it reads, and is dropped if none does. */
-  provisional?: boolean | undefined;
+  readonly ifStale?: boolean | undefined;
   /** It fails with this, and touches nothing. */
-  readonly refusal?: Diagnostic | undefined;
+  readonly refusal?: readonly Diagnostic[] | undefined;
+  readonly build?: BuildOrder | undefined;
+  /** The ancestors whose tables won't be as the step's day saw them. Each is cut off, rewound or computed again. */
+  readonly asOf: readonly NodeId[];
   /** The tests that must not fail for it to be published. */
-  readonly gates: TestNode[];
-  /** It starts once these have ended, however they ended. */
-  readonly after: Set<Step>;
-  /** It is skipped if a step in one of these failed or was skipped. */
-  readonly needs: Span[];
+  readonly gates: readonly Gate[];
+  /** It starts once the steps at these places have ended, however they ended. */
+  readonly after: readonly number[];
+  /** It is skipped if a step of one of these failed or was skipped. */
+  readonly needs: readonly { readonly node: NodeId; readonly days: DaySet }[];
 }
 
-export function newStep(step: Omit<Step, 'gates' | 'after' | 'needs'>): Step {
-  return { ...step, gates: [], after: new Set(), needs: [] };
+export interface Gate {
+  readonly test: NodeId;
+  readonly name: string;
+  /** The later days, already built, on which the test has to pass again with this step's rows. */
+  readonly laterDays: DaySet;
+  /** As in `Step`, for the test on any of its days. */
+  readonly asOf: readonly NodeId[];
 }
 
-/** The steps of each node, in the order of their days. */
-export type StepsByNode = Map<Node, Step[]>;
+/** What a build is to do, and what the ledger is to say of it. */
+export interface BuildOrder {
+  readonly table: TableKey;
+  readonly record: Pick<TableRecord, 'node' | 'relation' | 'layout' | 'docs' | 'latestCode' | 'output'>;
+  readonly code: string;
+  readonly seeds?: string | undefined;
+  readonly reading: Reading;
+  /**
+   * Why the table is made anew: it was asked for, it keeps days in another way now, or an undated incremental model
+   * has to take back a day that was corrected.
+   */
+  readonly replaces?: 'refresh' | 'layout' | 'correction' | undefined;
+  /** The versions of undated sources that it reads in place of those of its day. Null is the latest. */
+  readonly sees?: Readonly<Record<TableKey, number | null>> | undefined;
+  /** The day is stale as soon as it is built, for this reason. */
+  readonly staleFor?: string | undefined;
+  /** Of an undated table that others keep rows from. */
+  readonly versioning?: Versioning | undefined;
+  /** Of a microbatch model: what to build besides its usual batches or, with `only`, instead. */
+  readonly eventTimes?: { readonly times: readonly EventTime[]; readonly only: boolean } | undefined;
+}
 
-/** The last of a node's steps that bears on `day`. */
-export function lastStepUpTo(steps: readonly Step[] | undefined, day: Day): Step | undefined {
-  let [low, high] = [0, steps?.length ?? 0];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    const step = steps?.[middle];
-    if (step && (!step.dated || step.day <= day)) low = middle + 1;
-    else high = middle;
-  }
-  return steps?.[low - 1];
+export interface Versioning {
+  /** The first day that sees the new version. */
+  readonly from: Day;
+  /** Whether it is a source that daily models read. */
+  readonly keepsPast: boolean;
+  readonly picks: readonly Omit<RowPick, 'window'>[];
 }

@@ -1,64 +1,99 @@
+import { isDeepStrictEqual } from 'node:util';
+import { ALL_DAYS, listDays, only, without } from '../calendar/day-set.ts';
 import type { Day } from '../calendar/day.ts';
-import type { Compiler } from '../compile/compiler.ts';
 import { isBuildable, type Node, type RelationNode } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
-import type { Graph } from '../graph/graph.ts';
+import { STATE_SCHEMA } from '../engine/state.ts';
 import { findFiles } from '../ingest/index.ts';
-import type { Project } from '../project/project.ts';
-import type { FileStates } from './judge.ts';
-import { type Change, Ledger, WHOLE } from './ledger.ts';
-import { readsFiles } from './traits.ts';
+import { WHOLE } from '../ledger/facts.ts';
+import { Journal } from '../ledger/journal.ts';
+import { forgetting, type Ledger } from '../ledger/ledger.ts';
+import { daysWithOutput } from '../materialize/external/location.ts';
+import { withSession } from '../workspace/connect.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { compareFiles, type FileState } from './files.ts';
+import { readsFiles } from './outline.ts';
 
-/** What the warehouse holds before a run. */
+/** What the warehouse holds before a run. What was found to be untrue is already corrected in the journal's ledger. */
 export interface Holdings {
-  readonly ledger: Ledger;
-  /** Whether the warehouse has a ledger already. */
-  readonly recorded: boolean;
+  readonly journal: Journal;
   /** The nodes whose table or view exists. */
   readonly existing: ReadonlySet<Node>;
-  /** Already applied to `ledger`, and to be stored by the next run. */
-  readonly corrections: readonly Change[];
 }
 
-export async function surveyWarehouse(project: Project, graph: Graph, warehouse: Warehouse): Promise<Holdings> {
+/** The ledger, migrated if it is of an earlier format. */
+export async function openJournal(workspace: Workspace, warehouse: Warehouse): Promise<Journal> {
   const state = await warehouse.readState();
-  const ledger = Ledger.from(state, project.target.database);
-  const existing = new Set<Node>();
-  const corrections: Change[] = [];
-  for (const node of graph.order.filter(isBuildable)) {
-    if (await warehouse.kindOf(node.relation)) existing.add(node);
-    else corrections.push(...ledger.erasure(ledger.scopeOf(node)));
+  const journal = new Journal(state, workspace.project.target.database);
+  if (journal.hasFormat1) {
+    const { migrateFormat1 } = await import('./migrate/format-1.ts');
+    await migrateFormat1(state, journal.ledger, workspace, warehouse);
   }
-  ledger.apply(corrections);
-  return { ledger, recorded: state.size > 0, existing, corrections };
+  return journal;
 }
 
-export interface FileSurvey {
-  readonly files: FileStates;
-  /** New signatures of files whose content is the same, so that they aren't read again on every run. */
-  readonly corrections: readonly Change[];
+/** Give it the journal of a run that is under way. */
+export async function surveyWarehouse(workspace: Workspace, warehouse: Warehouse, opened?: Journal): Promise<Holdings> {
+  const { graph } = workspace;
+  const journal = opened ?? (await openJournal(workspace, warehouse));
+  const { ledger } = journal;
+  const existing = new Set<Node>();
+  const nodes = graph.order.filter(isBuildable);
+  for (const node of nodes) {
+    if (await warehouse.kindOf(node.relation)) existing.add(node);
+    else if (!ledger.of(node).built.isEmpty) ledger.apply(forgetting(ledger.keyOf(node)));
+  }
+  for (const node of nodes.filter(({ storage }) => storage.kind === 'external')) {
+    const { built, record } = ledger.of(node);
+    const gone = without(built.days, daysWithOutput(built, record?.output, workspace.project.root));
+    if (gone.length > 0) ledger.apply(forgetting(ledger.keyOf(node), gone));
+    if (gone.length > 0 && ledger.of(node).built.isEmpty) existing.delete(node);
+  }
+  retire(ledger, new Set(ledger.tables.size === 0 ? [] : nodes.map((node) => ledger.keyOf(node))));
+  return { journal, existing };
 }
 
-/** Compares the files of these nodes' loaded days with what was loaded. */
+function retire(ledger: Ledger, owned: ReadonlySet<string>): void {
+  for (const [table, { record, marks }] of new Map(ledger.tables)) {
+    if (!record || owned.has(table) !== (record.retired ?? false)) continue;
+    ledger.apply([{ table, record: { ...record, retired: record.retired ? undefined : true } }]);
+    for (const { value, ...days } of record.retired ? [] : marks.stretches) {
+      const changed = days.from === WHOLE ? ALL_DAYS : [days];
+      if (value.state === 'stale') ledger.apply([{ table, changed, reason: value.reason, corrects: true }]);
+    }
+  }
+}
+
+/** Compares the files of these nodes' loaded days with what was loaded, and notes what needn't be looked into again. */
 export async function surveyFiles(
   nodes: readonly RelationNode[],
   ledger: Ledger,
-  wanted: (day: Day) => boolean,
-  context: { readonly project: Project; readonly compiler: Compiler; readonly day: Day },
-): Promise<FileSurvey> {
-  const files = new Map<Node, Map<string, 'changed' | 'archived'>>();
-  const corrections: Change[] = [];
+  workspace: Workspace,
+  lastDay: Day,
+): Promise<Map<Node, Map<Day, FileState>>> {
+  const found = new Map<Node, Map<Day, FileState>>();
   for (const node of nodes.filter(readsFiles)) {
-    const states = new Map<string, 'changed' | 'archived'>();
-    files.set(node, states);
-    for (const [key, entry] of ledger.book(node).entries) {
-      if (key !== WHOLE && !wanted(key)) continue;
-      const found = findFiles(node, key === WHOLE ? context.day : key, context);
-      if (found.paths.length === 0) states.set(key, 'archived');
-      else if (found.signature === entry.signature) continue;
-      else if ((await found.digest()) !== entry.digest) states.set(key, 'changed');
-      else corrections.push({ scope: ledger.scopeOf(node), key, entry: { ...entry, signature: found.signature } });
+    const states = new Map<Day, FileState>();
+    found.set(node, states);
+    const { files } = ledger.of(node);
+    for (const { value: loaded, ...span } of files.stretches) {
+      for (const key of listDays([span])) {
+        const now = findFiles(node, key === WHOLE ? lastDay : key, workspace).files;
+        let state = await compareFiles(workspace.project.root, loaded, now);
+        // An undated source is what its files are now. What that means for the days of its readers is found when it is loaded.
+        if (key === WHOLE && now.length > 0 && state.kind !== 'same') state = { kind: 'changed' };
+        if (state.kind !== 'same') states.set(key, state);
+        if ('records' in state && state.records !== loaded && !isDeepStrictEqual(state.records, loaded))
+          ledger.apply([{ table: ledger.keyOf(node), fact: 'files', days: only(key), value: state.records }]);
+      }
     }
   }
-  return { files, corrections };
+  return found;
+}
+
+/** Stores what the ledger has learned or been migrated to. Changes are replayed on what is stored, so this comes before the first of them. */
+export async function storeLedger(journal: Journal, warehouse: Warehouse): Promise<void> {
+  if (!journal.needsFolding) return;
+  await warehouse.createSchemas([{ schema: STATE_SCHEMA, name: 'ledger' }]);
+  await withSession(warehouse, (session) => journal.fold(session));
 }

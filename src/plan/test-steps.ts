@@ -1,34 +1,43 @@
-import { type Day, FAR_FUTURE, FAR_PAST } from '../calendar/day.ts';
-import type { Node } from '../compile/node.ts';
+import { ALL_DAYS, intersection, listDays } from '../calendar/day-set.ts';
+import type { Day } from '../calendar/day.ts';
+import { isBuildable, type Node } from '../compile/node.ts';
+import { readsDay } from '../graph/cadence.ts';
 import type { Graph } from '../graph/graph.ts';
-import type { Judge } from './judge.ts';
-import { WHOLE } from './ledger.ts';
+import { WHOLE } from '../ledger/facts.ts';
+import { dayColumnOf } from '../project/storage.ts';
+import { draftStep, type StepsByNode } from './draft.ts';
 import { link } from './links.ts';
-import { newStep, type StepsByNode } from './step.ts';
+import type { Deciding } from './planning.ts';
 
-/** Steps for tests that run by themselves. `judge` is on the ledger as it will be by then. */
-export function addTestSteps(judge: Judge, steps: StepsByNode, tests: readonly Node[]): void {
-  const { traits, days } = judge.facts;
+/** Steps for tests that run by themselves. */
+export function addTestSteps(deciding: Deciding, steps: StepsByNode, tests: readonly Node[]): void {
+  const { outline, days } = deciding;
   for (const node of tests) {
-    const dated =
-      node.kind === 'test' && traits(node).cadence === 'latest' && (node.reads.runDate || node.reads.firstDay);
-    const testDays = dated ? daysToTest(judge, node) : [days.last];
+    const countsDays =
+      node.kind === 'test' &&
+      node.scope.kind === 'day' &&
+      node.subject !== undefined &&
+      dayColumnOf(outline.graph.node(node.subject).storage) !== undefined;
+    const dated = countsDays || (node.kind === 'test' && readsDay(node));
+    const testDays = dated ? daysToTest(node, deciding) : [days.last];
     steps.set(
       node,
-      testDays.map((day) => newStep({ node, action: 'test', day, dated, reason: 'selected' })),
+      testDays.map((day) => draftStep({ node, action: 'test', day, dated, reason: 'selected' })),
     );
   }
 }
 
-/** A test of one day is run for each day that all its inputs have. */
-function daysToTest({ facts, ledger }: Judge, test: Node): readonly Day[] {
-  const books = [...facts.traits(test).inputs.keys()].map((input) => ledger.book(input));
-  const [first] = books;
-  if (facts.days.named) return facts.days.days;
-  const built = first?.days.filter((day) => books.every(({ entries }) => entries.has(day))) ?? [];
+/** A test of one day is run for each day that all its inputs will have. */
+function daysToTest(test: Node, { outline, planned, days }: Deciding): readonly Day[] {
+  if (days.named) return listDays(days.days);
+  const [first, ...others] = [...outline.dailyInputs(test)].map((input) => planned.of(input).built.days);
+  const built = listDays(others.reduce(intersection, first ?? []));
   if (built.length > 0) return built;
-  const held = facts.graph.parents(test.id).flatMap((parent) => ledger.book(parent).entries.get(WHOLE)?.day ?? []);
-  return [held.sort().at(-1) ?? facts.days.last];
+  const held = outline
+    .parents(test)
+    .filter(isBuildable)
+    .flatMap((parent) => planned.of(parent).built.get(WHOLE)?.day ?? []);
+  return [held.sort().at(-1) ?? days.last];
 }
 
 /** As in `dbt build`: a model waits for its unit tests, and for each data test that reads only its ancestors. */
@@ -37,7 +46,7 @@ export function blockOnTests(graph: Graph, steps: StepsByNode, tests: readonly N
     const blocked = test.kind === 'unit_test' ? [graph.node(test.subject)] : nearestCommonDescendants(graph, test);
     for (const node of blocked) {
       if (node.kind === 'test' || node.kind === 'unit_test') continue;
-      for (const step of steps.get(node) ?? []) link(step, steps, test, FAR_PAST, FAR_FUTURE);
+      for (const step of steps.get(node) ?? []) link(step, steps, test, ALL_DAYS);
     }
   }
 }

@@ -9,6 +9,8 @@ export const BEHAVIOURS = {
   test_before_publish: 'A batch is committed only after its tests pass.',
   skip_up_to_date: 'A run without days does only what is missing, failed or stale.',
   build_parents: 'wh run covers seeds and snapshots, and builds parents that were never built.',
+  infer_parents: 'A table of the project that SQL names without ref() is a parent.',
+  guard_history: "--full-refresh won't drop an incremental model's rows that its inputs no longer have.",
   match_null_keys: 'A NULL in a unique key matches a NULL.',
   refuse_duplicate_keys: "Two rows for one key fail a merge or a snapshot, and a key's versions never overlap.",
   evolve_columns: 'New columns are added, and types widened, without on_schema_change.',

@@ -164,3 +164,17 @@ function registerSecrets(value: unknown, key = ''): void {
       registerSecret(secret);
   }
 }
+
+/** A target for looking into a DuckDB file that no target need name. */
+export function targetOfFile(path: string): DuckDbTarget {
+  const unset = {
+    settings: {},
+    config_options: {},
+    extensions: [],
+    attach: [],
+    secrets: [],
+    external_root: '.',
+    lock_timeout: 0,
+  };
+  return { ...unset, type: 'duckdb', name: 'file', path, database: catalogOf(path), schema: 'main' };
+}

@@ -1,23 +1,32 @@
+import { type AnalysisOptions, personalColumns } from '../analyze/index.ts';
 import type { Day } from '../calendar/day.ts';
 import type { RenderOptions } from '../compile/compiler.ts';
 import type { Node, NodeId } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
+import type { Change } from '../ledger/change.ts';
+import type { Journal } from '../ledger/journal.ts';
 import { storedColumns } from '../materialize/columns.ts';
-import { type Change, toRecords } from '../plan/ledger.ts';
+import type { Outline } from '../plan/outline.ts';
 import type { Plan } from '../plan/plan.ts';
-import { type AnalysisOptions, personalColumns } from '../analyze/index.ts';
-import type { RunRequest } from './request.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { RunRequest } from './request.ts';
 
 /** What all steps of a run share. */
 export interface RunContext {
   readonly workspace: Workspace;
   readonly request: RunRequest;
   readonly plan: Plan;
+  readonly outline: Outline;
+  /** The runner's own ledger, which follows what is really published. */
+  readonly journal: Journal;
   /** The nodes that must not be published, with why. */
   readonly leaks: ReadonlyMap<NodeId, readonly Diagnostic[]>;
   readonly rendering: Pick<RenderOptions, 'relocate' | 'rowFilter' | 'selected'>;
+  /** The nodes whose columns have changed for days that were built or tried before. No plan could foresee that. */
+  readonly reshaped: NodeId[];
+  /** Under `--empty`, a select of no rows for each node that was only tried, with the columns that it would have. */
+  readonly tried: Map<NodeId, string>;
 }
 
 /** One step at work. */
@@ -26,6 +35,8 @@ export interface StepContext extends RunContext {
   readonly day: Day;
   readonly dated: boolean;
   readonly worker: number;
+  /** Whether no other step is running, or will start before this one ends. */
+  readonly isAlone: boolean;
 }
 
 export function renderOptionsOf({
@@ -34,7 +45,7 @@ export function renderOptionsOf({
   session,
   day,
 }: Pick<StepContext, 'plan' | 'rendering' | 'session' | 'day'>): RenderOptions {
-  return { ...rendering, day, isFirstDay: day === plan.before.facts.days.first, session: async () => session };
+  return { ...rendering, day, isFirstDay: day === plan.days.first, session: async () => session };
 }
 
 export function analysisOptionsOf(session: Session, day: Day): AnalysisOptions {
@@ -56,9 +67,8 @@ export function columnsToHide(
 
 /** Commits the session's writes, if it has any, together with these changes to the ledger. */
 export async function commit(
-  { plan, session }: Pick<StepContext, 'plan' | 'session'>,
+  { plan, journal, session }: Pick<StepContext, 'plan' | 'journal' | 'session'>,
   changes: readonly Change[],
 ): Promise<void> {
-  await session.commit(plan.keepsLedger ? toRecords(changes) : []);
-  plan.before.ledger.apply(changes);
+  await journal.commit(session, plan.keepsLedger ? changes : []);
 }

@@ -3,6 +3,7 @@ import type { ProjectHook } from '../compile/compiler.ts';
 import type { Node } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { QueryResult } from '../engine/result.ts';
+import type { EventTime } from '../ledger/facts.ts';
 
 /** As dbt names them: the first three are for what is built, `error` and the rest for tests. */
 export type Status = 'success' | 'skipped' | 'error' | 'pass' | 'warn' | 'fail';
@@ -25,6 +26,8 @@ export interface Outcome {
   readonly rows?: number | undefined;
   /** Of an error that came once the rows were committed. */
   readonly published?: boolean | undefined;
+  /** Of a microbatch model that failed: what is still to be built. */
+  readonly batchesLeft?: readonly EventTime[] | undefined;
   /** Of a test. */
   readonly failures?: number | undefined;
   /** Some of a test's failing rows, with personal columns hidden. */

@@ -4,20 +4,18 @@ import type { Step } from '../plan/step.ts';
 import type { Deferral } from '../workspace/defer.ts';
 import type { Outcome } from './outcome.ts';
 
-export interface RunRequest extends Omit<PlanRequest, 'isDeferred'> {
+export interface RunRequest extends Omit<PlanRequest, 'isDeferred' | 'settled' | 'followsUp'> {
   readonly failFast?: boolean | undefined;
   /** A test that would warn fails. */
   readonly warnError?: boolean | undefined;
   readonly storeFailures?: boolean | undefined;
-  /** `ref` and `source` give no rows. */
-  readonly empty?: boolean | undefined;
   readonly defer?: Omit<Deferral, 'selected'> | undefined;
-  readonly eventTime?: { readonly start?: string | undefined; readonly end?: string | undefined } | undefined;
   /** No step starts after this. Whoever opened the warehouse interrupts those that are running. */
   readonly signal: AbortSignal;
 }
 
 export interface RunListener {
+  /** Called again, with the further steps, when those before them have found more to do. */
   planned?(plan: Plan): void;
   started?(step: Step): void;
   /** For every step, started or not. The node's own outcome, if it has one, comes before those of its gates. */

@@ -16,6 +16,10 @@ export interface NodeResult {
   readonly compiled: boolean | null;
   readonly compiled_code: string | null;
   readonly relation_name: string | null;
+  /** Of a microbatch model that was built in part. */
+  readonly batch_results?:
+    | { readonly successful: readonly never[]; readonly failed: readonly (readonly [string, string])[] }
+    | undefined;
 }
 
 /** A node's result is that of its worst day. */
@@ -50,6 +54,10 @@ function resultOf(days: readonly [Outcome, ...Outcome[]]): NodeResult {
     failures: total((day) => day.failures) ?? null,
     compiled: worst.sql === undefined ? null : true,
     compiled_code: worst.sql ?? null,
+    batch_results: worst.batchesLeft && {
+      successful: [],
+      failed: worst.batchesLeft.map(({ start, end }) => [start, end]),
+    },
     relation_name: null,
   };
 }

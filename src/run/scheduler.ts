@@ -1,4 +1,5 @@
-import type { Node } from '../compile/node.ts';
+import { includes } from '../calendar/day-set.ts';
+import type { NodeId } from '../compile/node.ts';
 import type { Step } from '../plan/step.ts';
 
 export interface Worker {
@@ -48,51 +49,44 @@ export async function schedule(steps: readonly Step[], threads: number, worker: 
 }
 
 class Queue {
-  private readonly positions: Map<Step, number>;
-  private readonly waiting: Map<Step, number>;
-  private readonly followers = new Map<Step, Step[]>();
+  private readonly waiting: Map<number, number>;
+  private readonly followers = new Map<number, Step[]>();
   /** Latest first, so that taking the earliest is cheap. */
   private readonly ready: Step[];
 
   constructor(steps: readonly Step[]) {
-    this.positions = new Map(steps.map((step, index) => [step, index]));
-    this.waiting = new Map(steps.map((step) => [step, step.after.size]));
-    for (const step of steps) this.followers.set(step, []);
+    this.waiting = new Map(steps.map(({ index, after }) => [index, after.length]));
+    for (const { index } of steps) this.followers.set(index, []);
     for (const step of steps) for (const earlier of step.after) this.followers.get(earlier)?.push(step);
-    this.ready = steps.filter(({ after }) => after.size === 0).reverse();
+    this.ready = steps.filter(({ after }) => after.length === 0).reverse();
   }
 
   take(): Step | undefined {
     return this.ready.pop();
   }
 
-  finish(step: Step): void {
-    for (const follower of this.followers.get(step) ?? []) {
-      const left = (this.waiting.get(follower) ?? 0) - 1;
-      this.waiting.set(follower, left);
-      if (left > 0) continue;
-      const position = this.positions.get(follower) ?? 0;
-      this.ready.splice(
-        this.ready.findLastIndex((other) => (this.positions.get(other) ?? 0) > position) + 1,
-        0,
-        follower,
-      );
+  finish({ index }: Step): void {
+    for (const follower of this.followers.get(index) ?? []) {
+      const left = (this.waiting.get(follower.index) ?? 0) - 1;
+      this.waiting.set(follower.index, left);
+      if (left === 0)
+        this.ready.splice(this.ready.findLastIndex((other) => other.index > follower.index) + 1, 0, follower);
     }
   }
 }
 
 /** The steps that failed or were skipped, each with the failure that it goes back to. */
 class Failures {
-  private readonly byNode = new Map<Node, Map<Step, Step>>();
+  private readonly byNode = new Map<NodeId, Map<Step, Step>>();
 
   add(step: Step, cause: Step): void {
     this.byNode.set(step.node, (this.byNode.get(step.node) ?? new Map<Step, Step>()).set(step, cause));
   }
 
   blocking({ needs }: Step): Step | undefined {
-    for (const { node, from, to } of needs) {
+    for (const { node, days } of needs) {
       for (const [{ dated, day }, cause] of this.byNode.get(node) ?? [])
-        if (!dated || (day >= from && day <= to)) return cause;
+        if (!dated || includes(days, day)) return cause;
     }
     return undefined;
   }

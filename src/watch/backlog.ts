@@ -2,8 +2,8 @@ import type { Day } from '../calendar/day.ts';
 import { isBuildable, type Node, type NodeId } from '../compile/node.ts';
 import type { Graph } from '../graph/graph.ts';
 import { findFiles } from '../ingest/index.ts';
-import { docsOf } from '../plan/record.ts';
-import { readsFiles } from '../plan/traits.ts';
+import { docsOf } from '../plan/publication.ts';
+import { readsFiles } from '../plan/outline.ts';
 import { isFailure, type Outcome } from '../run/outcome.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -30,7 +30,9 @@ export class Backlog {
   /** Looks at the files of seeds, and of sources for this day. The first look finds nothing changed. */
   noteFiles(workspace: Workspace, day: Day): void {
     for (const node of workspace.graph.order.filter(readsFiles).filter(isBuildable)) {
-      const { signature } = findFiles(node, day, workspace);
+      const signature = findFiles(node, day, workspace)
+        .files.map((file) => file.signature)
+        .join();
       if ((this.signatures.get(node.id) ?? signature) !== signature) this.edited.add(node.id);
       this.signatures.set(node.id, signature);
     }

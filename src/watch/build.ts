@@ -1,10 +1,11 @@
 import type { Day } from '../calendar/day.ts';
 import { isBuildable, type Node, type NodeId, type RelationNode } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
+import { planRun } from '../run/prepare.ts';
 import { withSession } from '../workspace/connect.ts';
 import type { Outcome } from '../run/outcome.ts';
 import type { RunRequest } from '../run/request.ts';
-import { planRun, run } from '../run/run.ts';
+import { run } from '../run/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Backlog } from './backlog.ts';
 import { heldBack, restatedDays } from './history.ts';
@@ -32,12 +33,14 @@ export async function buildFirst(round: Round, nodes: readonly Node[], dayIsName
   const plain: RunRequest = { command: test_before_publish && build_parents ? 'run' : 'build', selected, signal };
   let request: RunRequest = dayIsNamed ? { ...plain, from: day, to: day } : plain;
   if (!dayIsNamed) {
-    const { plan } = await planRun(workspace, warehouse, plain);
-    const [first, ...others] = restatedDays(plan, day);
+    const { plan, journal } = await planRun(workspace, warehouse, plain);
+    const [first, ...others] = restatedDays(plan, journal.ledger, day);
     if (first !== undefined) {
       const days = others.length === 0 ? `${first} is` : `${others.length + 1} days from ${first} on are`;
       listener.remark(`${days} stale and left so. To catch up: wh run`);
-      const due = plan.steps.filter((step) => !step.dated || step.day === day).map(({ node }) => node);
+      const due = plan.steps
+        .filter((step) => !step.dated || step.day === day)
+        .map(({ node }) => workspace.graph.node(node));
       request = { ...plain, selected: new Set(due.filter((node) => selected.has(node))), from: day, to: day };
     }
   }

@@ -2,6 +2,7 @@ import type { Day } from '../calendar/day.ts';
 import { isBuildable, labelOf, type Node, type RelationNode } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
 import { cadencesOf } from '../graph/cadence.ts';
+import type { Ledger } from '../ledger/ledger.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -35,9 +36,9 @@ function riskOf(node: RelationNode, { project, graph }: Workspace): string | und
 }
 
 /** The days besides `day` that are built, and that the plan would build again. */
-export function restatedDays({ steps, before }: Plan, day: Day): Day[] {
+export function restatedDays({ steps }: Plan, ledger: Ledger, day: Day): Day[] {
   const again = steps.filter(
-    (step) => step.action === 'build' && step.day !== day && before.ledger.book(step.node).entries.has(step.day),
+    (step) => step.build && step.day !== day && ledger.of(step.build.table).built.has(step.day),
   );
   return [...new Set(again.map((step) => step.day))].sort();
 }

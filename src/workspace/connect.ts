@@ -51,7 +51,19 @@ export async function withSession<T>(warehouse: Warehouse, work: (session: Sessi
   }
 }
 
-/** Gives `work` a session that is opened only if it is asked for. */
+export async function withSessionIfAsked<T>(
+  warehouse: Warehouse,
+  work: (session: () => Promise<Session>) => Promise<T>,
+): Promise<T> {
+  let session: Promise<Session> | undefined;
+  try {
+    return await work(() => (session ??= warehouse.session()));
+  } finally {
+    await (await session)?.release();
+  }
+}
+
+/** Gives `work` a session, for which the warehouse is opened only if it is asked for. */
 export async function withLazySession<T>(
   { engine }: Workspace,
   options: OpenOptions,

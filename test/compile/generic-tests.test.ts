@@ -51,7 +51,7 @@ test.each([
   ['unique: {column_name: id}', { kind: 'group', columns: ['id'] }],
   [`unique_combination: {columns: [dt, '"Order Id"']}`, { kind: 'group', columns: ['dt', 'Order Id'] }],
   ['unique: {column_name: lower(id)}', { kind: 'table' }],
-  ['row_count: {min: 1}', { kind: 'table' }],
+  ['row_count: {min: 1}', { kind: 'day' }],
   [`relationships: {column_name: boss, to: "ref('a')", field: id}`, { kind: 'table' }],
   [`not_null: {column_name: id, config: {error_if: '> 10'}}`, { kind: 'table' }],
   [`not_null: {column_name: id, config: {where: 'dt = (select max(dt) from a)'}}`, { kind: 'table' }],

@@ -109,7 +109,7 @@ test.each(['parquet', 'csv', 'json'])('a daily model replaces the %s file of one
     expect(await texts(project, M)).toEqual(both);
   }
   await project.write(daily("select '04' as id where false")).ok('run --date 2022-06-09');
-  expect(await texts(project, M)).toEqual([['01', '2022-06-08', null]]);
+  expect(await texts(project, M)).toEqual([['01', '2022-06-08']]);
   expect(readdirSync(project.root).filter((name) => name.startsWith('.out'))).toEqual([]);
 });
 

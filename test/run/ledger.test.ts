@@ -17,7 +17,9 @@ import {
 import { TestProject } from '../support/project.ts';
 
 const daily = { 'models/daily.sql': `{{ config(${DAILY}) }} select id, value ${TODAY}` };
-const counting = (settings: string) => `{{ config(${DAILY}${settings}) }} select count(*) as n from {{ ref('daily') }}`;
+const ONE_DAY = "where dt = '{{ run_date }}'";
+const counting = (settings: string, where = '') =>
+  `{{ config(${DAILY}${settings}) }} select count(*) as n from {{ ref('daily') }} ${where}`;
 
 async function built(files = {}) {
   const project = datedProject({ ...daily, ...files });
@@ -38,10 +40,10 @@ describe('a plain run', () => {
     expect(await planned(project)).toEqual([`daily ${D4}`, `raw.events ${D4}`]);
   });
 
-  test('follows a corrected file as far as each lookback reaches', async () => {
+  test('follows a corrected file as far as each select or lookback reaches', async () => {
     const project = await built({
-      'models/two.sql': counting(', lookback=1'),
-      'models/every.sql': counting(", lookback='all'"),
+      'models/two.sql': counting(', lookback=1', ONE_DAY),
+      'models/every.sql': counting(''),
     });
     project.write(eventFile(D1, '1,x', '9,y'));
     expect(await planned(project)).toEqual([
@@ -144,7 +146,7 @@ describe('named days', () => {
   });
 
   test('bring along the parents that were never built, and say so', async () => {
-    const project = datedProject({ ...daily, 'models/size.sql': counting('') });
+    const project = datedProject({ ...daily, 'models/size.sql': counting('', ONE_DAY) });
     expect((await project.ok(`run --select size --date ${D2}`)).stdout).toMatch(/2 parents first.*raw.events, daily/);
     expect((await states(project)).daily).toEqual(['missing', 'built', 'missing']);
   });
@@ -161,6 +163,7 @@ describe('named days', () => {
     [`--from ${D3} --to ${D1}`, /is after the last/],
     [`--date ${D1} --from ${D1}`, /cannot be used with/],
     [`--from ${D1} --to 9022-01-01`, /more than the 36600 days/],
+    ['--date 2999-06-09', /is after today/],
     ['--reload', /needs them named/],
   ])('%s is refused', async (flags, message) => {
     const { code, stderr } = await datedProject(daily).wh(`run ${flags}`);
@@ -193,7 +196,7 @@ describe('a failed day', () => {
 
   test('that was a slip of the finger does not haunt later runs', async () => {
     const project = await built();
-    expect((await project.wh('run --date 2032-06-09')).code).toBe(1);
+    expect((await project.wh('run --date 2023-06-09')).code).toBe(1);
     await project.ok('run');
     expect(await planned(project, 'retry')).toEqual([]);
   });

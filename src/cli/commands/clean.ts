@@ -1,5 +1,5 @@
 import { existsSync, rmSync } from 'node:fs';
-import { isAbsolute, relative } from 'node:path';
+import { relative } from 'node:path';
 import { Option } from 'commander';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { isInside } from '../../project/files.ts';
@@ -23,7 +23,7 @@ export const clean: CommandSpec<CleanOptions> = {
 
 async function deleteGenerated(call: Call): Promise<ExitCode> {
   const project = await call.project();
-  for (const folder of project.cleanTargets) refuseToDelete(project, folder);
+  for (const folder of project.cleanTargets) await refuseToDelete(project, folder);
   for (const folder of project.cleanTargets.filter((path) => existsSync(path))) {
     rmSync(folder, { recursive: true });
     call.out.info(`Deleted ${relative(project.root, folder)}.`);
@@ -31,13 +31,20 @@ async function deleteGenerated(call: Call): Promise<ExitCode> {
   return EXIT.done;
 }
 
-function refuseToDelete({ root, packages: [own], target, behaviour }: Project, folder: string): void {
+async function refuseToDelete(project: Project, folder: string): Promise<void> {
+  const {
+    root,
+    packages: [own],
+  } = project;
   const sources = Object.values(own.files)
     .flat()
     .map(({ absolutePath }) => absolutePath);
-  // dbt projects often keep a throwaway database in target/, but one with a ledger is history.
-  const database = 'path' in target && behaviour.skip_up_to_date && isAbsolute(target.path) ? [target.path] : [];
-  const precious = [root, ...sources, ...database].find((path) => isInside(folder, path));
+  let precious = [root, ...sources].find((path) => isInside(folder, path));
+  if (isInside(root, folder) && precious === undefined) {
+    // dbt projects often keep a throwaway database in target/, but one with a ledger is history.
+    const { warehouseWithLedgerIn } = await import('../../lifecycle/find-ledger.ts');
+    precious = await warehouseWithLedgerIn(folder, project);
+  }
   if (isInside(root, folder) && precious === undefined) return;
   throw new WhError({
     code: 'unsafe-clean',
@@ -49,20 +56,20 @@ function refuseToDelete({ root, packages: [own], target, behaviour }: Project, f
 async function dropOrphans(call: Call<CleanOptions>): Promise<ExitCode> {
   const { withSession, withWarehouse } = await import('../../workspace/connect.ts');
   const { dropOrphan, findOrphans } = await import('../../lifecycle/orphans.ts');
-  const { surveyWarehouse } = await import('../../plan/survey.ts');
+  const { openJournal, storeLedger } = await import('../../plan/survey.ts');
   const workspace = await call.workspace();
-  const { project, graph } = workspace;
   return withWarehouse(workspace, call.openOptions('write'), async (warehouse) => {
-    const { ledger } = await surveyWarehouse(project, graph, warehouse);
-    const orphans = await findOrphans(graph, ledger, warehouse);
+    const journal = await openJournal(workspace, warehouse);
+    const orphans = await findOrphans(workspace.graph, journal.ledger, warehouse);
     if (orphans.length === 0) call.out.info('There are no orphans.');
-    for (const { scope, builtBy } of orphans) call.out.result(`${scope} (built by ${builtBy})`);
+    for (const { table, builtBy } of orphans) call.out.result(`${table} (built by ${builtBy})`);
     if (orphans.length === 0) return EXIT.done;
     if (!call.options.yes && !(await confirm(call, 'Drop these, with all their history?'))) {
       throw new WhError({ code: 'not-confirmed', message: 'Nothing was dropped.', hint: 'Answer yes, or pass --yes.' });
     }
-    for (const orphan of orphans) await withSession(warehouse, (session) => dropOrphan(session, ledger, orphan));
-    call.out.info(`Dropped ${orphans.map(({ scope }) => scope).join(', ')}.`);
+    await storeLedger(journal, warehouse);
+    for (const orphan of orphans) await withSession(warehouse, (session) => dropOrphan(session, journal, orphan));
+    call.out.info(`Dropped ${orphans.map(({ table }) => table).join(', ')}.`);
     return EXIT.done;
   });
 }

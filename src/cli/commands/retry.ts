@@ -22,23 +22,29 @@ export const retry: CommandSpec<RunOptions> = {
     const last = await lastRun(project, call.options.state);
     const command = REPEATABLE.find((name) => name === last?.command) ?? 'run';
     // The ledger knows each day that failed, in any run. Without one, only the last run's nodes are known.
-    const byLedger = project.behaviour.skip_up_to_date && command !== 'test';
+    const byLedger = retriesByLedger(project) && command !== 'test';
     const options = { ...inherited(last, byLedger), ...call.options, state: last?.args['state'] as string | undefined };
     const unfinished = new Set(last?.unfinished);
     const again = new Call(call.name, options, [], call.io);
     if (byLedger) return carryOut(again, 'run', () => ({ retry: true }));
     return carryOut(again, command, ({ graph }) => ({
       selected: new Set(graph.order.filter(({ id }) => unfinished.has(id))),
+      batchesLeft: last?.batchesLeft,
     }));
   },
 };
+
+/** Where runs build only what the ledger says is due, it also says what is left to do. */
+function retriesByLedger({ behaviour }: Project): boolean {
+  return behaviour.skip_up_to_date;
+}
 
 async function lastRun(project: Project, state: string | undefined): Promise<LastRun | undefined> {
   const { readLastRun } = await import('../../artifacts/index.ts');
   try {
     return readLastRun(project, state);
   } catch (error) {
-    if (error instanceof WhError && project.behaviour.skip_up_to_date && state === undefined) return undefined;
+    if (error instanceof WhError && retriesByLedger(project) && state === undefined) return undefined;
     throw error;
   }
 }

@@ -1,9 +1,13 @@
-import { labelOf } from '../../compile/node.ts';
+import { type DaySet, only, union } from '../../calendar/day-set.ts';
+import { type Day, FAR_PAST } from '../../calendar/day.ts';
+import { daysRead } from '../../calendar/window.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import type { Read } from '../../ledger/facts.ts';
+import type { Kept } from '../../plan/decide.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Step } from '../../plan/step.ts';
 import type { Printer } from './printer.ts';
-import { widestLabel } from './table.ts';
-import { count, pad } from './text.ts';
+import { count, pad, widthOf } from './text.ts';
 
 export const UP_TO_DATE = 'Everything is up to date.';
 
@@ -14,29 +18,38 @@ export function visibleSteps({ steps }: Plan): Step[] {
 
 export function printPlan(out: Printer, plan: Plan): void {
   const steps = visibleSteps(plan);
-  const width = widestLabel(steps);
-  for (const { node, action, day, dated, reason, gates, refusal } of steps) {
+  const width = widestName(steps);
+  for (const { node, name, action, day, dated, reason, gates, refusal, build } of steps) {
     const verb = action === 'pass' ? 'test' : action;
-    const why = refusal ? `refused: ${refusal.message}` : reason;
+    const why = refusal ? `refused: ${refusal[0]?.message}` : reason;
     const tests = gates.length > 0 ? ` (${count(gates.length, 'test')})` : '';
+    const windows = (dated ? (build?.reading.reads ?? []) : []).flatMap((read) => windowsOf(read, day));
+    const reads =
+      windows.length > 0
+        ? `; reads ${windows.map(({ table, days }) => `${table} ${describeDays(days)}`).join(', ')}`
+        : '';
     if (out.json)
       out.result(
         JSON.stringify({
           event: 'step',
           action: verb,
-          node: node.id,
-          name: labelOf(node),
+          node,
+          name,
           day: dated ? day : null,
           reason: why,
-          tests: gates.map(({ name }) => name),
+          tests: gates.map((gate) => gate.name),
+          reads: windows.map(({ table, days }) => ({
+            table,
+            days: days.map(({ from, to }) => ({ from: from === FAR_PAST ? null : from, to })),
+          })),
         }),
       );
     else
       out.result(
-        `${pad(dated ? day : '', day.length)}  ${pad(verb, 5)}  ${pad(labelOf(node), width)}  ${out.colors.dim(why + tests)}`,
+        `${pad(dated ? day : '', day.length)}  ${pad(verb, 5)}  ${pad(name, width)}  ${out.colors.dim(why + tests + reads)}`,
       );
   }
-  printKept(out, plan);
+  printKept(out, plan.kept, (warnings) => out.diagnostics(warnings));
   out.info(
     steps.length === 0
       ? UP_TO_DATE
@@ -46,12 +59,36 @@ export function printPlan(out: Printer, plan: Plan): void {
   );
 }
 
-export function printKept(out: Printer, { kept }: Plan): void {
-  const byNode = new Map<string, string[]>();
-  for (const { node, day, reason } of kept) {
-    const key = `${labelOf(node)} is kept as it is (${reason})`;
-    byNode.set(key, [...(byNode.get(key) ?? []), day]);
+export function widestName(steps: readonly Step[]): number {
+  return steps.reduce((widest, { name }) => Math.max(widest, widthOf(name)), 0);
+}
+
+/** The days of a table that a build reads. An undated table has them only where its rows are picked by their date. */
+function windowsOf({ table, window, picks, isVersion }: Read, day: Day): { table: string; days: DaySet }[] {
+  const windows = isVersion ? (picks ?? []).map((pick) => pick.window) : window ? [window] : [];
+  return windows.length === 0 ? [] : [{ table, days: union(...windows.map((each) => daysRead(each, only(day)))) }];
+}
+
+export function describeDays(days: DaySet): string {
+  return days
+    .map(({ from, to }) => (from === to ? to : from === FAR_PAST ? `every day up to ${to}` : `${from} to ${to}`))
+    .join(' and ');
+}
+
+/** A day that is kept though it is stale differs from what its inputs would give, so that is a warning. */
+export function printKept(out: Printer, kept: readonly Kept[], warn: (warnings: Diagnostic[]) => void): void {
+  const groups = new Map<string, Kept[]>();
+  for (const each of kept) {
+    const key = JSON.stringify([each.node, each.reason, each.isStale]);
+    if (!groups.get(key)?.push(each)) groups.set(key, [each]);
   }
-  for (const [text, days] of byNode)
-    out.info(`${text}: ${days.length > 3 ? count(days.length, 'day') : days.join(', ')}.`, 'kept', { days });
+  for (const [first, ...others] of groups.values()) {
+    if (!first) continue;
+    const days = [first, ...others].flatMap(({ day }) => day ?? []);
+    const which = days.length === 0 ? '' : `: ${describeDays(only(...days))}`;
+    const message = `${first.name} is ${first.isStale ? 'out of date, but ' : ''}kept as it is (${first.reason})${which}.`;
+    const hint = first.override && `${first.override} builds it from what is there now.`;
+    if (first.isStale) warn([{ code: 'kept-stale', severity: 'warning', message, hint }]);
+    else out.info(hint ? `${message} ${hint}` : message, 'kept', { days });
+  }
 }

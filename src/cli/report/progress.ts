@@ -1,4 +1,3 @@
-import { labelOf } from '../../compile/node.ts';
 import type { Step } from '../../plan/step.ts';
 import type { Printer } from './printer.ts';
 import { duration, shorten } from './text.ts';
@@ -68,12 +67,9 @@ export class Progress {
     const filled = Math.round((BAR_WIDTH * this.done) / this.total);
     const bar =
       width > BAR_WIDTH * 3 ? `${colors.cyan('━'.repeat(filled))}${colors.dim('━'.repeat(BAR_WIDTH - filled))} ` : '';
-    const running = [...this.running].slice(0, 8).map(([{ node, dated, day }, since]) => {
+    const running = [...this.running].slice(0, 8).map(([{ name, dated, day }, since]) => {
       return colors.dim(
-        shorten(
-          `  ${dated ? `${day}  ` : ''}${labelOf(node)}  ${duration((performance.now() - since) / 1000)}`,
-          width - 1,
-        ),
+        shorten(`  ${dated ? `${day}  ` : ''}${name}  ${duration((performance.now() - since) / 1000)}`, width - 1),
       );
     });
     this.out.setFooter([bar + shorten(this.describe(), width - 1 - (bar ? BAR_WIDTH + 1 : 0)), ...running]);

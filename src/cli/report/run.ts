@@ -1,15 +1,16 @@
-import { labelOf } from '../../compile/node.ts';
+import { listDays, only } from '../../calendar/day-set.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import type { Kept } from '../../plan/decide.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Step } from '../../plan/step.ts';
 import type { Outcome } from '../../run/outcome.ts';
 import type { RunListener, RunRequest } from '../../run/request.ts';
 import type { RunResult } from '../../run/run.ts';
 import { printOutcome, type Widths } from './outcome.ts';
-import { printKept, visibleSteps } from './plan.ts';
+import { printKept, visibleSteps, describeDays, widestName } from './plan.ts';
 import type { Printer } from './printer.ts';
 import { Progress } from './progress.ts';
 import { printSummary } from './summary.ts';
-import { widestLabel } from './table.ts';
 import { count } from './text.ts';
 
 const WIDEST_NAME = 48;
@@ -24,14 +25,20 @@ export class RunReport implements RunListener {
   private progress: Progress | undefined;
   private widths: Widths = { name: 0, day: 0 };
 
-  constructor(out: Printer, request: RunRequest) {
+  private readonly toldKept = new Set<string>();
+  private readonly warn: (warnings: Diagnostic[]) => void;
+
+  constructor(out: Printer, request: RunRequest, warn = (warnings: Diagnostic[]): void => out.diagnostics(warnings)) {
+    this.warn = warn;
     this.out = out;
     this.request = request;
   }
 
   planned(plan: Plan): void {
     const steps = visibleSteps(plan);
-    printKept(this.out, plan);
+    const isNew = ({ node, day }: Kept): boolean => this.toldKept.size < this.toldKept.add(`${node} ${day}`).size;
+    printKept(this.out, plan.kept.filter(isNew), this.warn);
+    this.progress?.stop();
     if (steps.length === 0) return;
     const days = [...new Set(steps.filter(({ dated }) => dated).map(({ day }) => day))].sort();
     const span =
@@ -39,14 +46,21 @@ export class RunReport implements RunListener {
         ? ` over ${count(days.length, 'day')}, ${days[0]} to ${days.at(-1)}`
         : days.map((day) => ` for ${day}`).join('');
     this.out.info(`${count(steps.length, 'step')}${span}.`, 'plan', { steps: steps.length, days });
-    const parents = [...new Set(steps.filter(({ unselected }) => unselected).map(({ node }) => labelOf(node)))];
+    const parents = [...new Set(steps.filter(({ prerequisite }) => prerequisite === 'node').map(({ name }) => name))];
     if (parents.length > 0)
       this.out.info(
         `Building ${count(parents.length, 'parent')} first, not selected but never built: ${parents.join(', ')}.`,
         'parents',
         { parents },
       );
-    this.widths = { name: Math.min(WIDEST_NAME, widestLabel(steps)), day: days[0]?.length ?? 0 };
+    const earlier = only(...steps.flatMap(({ prerequisite, day }) => (prerequisite === 'day' ? [day] : [])));
+    if (earlier.length > 0)
+      this.out.info(
+        `First bringing up to date the stale or missing days that this reads: ${describeDays(earlier)}.`,
+        'earlier-days',
+        { days: listDays(earlier) },
+      );
+    this.widths = { name: Math.min(WIDEST_NAME, widestName(steps)), day: days[0]?.length ?? 0 };
     this.progress = new Progress(this.out, steps);
   }
 
@@ -58,7 +72,7 @@ export class RunReport implements RunListener {
     this.progress?.ended(step);
     const passed = step.action === 'test' ? 0 : outcomes.filter(({ status }) => status === 'pass').length;
     for (const outcome of outcomes) {
-      const isQuietGate = outcome.node !== step.node && (outcome.status === 'pass' || outcome.status === 'skipped');
+      const isQuietGate = outcome.node.id !== step.node && (outcome.status === 'pass' || outcome.status === 'skipped');
       const isCutOff = outcome.status === 'skipped' && this.request.signal.aborted;
       if (this.out.json || !(isQuietGate || isCutOff)) this.tell(outcome, passed);
     }

@@ -1,24 +1,30 @@
 import type { Day } from '../../calendar/day.ts';
 import { labelOf } from '../../compile/node.ts';
-import type { Verdict } from '../../plan/judge.ts';
+import type { DayState } from '../../plan/staleness.ts';
 import type { NodeStatus, WarehouseStatus } from '../../inspect/status.ts';
 import type { Colors } from './printer.ts';
 import { widestLabel } from './table.ts';
 import { count, pad } from './text.ts';
 
-type State = Verdict['state'];
-
 /** From the state that matters least to the one that matters most. */
 const LOOKS = {
   built: { mark: '■', tint: 'green', word: 'built' },
-  older: { mark: 'o', tint: 'cyan', word: 'older code' },
+  archived: { mark: 'a', tint: 'green', word: 'archived' },
+  olderCode: { mark: 'o', tint: 'cyan', word: 'older code' },
+  olderInput: { mark: 'i', tint: 'cyan', word: 'older input' },
   missing: { mark: '·', tint: 'dim', word: 'missing' },
   stale: { mark: '~', tint: 'yellow', word: 'stale' },
   failed: { mark: 'x', tint: 'red', word: 'failed' },
 } as const;
+type State = keyof typeof LOOKS;
 const STATES = Object.keys(LOOKS) as State[];
 const MOST_COLUMNS = 60;
 const ROOM_FOR_WORDS = 30;
+
+function lookOf({ state, cause, archived }: DayState): State {
+  if (state === 'older') return cause === 'code' ? 'olderCode' : 'olderInput';
+  return archived ? 'archived' : state;
+}
 
 export function statusData({ nodes, orphans }: WarehouseStatus): object {
   return {
@@ -26,13 +32,15 @@ export function statusData({ nodes, orphans }: WarehouseStatus): object {
       name: labelOf(node),
       id: node.id,
       cadence,
-      days: [...days].map(([day, { state, reason }]) => ({
+      days: [...days].map(([day, found]) => ({
         day: cadence === 'undated' ? null : day,
-        state: LOOKS[state].word,
-        reason,
+        state: found.archived ? found.state : LOOKS[lookOf(found)].word,
+        reason: found.reason,
+        cause: found.cause,
+        archived: found.archived,
       })),
     })),
-    orphans: orphans.map(({ scope, builtBy }) => ({ table: scope, built_by: builtBy })),
+    orphans: orphans.map(({ table, builtBy }) => ({ table, built_by: builtBy })),
   };
 }
 
@@ -48,7 +56,8 @@ export function formatStatus({ nodes, orphans, tracked }: WarehouseStatus, color
   );
   const paint = (state: State): string => colors[LOOKS[state].tint](LOOKS[state].mark);
   const cell = (status: NodeStatus, group: readonly Day[]): string => {
-    const worst = STATES.findLast((state) => group.some((day) => status.days.get(day)?.state === state));
+    const looks = group.flatMap((day) => status.days.get(day) ?? []).map(lookOf);
+    const worst = STATES.findLast((state) => looks.includes(state));
     return worst && status.cadence !== 'undated' ? paint(worst) : ' ';
   };
 
@@ -58,7 +67,10 @@ export function formatStatus({ nodes, orphans, tracked }: WarehouseStatus, color
       .filter(Boolean)
       .join('  '),
   );
-  const legend = STATES.map((state) => `${paint(state)} ${LOOKS[state].word}`).join('  ');
+  const shown = new Set(nodes.flatMap((status) => [...status.days.values()].map(lookOf)));
+  const legend = STATES.filter((state) => shown.has(state))
+    .map((state) => `${paint(state)} ${LOOKS[state].word}`)
+    .join('  ');
   return [
     ...(days.length > 0 ? [`${' '.repeat(nameWidth)}  ${colors.bold(span)}`, ...lines, '', legend] : lines),
     ...(tracked
@@ -67,14 +79,14 @@ export function formatStatus({ nodes, orphans, tracked }: WarehouseStatus, color
     ...(orphans.length > 0
       ? ['', `wh built ${count(orphans.length, 'table')} that no model owns any more; wh clean --orphans drops them:`]
       : []),
-    ...orphans.map(({ scope }) => `  ${scope}`),
+    ...orphans.map(({ table }) => `  ${table}`),
   ].join('\n');
 }
 
 function summarize({ days, cadence }: NodeStatus): string {
   const all = [...days];
   const parts = STATES.toReversed().flatMap((state) => {
-    const [first, ...more] = all.filter(([, verdict]) => verdict.state === state);
+    const [first, ...more] = all.filter(([, found]) => lookOf(found) === state);
     const { word } = LOOKS[state];
     if (!first) return [];
     const why = state === 'stale' ? ` (${first[1].reason})` : '';

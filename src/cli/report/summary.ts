@@ -54,7 +54,7 @@ function inWords(numbers: Readonly<Record<string, number>>): string {
     .join(', ');
 }
 
-function whyNothing({ command, selected, retry }: RunRequest, { before: { facts } }: Plan): string {
+function whyNothing({ command, selected, retry }: RunRequest, { days, kept }: Plan): string {
   if (retry) return 'Nothing has failed, so there is nothing to retry.';
   if (command === 'test') return 'There are no tests in the selection.';
   const isEmpty =
@@ -62,5 +62,6 @@ function whyNothing({ command, selected, retry }: RunRequest, { before: { facts 
       ? selected.size === 0
       : ![...selected].some((node) => (command === 'seed' ? node.kind === 'seed' : isSnapshot(node.storage)));
   if (isEmpty) return 'Nothing is selected, so there is nothing to do.';
-  return facts.days.days.length === 0 ? `The first day, ${facts.days.first}, has not ended yet.` : UP_TO_DATE;
+  if (days.days.length === 0) return `The first day, ${days.first}, has not ended yet.`;
+  return kept.length > 0 ? 'There is nothing else to do.' : UP_TO_DATE;
 }

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Environment } from '../../project/project.ts';
+import { isTrivia, tokenize } from '../../sql/index.ts';
 import { repr, type Value } from '../../template/index.ts';
 import { hasRelation, isEphemeral, type Description, type Node } from '../node.ts';
 import type { Draft } from '../parse/draft.ts';
@@ -22,7 +23,14 @@ function inOneSpelling(_key: string, value: unknown): unknown {
 /** Settings that change none of a node's rows. */
 const LABELS = new Set(['tags', 'docs', 'group', 'access', 'freshness']);
 
-/** Of all that decides the node's SQL and how it is stored. `inlined` are its ephemeral parents. */
+function digest(parts: readonly unknown[]): string {
+  return hash('sha256', JSON.stringify(parts, inOneSpelling)).slice(0, 16);
+}
+
+/**
+ * Of all that decides the node's SQL and how it is stored. `inlined` are its ephemeral parents. Ledgers of format 1
+ * hold these hashes, so their migration finds every model changed if this comes out differently.
+ */
 export function fingerprintOf(
   { node, macros, vars, envVars }: Draft,
   parents: readonly Description[],
@@ -40,7 +48,41 @@ export function fingerprintOf(
     Object.fromEntries(envVars.map((name) => [name, env[name]])),
     timezone,
   ];
-  return hash('sha256', JSON.stringify(parts, inOneSpelling)).slice(0, 16);
+  return digest(parts);
+}
+
+/** These are SQL, and count as they are rendered. `meta` matters only where it reaches the SQL. */
+const SQL_SETTINGS = new Set(['pre_hook', 'post_hook', 'sql_header', 'meta']);
+
+export function settingsOf(node: Description, { timezone }: Surroundings): string {
+  const settings = Object.entries(node.config).filter(([name]) => !LABELS.has(name) && !SQL_SETTINGS.has(name));
+  return digest([Object.fromEntries(settings), declared(node), timezone]);
+}
+
+const COMPUTED_VAR = /\bvar\s*\((?!\s*(?:'[^']*'|"[^"]*")\s*[,)])/;
+
+export function wordingOf(
+  { node, macros, vars, envVars }: Draft,
+  parents: readonly Description[],
+  inlined: readonly Node[],
+  { vars: values, env }: Surroundings,
+): string {
+  const hooks = [...node.config.pre_hook, ...node.config.post_hook].map(({ sql }) => sql);
+  const texts = [node.code, ...hooks, ...macros.map(({ text }) => text).sort()];
+  const usedVars = texts.some((text) => COMPUTED_VAR.test(text)) ? [...values.keys()] : vars;
+  return digest([
+    texts.map(withoutComments),
+    parents.map(({ id }) => id),
+    inlined.map(({ wording }) => wording),
+    Object.fromEntries(usedVars.map((name) => [name, values.has(name) ? repr(values.get(name) ?? null) : undefined])),
+    Object.fromEntries(envVars.map((name) => [name, env[name]])),
+  ]);
+}
+
+/** Jinja in an SQL comment still runs, so such a comment stays. */
+function withoutComments(template: string): string[] {
+  const tokens = tokenize(template.replaceAll(/\{#[^]*?#\}/g, ' '), 'duckdb', { trivia: true });
+  return tokens.filter((token) => !isTrivia(token) || /\{[{%]|[%}]\}/.test(token.text)).map(({ text }) => text);
 }
 
 /** All that a node's children know of it. */

@@ -3,7 +3,9 @@ import { locateSite } from '../../template/index.ts';
 import { referenceKey, type Description, type Node, type NodeId, type Reference } from '../node.ts';
 import { locateDraft, type Draft } from '../parse/draft.ts';
 import { isStrict, type Setup } from '../setup.ts';
+import { TableNames } from '../table-names.ts';
 import { checkDrafts, checkReference } from './checks.ts';
+import { addNamedParents } from './named-parents.ts';
 import { NodeNames } from './names.ts';
 import { nodeOf, nodesOf, type Resolved } from './nodes.ts';
 
@@ -11,6 +13,7 @@ export interface Linked {
   readonly nodes: ReadonlyMap<NodeId, Node>;
   readonly disabled: readonly Node[];
   readonly names: NodeNames;
+  readonly tables: () => TableNames<Description>;
 }
 
 export function link(setup: Setup, drafts: readonly Draft[], problems: Problems): Linked {
@@ -26,7 +29,15 @@ export function link(setup: Setup, drafts: readonly Draft[], problems: Problems)
     if (entry) resolved.set(draft.node.id, entry);
     else disabled.push(nodeOf(setup, { draft, parents: [] }, []));
   }
-  return { nodes: nodesOf(setup, resolved), disabled, names };
+  let tableNames: TableNames<Description> | undefined;
+  const tables = (): TableNames<Description> =>
+    (tableNames ??= new TableNames(
+      drafts.map(({ node }) => node),
+      setup.project.target.database,
+      setup.engine.searchSchema,
+    ));
+  if (setup.project.behaviour.infer_parents) addNamedParents(resolved, tables());
+  return { nodes: nodesOf(setup, resolved), disabled, names, tables };
 }
 
 /** Undefined for a test of something that isn't there: it goes with its subject. */

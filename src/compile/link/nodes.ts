@@ -3,13 +3,16 @@ import { varsOf } from '../context/variables.ts';
 import { isEphemeral, type Description, type Node, type NodeId, isBuildable } from '../node.ts';
 import { offsetAt, type Draft } from '../parse/draft.ts';
 import type { Setup } from '../setup.ts';
-import { fingerprintOf, addressOf, type Surroundings } from './fingerprint.ts';
+import { fingerprintOf, addressOf, settingsOf, wordingOf, type Surroundings } from './fingerprint.ts';
 
 /** A draft with the nodes that it reads. */
 export interface Resolved {
   readonly draft: Draft;
   readonly parents: readonly Description[];
   readonly subject?: NodeId | undefined;
+  /** Whether its SQL names a table of the project, or its own, without `ref` or `this`. */
+  readonly namesTables?: boolean;
+  readonly namesItself?: boolean;
 }
 
 /** What linking adds to a description. Its getters take time, and most commands need them of few nodes. */
@@ -29,7 +32,10 @@ class Links {
     this.parents = entry.parents.map(({ id }) => id);
     this.references = references;
     this.macros = macros.map(({ id }) => id);
-    this.reads = inlined.reduce(withDayOf, reads);
+    const own = entry.namesTables
+      ? { ...reads, byName: true, itself: reads.itself || entry.namesItself === true }
+      : reads;
+    this.reads = inlined.reduce(withDayOf, own);
     this.storage = storageOf(entry.draft);
     this.#entry = entry;
     this.#inlined = inlined;
@@ -45,6 +51,15 @@ class Links {
   get fingerprint(): string {
     const { draft, parents } = this.#entry;
     return (this.#fingerprint ??= fingerprintOf(draft, parents, this.#inlined, this.#surroundings));
+  }
+
+  get wording(): string {
+    const { draft, parents } = this.#entry;
+    return wordingOf(draft, parents, this.#inlined, this.#surroundings);
+  }
+
+  get settings(): string {
+    return settingsOf(this.#entry.draft.node, this.#surroundings);
   }
 
   isLinkedTo(parents: readonly Description[], inlined: readonly Node[]): boolean {
@@ -65,7 +80,8 @@ function storageOf({ node, reads }: Draft): Storage {
 }
 
 function withDayOf(reads: Node['reads'], { reads: inlined }: Node): Node['reads'] {
-  return { ...reads, runDate: reads.runDate || inlined.runDate, firstDay: reads.firstDay || inlined.firstDay };
+  const [runDate, firstDay] = [reads.runDate || inlined.runDate, reads.firstDay || inlined.firstDay];
+  return { ...reads, runDate, firstDay, invocation: reads.invocation ?? inlined.invocation };
 }
 
 /** A node that nothing has changed stays the same object from one compiler to the next. */

@@ -4,6 +4,7 @@ import { Problems, WhError } from '../../diagnostics/diagnostic.ts';
 import type { ConfigLayer } from '../../project/config.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
 import { isPureSelect, modelStorage } from '../../project/storage.ts';
+import { parseQuery, tablesOf } from '../../sql/index.ts';
 import { hasJinja, isRunaway, renderSync, type RenderOptions, type Template } from '../../template/index.ts';
 import { Context } from '../context/context.ts';
 import { Usage, type Phase } from '../context/scope.ts';
@@ -20,7 +21,8 @@ export interface Subject<N extends Node = Node> {
   readonly packageName: string;
   /** With `partial`, more calls of `config()` may follow. */
   describe(calls: readonly ConfigLayer[], problems: Problems, partial: boolean): Description<N>;
-  readonly run: (context: Context, options: RenderOptions) => void;
+  /** Gives the SQL, where that is a select which the user wrote. */
+  readonly run: (context: Context, options: RenderOptions) => string | void;
   /** Notes what is written in the code that `run` runs. */
   readonly mention: (usage: Usage) => void;
 }
@@ -29,22 +31,15 @@ type Code = Pick<Subject, 'run' | 'mention'>;
 
 export function codeOf(setup: Setup, template: Template, packageName: string): Code {
   return {
-    run: (context, options) => void renderSync(template, context.globals, options),
+    run: (context, options) => renderSync(template, context.globals, options).text,
     mention: (usage) => addMentions(template, setup.macros, packageName, usage),
   };
 }
 
+const OF_THE_INVOCATION = ['flags', 'invocation_args_dict', 'selected_resources', 'run_started_at', 'modules'];
+
 /** With any of these, a template may do more when it is rendered than when it is parsed. */
-const LATE_NAMES = [
-  'execute',
-  'graph',
-  'model',
-  'flags',
-  'invocation_args_dict',
-  'selected_resources',
-  'run_started_at',
-  'modules',
-];
+const LATE_NAMES = ['execute', 'graph', 'model', ...OF_THE_INVOCATION];
 
 /** Runs a node's templates without a database, to learn its settings and what it needs. */
 export function discover<N extends Node>(setup: Setup, subject: Subject<N>, problems: Problems): Draft<N> {
@@ -84,6 +79,7 @@ class Discovery {
   fault: WhError | undefined;
   private readonly references = new Map<string, Reference>();
   private readonly calledMacros = new Set<string>();
+  private readonly tables = new Map<string, string[]>();
   private readonly usual: Phase['options'];
 
   constructor(
@@ -125,6 +121,7 @@ class Discovery {
       firstDay: names.has('is_first_day'),
       incremental: names.has('is_incremental'),
       itself,
+      invocation: names.has('invocation_id') || OF_THE_INVOCATION.some((name) => names.has(name)) || undefined,
     };
     const references = [...this.references.values()];
     if (this.calledMacros.size > 0) Object.assign(node, { calledMacros: [...this.calledMacros] });
@@ -136,6 +133,7 @@ class Discovery {
       vars: [...vars],
       envVars: [...envVars],
       reads,
+      tables: this.tables.size > 0 ? [...this.tables.values()] : undefined,
     };
   }
 
@@ -168,12 +166,25 @@ class Discovery {
       node ?? subject.describe(calls, new Problems(), true);
     const phase = new ParsePhase(setup, subject.packageName, options, mode === 'chainable', describe);
     const context = new Context(setup, phase, this.usage);
-    code.run(context, { knownNames: context.templateOptions.knownNames, undefined: mode });
+    const sql = code.run(context, { knownNames: context.templateOptions.knownNames, undefined: mode });
+    if (sql && setup.project.behaviour.infer_parents) this.noteTables(sql, phase);
     for (const reference of phase.references) {
       const key = referenceKey(reference);
       if (!this.references.has(key)) this.references.set(key, reference);
     }
     return phase;
+  }
+
+  private noteTables(sql: string, { printed }: ParsePhase): void {
+    const { query } = parseQuery(sql, this.setup.engine.dialect.syntax);
+    for (const { path } of query ? tablesOf(query) : []) {
+      const written = sql.slice(path[0]?.start, path.at(-1)?.end);
+      if (!printed.has(written))
+        this.tables.set(
+          written,
+          path.map(({ text }) => text),
+        );
+    }
   }
 }
 

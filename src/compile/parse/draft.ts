@@ -19,6 +19,8 @@ export interface Needs {
   readonly vars: readonly string[];
   readonly envVars: readonly string[];
   readonly reads: Node['reads'];
+  /** The tables that its SQL names without `ref` or `source`, each as the parts of its name. */
+  readonly tables?: readonly (readonly string[])[] | undefined;
 }
 
 export const NO_NEEDS: Needs = {

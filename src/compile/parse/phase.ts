@@ -4,6 +4,7 @@ import type { ConfigLayer } from '../../project/config.ts';
 import { locateSite, str, toJs, type Site, type Value } from '../../template/index.ts';
 import { Context } from '../context/context.ts';
 import { nodeRelation, relationValue } from '../context/node-relation.ts';
+import type { RelationValue } from '../context/relation.ts';
 import { Usage, type Phase } from '../context/scope.ts';
 import { hasRelation, type Description, type Reference } from '../node.ts';
 import { perSetup, type Setup } from '../setup.ts';
@@ -11,11 +12,13 @@ import { perSetup, type Setup } from '../setup.ts';
 /** The node being parsed, as it is after these calls of `config()`. */
 export type Describe = (calls: readonly ConfigLayer[]) => Description | undefined;
 
-/** A render without a database. It notes the calls of `config`, `ref` and `source`, and its text is of no use. */
+/** A render without a database. It notes the calls of `config`, `ref` and `source`. */
 export class ParsePhase implements Phase {
   readonly database = undefined;
   readonly calls: ConfigLayer[] = [];
   readonly references: Reference[] = [];
+  /** The names that `ref`, `source` and `this` have given. */
+  readonly printed = new Set<string>();
   private described: Description | undefined;
 
   constructor(
@@ -44,12 +47,17 @@ export class ParsePhase implements Phase {
   refer(reference: Reference): Value {
     this.references.push(reference);
     const schema = reference.sourceName ?? this.setup.project.target.schema;
-    return relationValue(this.setup, { schema, name: reference.name });
+    return this.noted(relationValue(this.setup, { schema, name: reference.name }));
   }
 
   self(): Value | undefined {
     const node = this.node();
-    return node && hasRelation(node) ? nodeRelation(this.setup, node) : undefined;
+    return node && hasRelation(node) ? this.noted(nodeRelation(this.setup, node)) : undefined;
+  }
+
+  private noted(relation: RelationValue): RelationValue {
+    this.printed.add(relation.render());
+    return relation;
   }
 
   graph(): Value {

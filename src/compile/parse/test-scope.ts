@@ -22,6 +22,7 @@ export function isLibraryTest({ name, namespace }: Generic, macros: MacroIndex, 
 
 /** Of one of the library's tests. When in doubt it is the whole table. */
 export function scopeOf(generic: Generic, config: NodeConfig, subjectName: string): TestScope {
+  if (generic.name === 'row_count') return { kind: 'day' };
   const countsRows = config.fail_calc === 'count(*)' && [config.warn_if, config.error_if].every(isAnyFailure);
   const { to, expression, column_name: column } = generic.arguments;
   const hasSubquery = [config.where, expression, column].some(

@@ -91,6 +91,11 @@ export class ProjectCompiler implements Compiler {
     }
   }
 
+  nodeNamed(path: readonly string[]): RelationNode | undefined {
+    const { nodes, tables } = this.rendering.linked;
+    return nodes.get(tables().find(path)?.id ?? '') as RelationNode | undefined;
+  }
+
   hasMaterialization(node: Node): boolean {
     return materializationOf(this.rendering.setup, node) !== undefined;
   }

@@ -42,6 +42,8 @@ export class RenderPhase implements Phase {
   readonly options: Omit<RenderOptions, 'session'>;
   /** The ephemeral models that it has referred to. */
   readonly ephemerals = new Map<NodeId, RelationNode>();
+  /** The nodes that it has had from `ref`, `source` or `this`. */
+  readonly referred = new Set<NodeId>();
 
   constructor(
     private readonly rendering: Rendering,
@@ -65,6 +67,7 @@ export class RenderPhase implements Phase {
     // A source that wh doesn't load is there whatever the order.
     const needsOrder = target.kind !== 'source' || target.origin !== undefined;
     if (node && keepsToParents && needsOrder && !node.parents.includes(target.id)) throw hiddenParent(node, target);
+    this.referred.add(target.id);
     return this.relationOf(target);
   }
 
@@ -84,6 +87,7 @@ export class RenderPhase implements Phase {
   self(): Value | undefined {
     const { node } = this.request;
     if (!node || !hasRelation(node)) return undefined;
+    this.referred.add(node.id);
     const relation = nodeRelation(this.rendering.setup, node);
     const { substitute } = this.options;
     if (!substitute || node.kind === 'test') return relation;
@@ -97,7 +101,7 @@ export class RenderPhase implements Phase {
   }
 }
 
-function hiddenParent(node: Node, target: RelationNode): WhError {
+export function hiddenParent(node: Node, target: RelationNode): WhError {
   return new WhError({
     code: 'hidden-ref',
     message: `${labelOf(node)} reads ${labelOf(target)} only under a condition, so wh couldn't know to build that first.`,

@@ -2,6 +2,7 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import { locate, type Location } from '../../diagnostics/location.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
 import type { SqlDialect } from '../../sql/index.ts';
+import { parseQuery, tablesOf } from '../../sql/index.ts';
 import {
   callAsync,
   hasJinja,
@@ -18,11 +19,11 @@ import type { Database } from '../context/scope.ts';
 import { embeddedTemplate } from '../embedded.ts';
 import { renderArguments, testCall, testMacro, unknownTest, type Generic } from '../generic-test.ts';
 import { materializationOf } from '../materialization.ts';
-import { labelOf, type Node, type NodeId, type RelationNode, type TestNode } from '../node.ts';
+import { labelOf, type Node, type NodeId, type RelationNode, type TestNode, isBuildable } from '../node.ts';
 import { templateOf } from '../parse/templates.ts';
 import { isStrict } from '../setup.ts';
 import { RenderPhase, type Rendering, type Request } from './phase.ts';
-import { embeddable, isBlank, withCtes, type Cte } from './sql.ts';
+import { embeddable, isBlank, withCtes, type Cte, withEdits } from './sql.ts';
 
 const templates = new WeakMap<Node, Template>();
 
@@ -80,7 +81,28 @@ export class Render {
     if (node.kind === 'test' && node.generic) return this.genericTest(node, node.generic);
     const template = templates.get(node) ?? templateOf(node, () => node.offset);
     templates.set(node, template);
-    return this.text(template);
+    const rendered = await this.text(template);
+    return node.reads.byName ? this.withNamedTables(node, rendered) : rendered;
+  }
+
+  /** A table that is named by hand is read as `ref` would read it: as of the day, or from another environment. */
+  private withNamedTables(node: Node, rendered: RenderedSql): RenderedSql {
+    const { linked, setup } = this.rendering;
+    const { dialect } = setup.engine;
+    const { query } = parseQuery(rendered.sql, dialect.syntax);
+    const edits = (query ? tablesOf(query) : []).flatMap(({ path, alias }) => {
+      const table = linked.nodes.get(linked.tables().find(path.map(({ text }) => text))?.id ?? '');
+      const [first, last] = [path[0], path.at(-1)];
+      if (!table || !isBuildable(table) || !first || !last) return [];
+      if (table !== node && !node.parents.includes(table.id)) return [];
+      const name = dialect.relationName(table.relation);
+      const isFromRef = this.phase.referred.has(table.id) && rendered.sql.slice(first.start, last.end) === name;
+      const read =
+        table === node ? (this.request.options.substitute?.(table) ?? name) : this.phase.relationOf(table).str();
+      if (isFromRef || read === name) return [];
+      return [{ start: first.start, end: last.end, text: alias ? read : `${read} as ${dialect.quoteName(last.text)}` }];
+    });
+    return withEdits(rendered, edits);
   }
 
   private async text(template: Template, globals: Globals = this.context.globals): Promise<RenderedSql> {

@@ -1,5 +1,5 @@
 import type { Location } from '../../diagnostics/location.ts';
-import { isTrivia, scanToken, tokenize, type SqlDialect, type Token } from '../../sql/index.ts';
+import { isTrivia, scanToken, tokenize, type SqlDialect, type Token, type Range } from '../../sql/index.ts';
 import type { RenderedSql } from '../compiler.ts';
 
 /** Without final semicolons, and safe to put between brackets even if it ends in a comment. */
@@ -65,4 +65,20 @@ export function withCtes(main: RenderedSql, ctes: readonly Cte[], dialect: SqlDi
       return piece ? piece.locate(offset - piece.start) : main.locate(0);
     },
   };
+}
+
+/** The edits are in order and don't overlap. */
+export function withEdits(original: RenderedSql, edits: readonly (Range & { readonly text: string })[]): RenderedSql {
+  const sql = edits.reduceRight(
+    (text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end),
+    original.sql,
+  );
+  const locate = (offset: number): Location => {
+    let at = offset;
+    for (const { start, end, text } of edits) {
+      if (at > start) at = Math.max(start, at - (text.length - (end - start)));
+    }
+    return original.locate(at);
+  };
+  return { sql, locate };
 }

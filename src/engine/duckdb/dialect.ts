@@ -18,6 +18,8 @@ export function duckdbDialect(defaultDatabase: string): Dialect {
     relationName: ({ database, schema, name }) => [database ?? defaultDatabase, schema, name].map(quoteName).join('.'),
     typeName: (declared) => declared,
     widerType,
+    exceptAll: (_, left, right) => `(${left}) except all (${right})`,
+    rowHash: (alias) => `hash(${alias})`,
     failure: (message) => `error(${message})`,
   };
 }

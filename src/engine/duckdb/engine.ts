@@ -6,6 +6,7 @@ export function duckdbEngine(target: DuckDbTarget, options: EngineOptions): Engi
   return {
     dispatchNames: ['duckdb'],
     dialect: duckdbDialect(target.database),
+    searchSchema: 'main',
     lacks: {},
     async open(openOptions) {
       const { openWarehouse } = await import('./warehouse.ts');

@@ -38,7 +38,8 @@ export class DuckDbSession implements Session {
   private readonly connection: Connection;
   private readonly shared: Shared;
   private transaction: Transaction | undefined;
-  private readonly temporaries = new Set<string>();
+  /** The names of its temporary tables and views, each with the relation that it stands for. */
+  private readonly temporaries = new Map<string, string | undefined>();
   /** False once the connection may hold something that the next session shouldn't inherit. */
   private reusable = true;
 
@@ -85,8 +86,8 @@ export class DuckDbSession implements Session {
     return this.createTemporary('table', sql);
   }
 
-  name(sql: string, knownAs?: string): Promise<string> {
-    return this.createTemporary('view', sql, knownAs);
+  name(sql: string, standsFor?: Relation): Promise<string> {
+    return this.createTemporary('view', sql, standsFor);
   }
 
   async begin(): Promise<void> {
@@ -131,12 +132,13 @@ export class DuckDbSession implements Session {
     this.shared.takeBack(this.connection, this.reusable);
   }
 
-  private async createTemporary(kind: RelationKind, sql: string, wanted?: string): Promise<string> {
-    const isFree = wanted !== undefined && !this.temporaries.has(wanted.toLowerCase());
-    const own = isFree ? wanted : `_wh_work_${this.temporaries.size + 1}`;
-    this.temporaries.add(own.toLowerCase());
+  private async createTemporary(kind: RelationKind, sql: string, standsFor?: Relation): Promise<string> {
+    const owner = standsFor && this.read(standsFor);
+    const isFree = standsFor !== undefined && (this.temporaries.get(standsFor.name.toLowerCase()) ?? owner) === owner;
+    const own = isFree ? standsFor.name : `_wh_work_${this.temporaries.size + 1}`;
+    this.temporaries.set(own.toLowerCase(), owner);
     const name = isFree ? `temp.main.${this.dialect.quoteName(own)}` : own;
-    await this.connection.run(`create temporary ${kind} ${name} as (\n${sql}\n)`);
+    await this.connection.run(`create or replace temporary ${kind} ${name} as (\n${sql}\n)`);
     if (this.transaction) this.transaction.cleanUp.unshift(`drop ${kind} if exists ${name}`);
     else this.reusable = false;
     return name;

@@ -19,6 +19,7 @@ export class StateTable {
   private readonly catalog: Catalog;
   private readonly format: string;
   private readonly ledger: string;
+  private version = STATE_FORMAT;
   private nextPosition = 1;
   private outdated = 0;
   private current = 0;
@@ -34,7 +35,8 @@ export class StateTable {
     const state: State = new Map();
     if (!(await this.catalog.kindOf(FORMAT))) return state;
     const [version] = await this.connection.rows(`select max(version) from ${this.format}`);
-    checkStateFormat(Number(version?.[0]));
+    this.version = Number(version?.[0]);
+    checkStateFormat(this.version);
     // One text per scope crosses into JavaScript far faster than a row per record.
     const scopes = (await this.connection.rows(`
       select scope, max(position), string_agg(concat(key, chr(9), value), chr(10) order by position)
@@ -51,7 +53,10 @@ export class StateTable {
     return state;
   }
 
+  /** An older format is raised before any record of the new one is written, so that an older wh never misreads it. */
   async create(): Promise<void> {
+    if (this.version < STATE_FORMAT) await this.connection.run(`update ${this.format} set version = ${STATE_FORMAT}`);
+    this.version = STATE_FORMAT;
     if (await this.catalog.kindOf(FORMAT)) return;
     await this.connection.run(`
       begin;

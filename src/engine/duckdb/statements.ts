@@ -31,7 +31,9 @@ export function statementsFor(table: string, existing: RelationKind | undefined,
     case 'alter':
       return [
         ...write.add.map(({ name, type }) => `add column ${quoteName(name)} ${type}`),
-        ...write.retype.map(({ name, type }) => `alter column ${quoteName(name)} type ${type}`),
+        ...write.retype.map(
+          ({ name, type, using }) => `alter column ${quoteName(name)} type ${type}${using ? ` using ${using}` : ''}`,
+        ),
         ...write.drop.map((name) => `drop column ${quoteName(name)}`),
       ].map((change) => `alter table ${table} ${change}`);
     case 'comment':

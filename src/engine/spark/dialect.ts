@@ -41,6 +41,20 @@ export function aliased(from: string, name: string): string {
   return `(${from} as ${quoteName(name)})`;
 }
 
+/** Spark can't compare maps, so a column that holds one is compared as JSON. */
+function exceptAll(columns: readonly Column[], left: string, right: string): string {
+  const items = (change: (name: string, type: string) => string): string =>
+    columns
+      .map(
+        ({ name, type }) =>
+          `${/\bmap</i.test(type) ? change(quoteName(name), type) : quoteName(name)} as ${quoteName(name)}`,
+      )
+      .join(', ');
+  const side = (sql: string): string => `select ${items((name) => `to_json(${name})`)} from (${sql}) as side`;
+  const restored = items((name, type) => `from_json(${name}, ${quoteText(type)})`);
+  return `select ${restored} from (${side(left)} except all ${side(right)}) as remaining`;
+}
+
 export function sparkDialect(target: SparkTarget): Dialect {
   return {
     syntax: 'spark',
@@ -49,6 +63,8 @@ export function sparkDialect(target: SparkTarget): Dialect {
     relationName: (relation) => fullName(placeOf(target, relation)),
     typeName: (declared) => printType(parseType(declared)),
     widerType,
+    exceptAll,
+    rowHash: (alias) => `cast(xxhash64(to_json(struct(${alias}.*))) as decimal(20,0))`,
     failure: (message) => `raise_error(${message})`,
   };
 }

@@ -8,6 +8,7 @@ export function sparkEngine(target: SparkTarget, options: EngineOptions): Engine
   return {
     dispatchNames: ['spark'],
     dialect: sparkDialect(target),
+    searchSchema: target.schema,
     sharesSchemas: true,
     lacks: {
       external: 'Make it a table: on Spark, every table is a folder of files that others can read.',

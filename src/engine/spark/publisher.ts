@@ -4,17 +4,17 @@ import type { Relation } from '../relation.ts';
 import { SqlError } from '../sql-error.ts';
 import type { StateRecord } from '../state.ts';
 import { type Catalog, keyOf } from './catalog.ts';
-import type { Ledger } from './ledger.ts';
+import type { StateLog } from './state-log.ts';
 import type { Lock } from './lock.ts';
 import type { Server } from './server.ts';
-import { performStep, type Step } from './steps.ts';
+import { performStep, type PublishStep } from './steps.ts';
 import type { Traffic } from './traffic.ts';
 
 /** The ledger's scope for publishes that were begun and aren't known to have ended. */
 export const INTENT_SCOPE = '_publishing';
 
 interface Intent {
-  readonly steps: readonly Step[];
+  readonly steps: readonly PublishStep[];
   readonly records: readonly StateRecord[];
 }
 
@@ -22,7 +22,7 @@ interface Parts {
   readonly server: Server;
   readonly catalog: Catalog;
   readonly traffic: Traffic;
-  readonly ledger: Ledger;
+  readonly ledger: StateLog;
   readonly lock: Lock;
 }
 
@@ -92,7 +92,7 @@ export class Publisher {
     return relations;
   }
 
-  #perform(steps: readonly Step[], signal: AbortSignal | undefined): Promise<void> {
+  #perform(steps: readonly PublishStep[], signal: AbortSignal | undefined): Promise<void> {
     const names = steps.map(({ relation }) => relation.name);
     if (names.length === 0) return Promise.resolve();
     return this.#parts.traffic.publishing(names, async () => {
@@ -109,7 +109,7 @@ export class Publisher {
     await this.#parts.ledger.append(records);
   }
 
-  #stuck(key: string, steps: readonly Step[], error: SqlError): WhError {
+  #stuck(key: string, steps: readonly PublishStep[], error: SqlError): WhError {
     const names = steps.map(({ relation }) => `${relation.schema}.${relation.name}`).join(' and ');
     return new WhError({
       code: 'unfinished-publish',

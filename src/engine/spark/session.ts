@@ -96,8 +96,8 @@ export class SparkSession implements Session {
     return this.#shared.publisher ? fullName(await this.#scratch.table(sql)) : this.name(sql);
   }
 
-  name(sql: string, knownAs = 'named'): Promise<string> {
-    return Promise.resolve(aliased(`(\n${sql}\n)`, knownAs));
+  name(sql: string, standsFor?: Relation): Promise<string> {
+    return Promise.resolve(aliased(`(\n${sql}\n)`, standsFor?.name ?? 'named'));
   }
 
   begin(): Promise<void> {

@@ -10,7 +10,7 @@ export type Partition = readonly (string | null)[];
  * What publishes one relation. It can be done again from the start wherever it was cut off. Steps are stored in the
  * ledger, so their shape is part of the state's format.
  */
-export type Step = { readonly relation: Relation } & (
+export type PublishStep = { readonly relation: Relation } & (
   | { readonly kind: 'drop' }
   | { readonly kind: 'view'; readonly definition: string }
   /** `stage` takes the relation's name, and a table that had it gets the name `retired`. Both are in its database. */
@@ -34,7 +34,7 @@ interface Place {
 }
 
 /** `signal` cancels only the copying of many rows. The rest is quick, and better finished. */
-export async function performStep(place: Place, step: Step, signal: AbortSignal | undefined): Promise<void> {
+export async function performStep(place: Place, step: PublishStep, signal: AbortSignal | undefined): Promise<void> {
   const { server, catalog } = place;
   const { relation } = step;
   switch (step.kind) {
@@ -57,7 +57,7 @@ async function drop({ server, catalog }: Place, relation: Relation): Promise<voi
   await catalog.note(relation, undefined);
 }
 
-async function swap(place: Place, { relation, stage, retired }: Step & { kind: 'swap' }): Promise<void> {
+async function swap(place: Place, { relation, stage, retired }: PublishStep & { kind: 'swap' }): Promise<void> {
   const { server, catalog } = place;
   const rename = async (from: string, to: string): Promise<void> => {
     await server.change(
@@ -74,7 +74,7 @@ async function swap(place: Place, { relation, stage, retired }: Step & { kind: '
 
 async function overwrite(
   { server, catalog }: Place,
-  step: Step & { kind: 'overwrite' },
+  step: PublishStep & { kind: 'overwrite' },
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const { relation, columns, stage, emptied } = step;

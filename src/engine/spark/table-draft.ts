@@ -97,15 +97,16 @@ export async function draftAlter(
   const dropped = drop.map((name) => ({ name }));
   const kept = draft.columns
     .filter(({ name }) => !findColumn(dropped, name))
-    .map((column) => findColumn(retype, column.name) ?? column);
+    .map(({ name, type }) => ({ name, type: findColumn(retype, name)?.type ?? type }));
   const partitions = kept.filter(({ name }) => draft.partitionBy.includes(name));
   const columns = [...kept.filter((column) => !partitions.includes(column)), ...add, ...partitions];
   if (draft.kind === 'partial' && !draft.stage && retype.length + drop.length === 0) return { ...draft, columns };
+  const values = kept.map(({ name }) => `${findColumn(retype, name)?.using ?? quoteName(name)} as ${quoteName(name)}`);
   const sql = `select ${asColumns(
     columns,
     kept.map(({ name }) => name),
     'stored',
-  )} from ${readDraft(draft)} as stored`;
+  )} from (select ${values.join(', ')} from ${readDraft(draft)} as old) as stored`;
   return draftWhole(bench, draft.relation, { columns, partitionBy: partitions.map(({ name }) => name) }, sql);
 }
 

@@ -6,7 +6,7 @@ import { aliased, fullName, quoteName, quoteText } from './dialect.ts';
 import type { Publisher } from './publisher.ts';
 import { describe } from './results.ts';
 import { cancelled, type Server } from './server.ts';
-import { commentTable, type Step } from './steps.ts';
+import { commentTable, type PublishStep } from './steps.ts';
 import { type Bench, draftAlter, draftNew, draftRows, readDraft, type TableDraft, untouched } from './table-draft.ts';
 
 type Draft =
@@ -61,14 +61,14 @@ export class Transaction {
     const { scratch, catalog } = this.bench;
     const place = { server: this.#server, catalog };
     const drafts = [...this.#drafts.values()];
-    const steps: Step[] = [];
+    const steps: PublishStep[] = [];
     for (const draft of drafts) {
       if (draft.kind === 'whole') await commentTable(place, draft.stage, this.#commentsOf(draft.relation));
       if (draft.kind === 'partial') await commentTable(place, draft.relation, this.#commentsOf(draft.relation));
       steps.push(...(await this.#stepsOf(draft)));
     }
     if (signal.aborted && steps.length > 0) throw cancelled();
-    const keep = (kinds: readonly Step['kind'][]): void => {
+    const keep = (kinds: readonly PublishStep['kind'][]): void => {
       for (const step of steps.filter(({ kind }) => kinds.includes(kind))) {
         if (step.kind === 'swap') scratch.keep({ name: step.stage });
         if (step.kind === 'overwrite' && step.stage) scratch.keep(step.stage);
@@ -128,7 +128,7 @@ export class Transaction {
     return this.#comments.get(keyOf(relation)) ?? NO_COMMENTS;
   }
 
-  async #stepsOf(draft: Draft): Promise<Step[]> {
+  async #stepsOf(draft: Draft): Promise<PublishStep[]> {
     const { relation } = draft;
     const { scratch, catalog } = this.bench;
     switch (draft.kind) {

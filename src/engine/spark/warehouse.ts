@@ -5,7 +5,7 @@ import type { Relation, RelationKind } from '../relation.ts';
 import type { State } from '../state.ts';
 import { Catalog } from './catalog.ts';
 import { placeOf, quoteName, schemaName } from './dialect.ts';
-import { Ledger } from './ledger.ts';
+import { StateLog } from './state-log.ts';
 import { Lock } from './lock.ts';
 import { INTENT_SCOPE, Publisher } from './publisher.ts';
 import { Server } from './server.ts';
@@ -32,7 +32,7 @@ export async function openWarehouse(target: SparkTarget, options: Options): Prom
 
 class SparkWarehouse implements Warehouse {
   readonly #shared: Shared;
-  readonly #ledger: Ledger;
+  readonly #ledger: StateLog;
   readonly #lock: Lock;
   #loading: Promise<void> | undefined;
   #progress: 'outside' | 'locked' | 'ready' = 'outside';
@@ -42,7 +42,7 @@ class SparkWarehouse implements Warehouse {
     const catalog = new Catalog(server);
     const traffic = new Traffic(catalog);
     const work = new WorkTables(server, catalog, target);
-    const ledger = (this.#ledger = new Ledger(server, catalog, work.home.schema));
+    const ledger = (this.#ledger = new StateLog(server, catalog, work.home.schema));
     const lock = (this.#lock = new Lock(server, target));
     const publisher = isWriter ? new Publisher({ server, catalog, traffic, ledger, lock }) : undefined;
     this.#shared = { target, server, catalog, traffic, work, publisher };

@@ -1,5 +1,5 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
-import { findColumn, type Column } from '../../engine/relation.ts';
+import { findColumn } from '../../engine/relation.ts';
 import { locateInput, settingsOf, type Reading } from '../reading.ts';
 import { exactInference, guessingInference, hasOnly, profileColumns, type Profile } from './infer.ts';
 import { declaredColumns, guessesTypes } from './names.ts';
@@ -17,8 +17,9 @@ export interface Candidate extends Field {
 export interface Chosen {
   readonly field: Candidate;
   readonly type: Type;
-  /** Whether the stored column, having held only NULL, takes this type whatever it had. */
-  readonly decides: boolean;
+  /** The type that its own values need. Null if it has none. */
+  readonly needs: string | null;
+  readonly isStated: boolean;
 }
 
 interface Input {
@@ -55,13 +56,12 @@ export async function chooseTypes(reading: Reading, { from, fields, notation, ra
     ...open.flatMap((field) => storedType(field) ?? []),
   ]);
 
-  const chosen: Chosen[] = [];
-  for (const { field, profile, written } of choices) {
+  return choices.map(({ field, profile, written }) => {
     const stored = profile && storedType(field);
-    const type = resolve(written);
-    chosen.push(stored ? await fitIn(reading, field, type, resolve(stored)) : { field, type, decides: false });
-  }
-  return chosen;
+    const own = resolve(written);
+    const type = stored ? fitIn(reading, field, own, resolve(stored)) : own;
+    return { field, type, needs: profile?.kinds.length === 0 ? null : own.name, isStated: !profile };
+  });
 }
 
 /** To dbt's guesses, the word `null` says nothing about a column's type. */
@@ -70,32 +70,20 @@ export function withoutNullWord(text: string): string {
 }
 
 /** Reconciles the type that this day's values allow with the one that earlier days gave the column. */
-async function fitIn(reading: Reading, field: Candidate, inferred: Type, stored: Type): Promise<Chosen> {
-  if (inferred.name === stored.name) return { field, type: stored, decides: false };
-  if (stored.family === 'text') {
-    const decides = await holdsOnlyNull(reading, { name: field.name, type: stored.name });
-    return { field, type: decides ? inferred : stored, decides };
-  }
+function fitIn(reading: Reading, field: Candidate, inferred: Type, stored: Type): Type {
+  if (inferred.name === stored.name || stored.family === 'text') return stored;
   // Only values that print exactly as they were written can become text afterwards.
   const { thousands_separator, date_format } = settingsOf(reading.node);
   const printsAsWritten = stored.family === 'integer' ? !thousands_separator : stored.family === 'date' && !date_format;
   const fits =
     inferred.family === 'text' ? printsAsWritten : reading.session.dialect.widerType(stored.name, inferred.name);
-  if (fits) return { field, type: inferred, decides: false };
+  if (fits) return inferred;
   throw new WhError({
     code: 'column-type-changed',
     message: `The column "${field.name}" holds ${stored.name}, but its values for ${reading.day} need ${inferred.name}.`,
     hint: `Declare its data_type as ${stored.name} to be shown the line at fault, or as varchar and load again with --full-refresh.`,
     location: locateInput(reading.node),
   });
-}
-
-async function holdsOnlyNull({ session, node }: Reading, column: Column): Promise<boolean> {
-  const name = session.dialect.quoteName(column.name);
-  const { rows } = await session.query(
-    `select 1 from ${session.read(node.relation)} where ${name} is not null limit 1`,
-  );
-  return rows.length === 0;
 }
 
 function warnOfLocalSpelling(reading: Reading, { name }: Field, profile: Profile): void {

@@ -24,4 +24,6 @@ export interface Field {
   readonly isText?: boolean | undefined;
   /** Whether it is left out if it has no values, as a column without a name is. */
   readonly isDispensable?: boolean | undefined;
+  /** Whether it is known only from the project or from other days, and the input lacks it. */
+  readonly isAbsent?: boolean | undefined;
 }

@@ -1,5 +1,6 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
-import { isPersonal, locateInput, type Ingested, type Reading } from '../reading.ts';
+import { findColumn } from '../../engine/relation.ts';
+import { isPersonal, locateInput, type Ingested, type Reading, settingsOf } from '../reading.ts';
 import { repeatedKey, type Checks, type Spot } from './checks.ts';
 import { chooseTypes, withoutNullWord, type Candidate, type Chosen } from './choose-types.ts';
 import { exactValue, hintFor } from './convert.ts';
@@ -42,10 +43,24 @@ export async function typedSelect(reading: Reading, raw: RawTable, checks: Check
     (column) => `${typedValue(column, ownType, typing)} as ${dialect.quoteName(column.field.name)}`,
   );
   const columns = chosen.map(({ field, type }) => ({ name: field.name, type: type.name }));
+  const optional = (settingsOf(reading.node).optional_columns ?? []).map((name) => ({ name }));
   return {
     sql: `select ${values.join(',\n')}\nfrom ${from}`,
     columns,
-    decided: columns.filter((_, index) => chosen[index]?.decides),
+    delivered: chosen.map(({ field: { name, isAbsent = false }, needs, isStated }) => {
+      const isOptional = findColumn(optional, name) !== undefined;
+      return {
+        name,
+        type: needs,
+        isStated,
+        isAbsent,
+        optional: isOptional || (raw.format === 'json' && 'unless full'),
+      };
+    }),
+    async convert(text, type) {
+      const resolve = await resolveTypes(reading, [type]);
+      return exactValue(text, resolve(type), { sql: reading.session.loader.sql, notation: typing.notation });
+    },
   };
 }
 

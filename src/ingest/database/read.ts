@@ -123,7 +123,7 @@ function compareWithStored(reading: Reading<SourceNode>, incoming: readonly Colu
     if (now === undefined) {
       const message = `${labelOf(node)} no longer gets the column "${name}" that other days have; this day's rows get NULL there.`;
       reading.warn({ code: 'missing-column', severity: 'warning', message, location });
-    } else if (session.dialect.widerType(type, now) !== now) {
+    } else if (type && !findColumn(node.columns, name)?.dataType && session.dialect.widerType(type, now) !== now) {
       throw new WhError({
         code: 'column-narrowed',
         message: `The column "${name}" of ${labelOf(node)} is stored as ${type}, but has narrowed to ${now} on the server.`,

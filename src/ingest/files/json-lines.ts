@@ -50,9 +50,10 @@ export async function jsonTable(input: Input): Promise<RawTable> {
   return {
     format: 'json',
     sql,
-    fields: fields.map(({ name }) => ({
+    fields: fields.map(({ name, isAbsent }) => ({
       name,
       type: keysOf(name).some((key) => key.holdsText) ? 'varchar' : undefined,
+      isAbsent,
     })),
     locate: (refusal) => firstLine(input, entriesOf, (line) => holds(refusal, line)),
   };

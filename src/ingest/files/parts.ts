@@ -92,7 +92,7 @@ async function commonField({ reading }: Input, name: string, given: readonly Giv
   const [first] = given;
   const isDispensable = given.some(({ field }) => field.isDispensable);
   const written = [...new Set(given.map(({ field }) => field.type))];
-  if (!first || written.length === 1) return { name, type: written[0], isDispensable };
+  if (!first || written.length === 1) return { name, type: written[0], isDispensable, isAbsent: !first };
 
   const resolve = await resolveTypes(
     reading,

@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import type { Day } from '../../calendar/day.ts';
 import type { ModelNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Dialect } from '../../engine/engine.ts';
@@ -29,7 +30,12 @@ const SYNONYMS: Readonly<Record<string, string>> = {
 };
 const PACKED: Readonly<Record<string, string>> = { gzip: '.gz', zstd: '.zst' };
 
-export function formatOf(build: Build<ModelNode>, location: string | undefined): FileFormat {
+/** An external model on one day. */
+export type Exporting = Pick<Build<ModelNode>, 'node' | 'project' | 'compiler'> & {
+  readonly renderOptions: { readonly day: Day };
+};
+
+export function formatOf(build: Exporting, location: string | undefined): FileFormat {
   const { node, compiler, renderOptions } = build;
   const { config } = node;
   const stated = Object.entries({

@@ -1,14 +1,18 @@
 import { rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { labelOf, type ModelNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { type Column, findColumn } from '../../engine/relation.ts';
+import { typesAsOf } from '../../ledger/columns.ts';
 import type { Build, Built } from '../build.ts';
 import { conform, placeOf, requireColumns, storedColumns, type Typed, typed } from '../columns.ts';
 import { contractDefinitions } from '../contract.ts';
 import { checkDay, dayBatch, withDay } from '../daily.ts';
+import { planColumns, startColumns } from '../day-columns.ts';
+import { altered } from '../evolve.ts';
 import { dayFolders, Staging } from './files.ts';
-import { copyStatement, type FileFormat, formatOf } from './format.ts';
+import { copyStatement, type FileFormat } from './format.ts';
+import { destinationOf, hasManyFiles, URL_SCHEME } from './location.ts';
 import { readStatement } from './read-back.ts';
 import { writtenValue } from './written-value.ts';
 import { subquery } from '../sql.ts';
@@ -19,12 +23,12 @@ interface Output {
   readonly format: FileFormat;
   /** An absolute path or a URL: a file, or the folder of a model that has several. */
   readonly location: string;
-  /** With the columns of all the model's days. */
+  /** With the columns of all the model's days, in the types that those up to this one need. */
   readonly rows: Typed;
+  /** Those of the view, which holds the later days too. */
+  readonly columns: readonly Column[];
   readonly day: { readonly column: string; readonly folder: string } | undefined;
 }
-
-const URL_SCHEME = /^\w{2,}:\/\//;
 
 /** A model whose rows are files, with a view on them for `ref`. */
 export async function buildExternal(build: Build<ModelNode>, dayColumn: string | undefined): Promise<Built> {
@@ -34,10 +38,8 @@ export async function buildExternal(build: Build<ModelNode>, dayColumn: string |
 }
 
 async function describeOutput(build: Build<ModelNode>, dayColumn: string | undefined): Promise<Output> {
-  const { node, session, project, compiler, renderOptions } = build;
-  const setting = node.config.location;
-  const stated = setting === undefined ? undefined : compiler.renderSetting(node, setting, renderOptions.day);
-  const asked = formatOf(build, stated);
+  const { session, project, renderOptions } = build;
+  const { location, format: asked } = destinationOf(build);
 
   let rows = await typed(session, await build.render());
   if (dayColumn !== undefined)
@@ -50,39 +52,32 @@ async function describeOutput(build: Build<ModelNode>, dayColumn: string | undef
   );
   const format = { ...asked, partitionBy };
 
-  const columns = day && build.existing === 'view' ? await withEarlierColumns(build, rows.columns) : rows.columns;
-  const root = 'external_root' in project.target ? project.target.external_root : '.';
-  const location =
-    stated ?? `${root}/${node.relation.name}${day || hasManyFiles(format) ? '' : `.${format.extension}`}`;
+  const { columns, written } = day ? await settleDay(build, rows) : { columns: rows.columns, written: rows.columns };
   return {
     build,
     format,
-    location: URL_SCHEME.test(location) ? location.replace(/\/$/, '') : resolve(project.root, location),
-    rows: { sql: conform(session, rows, columns).sql, columns },
+    location: URL_SCHEME.test(location) ? location : resolve(project.root, location),
+    rows: { sql: conform(session, rows, written).sql, columns: written },
+    columns,
     day,
   };
 }
 
-function hasManyFiles({ partitionBy, isSplit }: FileFormat): boolean {
-  return partitionBy.length > 0 || isSplit;
-}
-
 /** Other days' files stay as they are, so the view needs columns and types that hold theirs too. */
-async function withEarlierColumns(build: Build<ModelNode>, incoming: readonly Column[]): Promise<Column[]> {
-  const { session, node } = build;
+async function settleDay(
+  build: Build<ModelNode>,
+  rows: Typed,
+): Promise<Record<'columns' | 'written', readonly Column[]>> {
+  const { session, node, history, renderOptions } = build;
+  // Without any of its files, the view can't even be described.
+  if (build.existing !== 'view' || (history.record && history.built.isEmpty)) {
+    startColumns(build, rows);
+    return { columns: rows.columns, written: rows.columns };
+  }
   const stored = await storedColumns(session, node.relation);
-  const kept = stored.map((column) => {
-    const { type: now } = findColumn(incoming, column.name) ?? column;
-    const type = session.dialect.widerType(column.type, now);
-    if (type !== undefined) return { name: column.name, type };
-    throw new WhError({
-      code: 'type-change',
-      message: `Column "${column.name}" of ${labelOf(node)} is stored as ${column.type} and is now ${now}, and no type holds both exactly.`,
-      hint: `Cast it to ${column.type}, or rebuild with --full-refresh.`,
-      location: placeOf(build),
-    });
-  });
-  return [...kept, ...incoming.filter(({ name }) => !findColumn(stored, name))];
+  const { alteration, byDay } = await planColumns(build, rows, stored);
+  const [columns, types] = [altered(stored, alteration), typesAsOf(session.dialect, byDay, renderOptions.day)];
+  return { columns, written: columns.map(({ name, type }) => ({ name, type: types.get(name.toLowerCase()) ?? type })) };
 }
 
 async function buildLocal(output: Output): Promise<Built> {
@@ -104,7 +99,10 @@ async function buildLocal(output: Output): Promise<Built> {
       staging.discard();
       await pointView(output, [patternOf(output, location)]);
     };
-    return { rows, outside: { publish, discard: async () => staging.discard() } };
+    return {
+      rows,
+      outside: { location: relative(build.project.root, location), publish, discard: async () => staging.discard() },
+    };
   } catch (error) {
     staging.discard();
     throw error;
@@ -133,7 +131,7 @@ async function buildRemote(output: Output): Promise<Built> {
     await writeFiles(output, batch, (file) => (file === '' ? location : `${location}/${file}`));
     await pointView(output, [patternOf(output, location)]);
   };
-  return { outside: { publish, discard: async () => {} } };
+  return { outside: { location, publish, discard: async () => {} } };
 }
 
 /** `place` gives where a path below the model's location is to be written. */
@@ -177,7 +175,7 @@ function patternOf({ format, day }: Output, base: string, dayFolder?: string): s
   return [exact, ...folders, `*.${format.name}*`].join('/');
 }
 
-function readAll({ build, format, rows: { columns }, day }: Output, patterns: readonly string[]): string {
+function readAll({ build, format, columns, day }: Output, patterns: readonly string[]): string {
   return readStatement(build, format, patterns, {
     columns,
     partitions: [...(day ? [day.column] : []), ...format.partitionBy],

@@ -1,14 +1,17 @@
+import { listDays, only, union } from '../../calendar/day-set.ts';
 import type { Day } from '../../calendar/day.ts';
 import type { ModelNode } from '../../compile/node.ts';
 import type { Column, Relation } from '../../engine/relation.ts';
+import type { Rows } from '../../engine/write.ts';
+import { settleColumns, startColumns } from '../day-columns.ts';
 import { applyBatch, builtInStrategy, stageBatch } from './batch.ts';
 import type { Build, Built } from '../build.ts';
 import { namesOf, storedColumns, typed } from '../columns.ts';
 import { contractDefinitions } from '../contract.ts';
 import { hasEarlierRows } from '../daily.ts';
-import { evolveTable, followColumns } from '../evolve.ts';
+import { followColumns } from '../evolve.ts';
 import { SIDE_DAY_COLUMN, sideTable } from '../side-table.ts';
-import { dayLiteral, nameList } from '../sql.ts';
+import { dayLiteral, nameList, withKeyIn } from '../sql.ts';
 import type { Strategy } from './strategy.ts';
 import { createTable } from '../whole.ts';
 
@@ -20,38 +23,75 @@ const BEFORE_ALL_DAYS: Day = '1900-01-02';
  * came from, so each day's batch is kept beside it, and restating a day replays them in order.
  */
 export async function buildReplayed(build: Build<ModelNode>): Promise<Built> {
-  const { node, session, builtDays } = build;
+  const { node, session, history } = build;
   const { day } = build.renderOptions;
   const render = (): Promise<string> => build.render({ isIncremental: hasEarlierRows(build) });
   let select = await typed(session, await render());
   if (build.existing !== 'table') {
     const first = await stageBatch(build, select, select.columns);
+    startColumns(build, select);
     await startLog(build, first, day);
     return { rows: await createTable(build, `select * from ${first} as batch`) };
   }
 
   await contractDefinitions(build, select.sql);
-  const columns = await evolveTable(build, select, true);
+  const columns = await settleColumns(build, select);
   const log = logOf(node);
   if (await session.kindOf(log))
     await followColumns(build, log, [...columns, { name: SIDE_DAY_COLUMN, type: session.dialect.typeName('DATE') }]);
   else await startLog(build, session.read(node.relation), BEFORE_ALL_DAYS);
 
-  const restating = builtDays.some((built) => built >= day);
+  const restating = (history.built.lastDay ?? '') >= day;
+  const builtDays = (): Day[] => listDays(union(history.built.days, only(day)));
   if (restating && node.reads.itself) {
     await replay(
       build,
       columns,
-      builtDays.filter((built) => built < day),
+      builtDays().filter((built) => built < day),
     );
     select = { ...select, sql: await render() };
   }
   const batch = await stageBatch(build, select, columns);
   const logged = { sql: labelled(batch, day), columns: [...namesOf(columns), SIDE_DAY_COLUMN] };
+  if (restating && !node.reads.itself) return restateDay(build, columns, logged, builtDays);
   const rows = await session.write(log, { kind: 'replaceDay', rows: logged, column: SIDE_DAY_COLUMN, day });
-  if (restating) await replay(build, columns, [...new Set([...builtDays, day])].sort());
+  if (restating) await replay(build, columns, builtDays());
   else await applyBatch(build, batch, columns);
   return { rows, restatedLaterDays: restating };
+}
+
+/**
+ * Only the keys that the day's old and new batch have can come out differently, so only they are replayed. Replaying
+ * the whole table would make restating all days take the square of their number.
+ */
+async function restateDay(
+  build: Build<ModelNode>,
+  columns: readonly Column[],
+  logged: Rows,
+  days: () => Day[],
+): Promise<Built> {
+  const { node, session } = build;
+  const { dialect } = session;
+  const { day } = build.renderOptions;
+  const log = logOf(node);
+  const list = nameList(dialect, namesOf(columns));
+  const before = `select ${list} from ${session.read(log)} as logged where ${SIDE_DAY_COLUMN} = ${dayLiteral(day)}`;
+  const after = `select ${list} from (${logged.sql}) as batch`;
+  const sides = [dialect.exceptAll(columns, before, after), dialect.exceptAll(columns, after, before)];
+  const changed = await session.stage(sides.map((side) => `select * from (${side}) as side`).join(' union all '));
+  const isSame = (await session.query(`select 1 from ${changed} as changed limit 1`)).rows.length === 0;
+  if (isSame) return { rows: Number((await session.query(`select count(*) from (${after}) as batch`)).rows[0]?.[0]) };
+
+  const rows = await session.write(log, { kind: 'replaceDay', rows: logged, column: SIDE_DAY_COLUMN, day });
+  const strategy = builtInStrategy(build, columns);
+  if (!strategy || !('match' in strategy) || !foldsExactly(strategy)) await replay(build, columns, days());
+  else {
+    const match = { columns: strategy.match.columns, nullsMatch: true };
+    const sql = fold(build, strategy, columns, days().at(-1) ?? day, withKeyIn(dialect, match, 'logged', changed));
+    const keys = `select * from ${changed} as changed`;
+    await session.write(node.relation, { kind: 'replaceKeys', rows: { sql, columns: namesOf(columns) }, keys, match });
+  }
+  return { rows, restatedLaterDays: true };
 }
 
 /** What to put after `from` to read the model as it stood once `day` was built. */
@@ -103,10 +143,11 @@ function fold(
   strategy: Strategy,
   columns: readonly Column[],
   lastDay: Day,
+  join = '',
 ): string {
   const { dialect } = session;
   const names = namesOf(columns);
-  const batches = `from ${session.read(logOf(node))} as logged where ${SIDE_DAY_COLUMN} <= ${dayLiteral(lastDay)}`;
+  const batches = `from ${session.read(logOf(node))} as logged ${join} where ${SIDE_DAY_COLUMN} <= ${dayLiteral(lastDay)}`;
   if (strategy.kind === 'append') return `select ${nameList(dialect, names)} ${batches}`;
 
   const byExpression = strategy.kind === 'replaceByExpression';

@@ -1,6 +1,7 @@
 import { labelOf, type ModelNode } from '../../compile/node.ts';
 import { WhError, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { findColumn } from '../../engine/relation.ts';
+import type { EventTime } from '../../ledger/facts.ts';
 import { listOf } from '../../project/config.ts';
 import type { Build, Built } from '../build.ts';
 import { conform, placeOf, typed } from '../columns.ts';
@@ -11,10 +12,20 @@ import { parseEventTime, windowsOf, within, type Window } from './windows.ts';
 import { subquery } from '../sql.ts';
 import { createTable } from '../whole.ts';
 
-export { checkEventTime } from './windows.ts';
+export { eventTimeOf } from './windows.ts';
 
 /** The code of the error that says that some batches are committed, and the others are as they were. */
 export const PARTLY_BUILT = 'partly-built';
+
+/** Says which batches are still to be built. */
+export class PartlyBuilt extends WhError {
+  constructor(
+    diagnostics: readonly Diagnostic[],
+    readonly left: readonly EventTime[],
+  ) {
+    super(diagnostics);
+  }
+}
 
 interface Failure {
   readonly window: Window;
@@ -47,12 +58,13 @@ export async function buildMicrobatch(build: Build<ModelNode>): Promise<Built> {
     }
     await session.begin();
   }
-  if (failures.length > 0) throw new WhError(describeFailures(build, failures, windows.length));
+  const left = failures.map(({ window }) => ({ start: window.start.toISOString(), end: window.end.toISOString() }));
+  if (left.length > 0) throw new PartlyBuilt(describeFailures(build, failures, windows.length), left);
   return { rows };
 }
 
 function plannedWindows(build: Build<ModelNode>): Window[] {
-  const { node, eventTime } = build;
+  const { node, eventTimes } = build;
   const { batch_size: size, begin, event_time, lookback = 1, unique_key } = node.config;
   const refusal = (setting: string, fault: string, hint: string): WhError =>
     new WhError({
@@ -69,12 +81,15 @@ function plannedWindows(build: Build<ModelNode>): Window[] {
     throw refusal('unique_key', 'replaces rows by time, not by key', 'Remove unique_key, or use the merge strategy.');
   }
   const firstStart = build.existing === 'table' ? undefined : parseEventTime(begin, `begin of ${labelOf(node)}`);
-  return windowsOf({
-    size,
-    start: eventTime.start === undefined ? firstStart : parseEventTime(eventTime.start, '--event-time-start'),
-    end: eventTime.end === undefined ? new Date() : parseEventTime(eventTime.end, '--event-time-end'),
-    lookback,
-  });
+  const windows = eventTimes.flatMap((time) =>
+    windowsOf({
+      size,
+      start: time ? parseEventTime(time.start, '--event-time-start') : firstStart,
+      end: time ? parseEventTime(time.end, '--event-time-end') : new Date(),
+      lookback,
+    }),
+  );
+  return [...new Map(windows.map((window) => [window.id, window])).values()].sort((a, b) => +a.start - +b.start);
 }
 
 async function buildBatch(build: Build<ModelNode>, batch: Window, isIncremental: boolean): Promise<number | undefined> {
@@ -119,7 +134,7 @@ function describeFailures(build: Build<ModelNode>, failures: readonly Failure[],
   const summary = {
     code: PARTLY_BUILT,
     message: `${failures.length} of the ${total} batches of ${labelOf(build.node)} failed and are as they were: ${ids}.`,
-    hint: 'Fix the cause, then run them again with --event-time-start and --event-time-end.',
+    hint: 'Fix the cause, then run them again with wh retry.',
   };
   return [...causes, summary];
 }

@@ -1,7 +1,7 @@
 import { parseDay } from '../../calendar/day.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
+import type { EventTime } from '../../ledger/facts.ts';
 import type { NodeConfig } from '../../project/config.ts';
-import type { Build } from '../build.ts';
 
 type BatchSize = NonNullable<NodeConfig['batch_size']>;
 
@@ -13,7 +13,7 @@ export interface Window {
   readonly end: Date;
 }
 
-export interface Span {
+interface Extent {
   readonly size: BatchSize;
   /** Without it, the span is the batch that `end` falls into and `lookback` batches before that. */
   readonly start: Date | undefined;
@@ -26,7 +26,7 @@ const FIELDS: Record<BatchSize, number> = { year: 1, month: 2, day: 3, hour: 4 }
 const ID_LENGTHS: Record<BatchSize, number> = { year: 4, month: 6, day: 8, hour: 11 };
 
 /** The whole batches that cover the span, in UTC. */
-export function windowsOf({ size, start, end, lookback }: Span): Window[] {
+export function windowsOf({ size, start, end, lookback }: Extent): Window[] {
   const first = start ? boundary(start, size, 0) : boundary(new Date(end.getTime() - 1), size, -lookback);
   const windows: Window[] = [];
   let from = first;
@@ -62,9 +62,9 @@ export function parseEventTime(text: string, what: string): Date {
   });
 }
 
-/** Refuses half a span, or one that runs backwards. */
-export function checkEventTime({ start, end }: Build['eventTime']): void {
-  if (start === undefined && end === undefined) return;
+/** What the two flags say. It refuses half a span, or one that runs backwards. */
+export function eventTimeOf(start: string | undefined, end: string | undefined): EventTime | undefined {
+  if (start === undefined && end === undefined) return undefined;
   if (start === undefined || end === undefined) {
     throw new WhError({
       code: 'bad-event-time',
@@ -72,7 +72,7 @@ export function checkEventTime({ start, end }: Build['eventTime']): void {
       hint: 'Give both, or neither.',
     });
   }
-  if (parseEventTime(start, '--event-time-start') < parseEventTime(end, '--event-time-end')) return;
+  if (parseEventTime(start, '--event-time-start') < parseEventTime(end, '--event-time-end')) return { start, end };
   throw new WhError({
     code: 'bad-event-time',
     message: `--event-time-start (${start}) isn't before --event-time-end (${end}).`,

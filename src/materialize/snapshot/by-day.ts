@@ -7,9 +7,9 @@ import { listOf } from '../../project/config.ts';
 import type { Build, Built } from '../build.ts';
 import { conform, namesOf, placeOf, requireColumns, storedColumns, type Typed, typed } from '../columns.ts';
 import { hasEarlierRows } from '../daily.ts';
-import { evolveTable } from '../evolve.ts';
+import { settleColumns, startColumns } from '../day-columns.ts';
 import { lastRowsOfKeys, refuseDuplicateKeys } from '../one-row-per-key.ts';
-import { changesOfDay, DELETED, OPEN_END, recordEvents, type SnapshotDay, UNTIL } from './changes.ts';
+import { changesOfDay, DELETED, OPEN_END, recordEvents, type SnapshotDay, UNTIL, keptKeys } from './changes.ts';
 import { dayLiteral, nameList, subquery, withKeyIn } from '../sql.ts';
 import { createTable } from '../whole.ts';
 
@@ -31,7 +31,9 @@ export async function buildSnapshot(build: Build<ModelNode>): Promise<Built> {
   const keys = requireColumns(build, 'unique_key', listOf(node.config.unique_key), own);
 
   const dated = dateColumns(node).map((name) => ({ name, type: session.dialect.typeName('DATE') }));
-  const stored = exists ? await evolveTable(build, { sql, columns: [...own, ...dated] }, true) : own;
+  const delivered = { sql, columns: [...own, ...dated] };
+  if (!exists) startColumns(build, delivered);
+  const stored = exists ? await settleColumns(build, delivered) : own;
   const columns = stored.filter(({ name }) => !findColumn(dated, name));
   const batch = await stageDay(build, lastRowsOfKeys(build, select, keys), columns);
   await refuseDuplicateKeys(build, batch, keys, true);
@@ -131,6 +133,8 @@ async function mergeDay(snapshotDay: SnapshotDay): Promise<Built> {
   );
   const after = `select ${list} from ${merged} as h`;
 
+  const irreplaceable = await keptKeys(snapshotDay);
+  if (irreplaceable) build.note(`${irreplaceable}, and the history is kept`);
   await recordEvents(snapshotDay);
   const rows = await session.write(node.relation, {
     kind: 'replaceKeys',
@@ -140,8 +144,9 @@ async function mergeDay(snapshotDay: SnapshotDay): Promise<Built> {
   });
   return {
     rows,
+    irreplaceable,
     batch: { from: `(select ${list} from ${history} as h where not ${inReach} union all ${after})`, completeFor: keys },
-    restatedLaterDays: build.builtDays.some((built) => built > day) && (await differ(session, before, after)),
+    restatedLaterDays: (build.history.built.lastDay ?? day) > day && (await differ(session, before, after)),
   };
 }
 

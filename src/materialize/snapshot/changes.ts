@@ -1,3 +1,4 @@
+import { firstAfter } from '../../calendar/day-set.ts';
 import { addDays, type Day } from '../../calendar/day.ts';
 import type { ModelNode } from '../../compile/node.ts';
 import type { Column, Relation } from '../../engine/relation.ts';
@@ -33,20 +34,44 @@ export async function changesOfDay(snapshotDay: SnapshotDay): Promise<string> {
  * Notes which keys a `changes` day spoke of. A row that changed nothing leaves no version, yet it ends the reach of
  * a correction to an earlier day. Its values aren't needed: the history has them.
  */
-export async function recordEvents({ build, keys, batch }: SnapshotDay): Promise<void> {
+export async function recordEvents(snapshotDay: SnapshotDay): Promise<void> {
+  const { build, keys, batch } = snapshotDay;
   const {
     session,
     node,
     renderOptions: { day },
   } = build;
   if (node.config.strategy === 'full') return;
-  const sql = `select ${nameList(session.dialect, keys)}, ${dayLiteral(day)} as ${SIDE_DAY_COLUMN} from ${batch} as batch`;
+  const list = nameList(session.dialect, keys);
+  const stated = `select ${list}, ${dayLiteral(day)} as ${SIDE_DAY_COLUMN} from ${batch} as batch`;
+  const sql = keepsAbsentKeys(build)
+    ? `${stated} union all select ${list}, ${SIDE_DAY_COLUMN} ${absentKeys(snapshotDay)}`
+    : stated;
   await session.write(
     eventsOf(node),
     build.existing === 'table'
       ? { kind: 'replaceDay', rows: { sql, columns: [...keys, SIDE_DAY_COLUMN] }, column: SIDE_DAY_COLUMN, day }
       : { kind: 'table', sql, partitionBy: [SIDE_DAY_COLUMN] },
   );
+}
+
+/** In an undated source, a row leaves its day by being updated or deleted later. That is history, and no correction. */
+function keepsAbsentKeys({ picksRows, history, renderOptions }: Build): boolean {
+  return picksRows && history.built.has(renderOptions.day);
+}
+
+/** From the `from` on, a select of the keys that the day's earlier load spoke of, and this one doesn't. */
+function absentKeys({ build: { session, node, renderOptions }, keys, batch }: SnapshotDay): string {
+  const isOfDay = `e.${SIDE_DAY_COLUMN} = ${dayLiteral(renderOptions.day)}`;
+  return `from ${session.read(eventsOf(node))} as e where ${isOfDay} and not ${hasKeyIn(session.dialect, keys, 'e', batch)}`;
+}
+
+/** In words, the keys whose versions the day keeps though its select no longer has them. Call it before `recordEvents`. */
+export async function keptKeys(snapshotDay: SnapshotDay): Promise<string | undefined> {
+  const { build } = snapshotDay;
+  if (!keepsAbsentKeys(build) || build.node.config.strategy === 'full') return undefined;
+  const count = Number((await build.session.query(`select count(*) ${absentKeys(snapshotDay)}`)).rows[0]?.[0]);
+  return count === 0 ? undefined : `${count} ${count === 1 ? 'key has' : 'keys have'} left the day in the source`;
 }
 
 function eventsOf(node: ModelNode): Relation {
@@ -85,7 +110,7 @@ function differencesFromHistory(snapshotDay: SnapshotDay): string {
   const { build, keys, columns, batch } = snapshotDay;
   const { dialect } = build.session;
   const { day } = build.renderOptions;
-  const next = build.builtDays.find((built) => built > day);
+  const next = firstAfter(build.history.built.days, day);
   const others = namesOf(columns).filter((name) => !keys.includes(name));
   return `
     select ${combined(snapshotDay, (key) => `coalesce(b.${key}, h.${key})`, 'b')},
@@ -101,7 +126,7 @@ function untilNextEvent(snapshotDay: SnapshotDay): string {
   const {
     session,
     node,
-    builtDays,
+    history,
     renderOptions: { day },
   } = build;
   const { dialect } = session;
@@ -115,7 +140,7 @@ function untilNextEvent(snapshotDay: SnapshotDay): string {
       and not ${hasKeyIn(dialect, keys, 'e', batch)}`;
   return `
     select c.*, coalesce(n._wh_next - 1, ${dayLiteral(OPEN_END)}) as ${UNTIL}
-    from (${builtDays.includes(day) ? `${stated} union all ${withdrawn}` : stated}) as c
+    from (${history.built.has(day) && !keepsAbsentKeys(build) ? `${stated} union all ${withdrawn}` : stated}) as c
     left join (
       select ${nameList(dialect, keys)}, min(${SIDE_DAY_COLUMN}) as _wh_next from ${events}
       where ${SIDE_DAY_COLUMN} > ${dayLiteral(day)} group by ${nameList(dialect, keys)}

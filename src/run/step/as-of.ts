@@ -1,63 +1,91 @@
-import type { RenderOptions } from '../../compile/compiler.ts';
-import { isEphemeral, type Node, type NodeId, type RelationNode } from '../../compile/node.ts';
-import { dailyAsOf } from '../../materialize/as-of.ts';
-import { WHOLE } from '../../plan/ledger.ts';
-import { isPureSelect } from '../../project/storage.ts';
-import { renderOptionsOf, type StepContext } from '../context.ts';
-import { newBuild } from './new-build.ts';
+import type { RenderedSql, RenderOptions } from '../../compile/compiler.ts';
+import { isEphemeral, type ModelNode, type Node, type NodeId, type RelationNode } from '../../compile/node.ts';
 import { traced } from '../../compile/trace.ts';
+import type { DayColumns } from '../../ledger/columns.ts';
+import { dailyAsOf, rebuiltRows } from '../../materialize/as-of.ts';
+import { namesOf, storedColumns } from '../../materialize/columns.ts';
+import { nameList } from '../../materialize/sql.ts';
+import { canRecompute } from '../../plan/sql/reads.ts';
+import type { StepContext } from '../context.ts';
+import { newBuild } from './new-build.ts';
+import { rewind, type Sight } from './rewind.ts';
 
 export type Substitute = NonNullable<RenderOptions['substitute']>;
 
+export interface View {
+  /** The ancestors that the plan says aren't as the day saw them. */
+  readonly ahead: readonly NodeId[];
+  /** What the step reads of undated sources. Without it, each is seen in its day's version. */
+  readonly sight?: Sight | undefined;
+  /** Columns to leave out of these nodes. */
+  readonly hidden?: ReadonlyMap<Node, readonly string[]> | undefined;
+  /** The columns of the node that the open transaction has written, which the ledger doesn't have yet. */
+  readonly written?: { readonly node: Node; readonly columns: DayColumns | undefined } | undefined;
+}
+
 /**
  * Shows a step the warehouse as it stood on the step's day, so that a rerun, or a backfill whose days overlap, gives
- * what a build in order gave. A table that holds later days is cut off, and a view or table that was computed from
- * them gives way to its select.
+ * what a build in order gave. A table that holds later days is cut off, an undated source is rewound, and a view or
+ * table that was computed from either gives way to its select.
  */
 export class AsOf {
-  private readonly context: StepContext;
   private readonly names = new Map<NodeId, string | undefined>();
-  readonly substitute: Substitute = ({ id }) => this.names.get(id);
+  /** The ephemeral models that read something which has a stand-in. */
+  private readonly affected = new Set<NodeId>();
+  readonly substitute: Substitute = ({ id }) => this.names.get(id) ?? this.context.tried.get(id);
 
-  constructor(context: StepContext) {
-    this.context = context;
-  }
+  constructor(
+    private readonly context: StepContext,
+    private readonly view: View,
+  ) {}
 
-  /** Call it inside the transaction, before `node` is rendered with `substitute`. */
-  async prepareParents(node: Node): Promise<void> {
-    for (const parent of this.context.workspace.graph.parents(node.id)) {
-      if (this.names.has(parent.id) || !('relation' in parent) || parent.kind === 'test') continue;
+  /** Call it inside the transaction, before `node` is rendered with `substitute`. It says whether any parent has a stand-in. */
+  async prepareParents(node: Node): Promise<boolean> {
+    const { outline, rendering, tried } = this.context;
+    if (this.view.ahead.length === 0 && !this.view.hidden) return false;
+    const parents = outline.parents(node).filter((parent) => !rendering.relocate?.(parent) && !tried.has(parent.id));
+    for (const parent of parents) {
+      if (this.names.has(parent.id)) continue;
       this.names.set(parent.id, undefined);
-      if (isEphemeral(parent)) await this.prepareParents(parent);
-      else if (this.isAhead(parent)) this.names.set(parent.id, await this.standIn(parent));
+      if (!isEphemeral(parent)) this.names.set(parent.id, await this.standIn(parent));
+      else if (await this.prepareParents(parent)) this.affected.add(parent.id);
     }
-  }
-
-  private isAhead(node: RelationNode): boolean {
-    const { plan, day, rendering } = this.context;
-    const { cadence, inputs } = plan.after.facts.traits(node);
-    const book = plan.after.ledger.book(node);
-    const hasLaterDays = (daily: Node): boolean => (plan.after.ledger.book(daily).days.at(-1) ?? day) > day;
-    if (rendering.relocate?.(node)) return false;
-    if (cadence === 'daily') return hasLaterDays(node);
-    if (!isPureSelect(node.storage)) return false;
-    if (cadence === 'latest' && book.entries.get(WHOLE)?.day !== day) return true;
-    return (cadence === 'undated' || node.config.materialized === 'view') && [...inputs.keys()].some(hasLaterDays);
+    return parents.some(({ id }) => this.names.get(id) !== undefined || this.affected.has(id));
   }
 
   private async standIn(node: RelationNode): Promise<string | undefined> {
-    const { context } = this;
-    const { session, workspace, plan } = context;
-    if (plan.after.facts.traits(node).cadence === 'daily') {
-      if (!(await session.kindOf(node.relation))) return undefined;
-      const from = await dailyAsOf(newBuild(context, node, { existing: 'table' }));
-      return session.name(`select * from ${from} as as_of`, node.relation.name);
+    const { context, view } = this;
+    const { session, outline, journal } = context;
+    const hidden = view.hidden?.get(node);
+    const isAhead = view.ahead.includes(node.id);
+    if (!hidden && canRecompute(node, { outline, ledger: journal.ledger }))
+      return (await this.prepareParents(node)) || isAhead ? this.recomputed(node as ModelNode) : undefined;
+    if ((!isAhead && !hidden) || !(await session.kindOf(node.relation))) return undefined;
+
+    if (node.kind === 'source' && !outline.isDaily(node)) {
+      const rows = await rewind(context, node, view.sight);
+      return rows === undefined ? undefined : session.name(rows, node.relation);
     }
-    await this.prepareParents(node);
-    const rendered = await workspace.compiler.render(node, {
-      ...renderOptionsOf(context),
-      substitute: this.substitute,
-    });
-    return traced([rendered], () => session.name(rendered.sql, node.relation.name));
+    const build = newBuild(context, node, { existing: 'table' });
+    const columns = (view.written?.node === node ? view.written.columns : undefined) ?? build.history.columns;
+    const from =
+      isAhead && outline.isDaily(node)
+        ? await dailyAsOf({ ...build, history: { ...build.history, columns } })
+        : session.read(node.relation);
+    const shown =
+      hidden &&
+      namesOf(await storedColumns(session, node.relation)).filter((name) => !hidden.includes(name.toLowerCase()));
+    return session.name(
+      `select ${shown ? nameList(session.dialect, shown) : '*'} from ${from} as as_of`,
+      node.relation,
+    );
+  }
+
+  private recomputed(node: ModelNode): Promise<string> {
+    const rendered: RenderedSql[] = [];
+    const build = newBuild(this.context, node, { existing: undefined, substitute: this.substitute, rendered });
+    return traced(rendered, async () =>
+      this.context.session.name(await rebuiltRows({ ...build, node }), node.relation),
+    );
   }
 }

@@ -1,6 +1,6 @@
 import type { RenderedSql, RenderOptions } from '../../compile/compiler.ts';
 import type { RelationNode } from '../../compile/node.ts';
-import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import { NO_HISTORY } from '../../ledger/ledger.ts';
 import type { Build } from '../../materialize/build.ts';
 import { columnsToHide, renderOptionsOf, type StepContext } from '../context.ts';
 import { traced } from '../../compile/trace.ts';
@@ -11,17 +11,15 @@ interface Particulars {
   readonly substitute?: RenderOptions['substitute'];
   /** Takes each select that is rendered. */
   readonly rendered?: RenderedSql[];
-  /** Takes the warnings. */
-  readonly warnings?: Diagnostic[];
 }
 
-/** What a materializer is given. */
+/** What a materializer is given. Those that only read get one that takes no notes. */
 export function newBuild(
   context: StepContext,
   node: RelationNode,
-  { existing, substitute, rendered, warnings }: Particulars,
+  { existing, substitute, rendered }: Particulars,
 ): Build {
-  const { plan, session, request } = context;
+  const { outline, journal, session, request } = context;
   const { project, compiler } = context.workspace;
   const renderOptions = renderOptionsOf(context);
   return {
@@ -31,9 +29,11 @@ export function newBuild(
     session,
     renderOptions,
     existing,
-    daily: plan.before.facts.traits(node).cadence === 'daily',
-    builtDays: existing ? plan.before.ledger.book(node).days : [],
-    eventTime: request.eventTime ?? {},
+    daily: outline.isDaily(node),
+    history: existing ? journal.ledger.of(node) : NO_HISTORY,
+    olderDays: [],
+    picksRows: false,
+    eventTimes: [undefined],
     signal: request.signal,
     async render(options = {}) {
       const select = await compiler.render(node, {
@@ -45,7 +45,12 @@ export function newBuild(
       return select.sql;
     },
     traced: (work) => traced(rendered ?? [], work),
-    warn: (diagnostic) => warnings?.push({ ...diagnostic, severity: 'warning' }),
+    warn() {},
+    note() {},
+    isLeftOver: () => false,
+    beforeReplacing: async (rows) => rows,
+    recordColumns() {},
+    requireAlone() {},
     personalColumns: (names) => columnsToHide(context, node, names),
   };
 }

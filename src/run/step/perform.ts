@@ -1,47 +1,57 @@
-import { isBuildable, labelOf, type TestNode, type UnitTestNode } from '../../compile/node.ts';
+import { only } from '../../calendar/day-set.ts';
+import { isBuildable, labelOf, type TestNode, type UnitTestNode, type RelationNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
-import { docsOf } from '../../plan/record.ts';
-import type { Step } from '../../plan/step.ts';
+import { type EventTime, type Unfinished, WHOLE } from '../../ledger/facts.ts';
+import { docsOf } from '../../plan/publication.ts';
+import type { BuildOrder, Step } from '../../plan/step.ts';
 import { AsOf } from './as-of.ts';
 import { BuildStep } from './build-step.ts';
 import { writeComments } from './comments.ts';
 import { commit, renderOptionsOf, type StepContext } from '../context.ts';
 import { runDataTest } from './data-test.ts';
 import { storageOf } from './failing-rows.ts';
-import { runGates } from './gate.ts';
+import { runGates, rowsOfDay } from './gate.ts';
 import { isFailure, type Outcome, startOutcome } from '../outcome.ts';
 
 /** Does one step. A fault of the project or its data is an outcome, and is not thrown. */
 export async function perform(context: StepContext, step: Step): Promise<Outcome[]> {
-  const end = startOutcome(step.node, context);
+  const node = context.workspace.graph.node(step.node);
+  const end = startOutcome(node, context);
   try {
-    const { node } = step;
-    if (node.kind === 'test') return [await test(context, node)];
+    if (node.kind === 'test') return [await test(context, node, step)];
     if (node.kind === 'unit_test') return [await unitTest(context, node)];
-    if (step.action === 'pass') return await pass(context, step);
-    return await (step.action === 'describe' ? describe(context, step) : build(context, step));
+    if (step.action === 'pass' || !isBuildable(node)) return await pass(context, step);
+    return await (step.build ? build(context, step, node, step.build) : describe(context, node));
   } catch (error) {
     if (!(error instanceof WhError)) throw error;
     return [end({ status: 'error', diagnostics: error.diagnostics })];
   }
 }
 
-async function build(context: StepContext, step: Step): Promise<Outcome[]> {
-  const { node, day } = step;
-  if (!isBuildable(node)) return [];
-  const { session, plan, request } = context;
-  const building = new BuildStep(context, step, node);
+async function build(context: StepContext, step: Step, node: RelationNode, order: BuildOrder): Promise<Outcome[]> {
+  const { session, request } = context;
+  const building = new BuildStep(context, step, node, order);
   const outcomes = await building.run();
-  const key = plan.before.keyOf(node, day);
   // To have this tried again would add the batch twice.
-  const addedItsBatch = building.published && node.storage.kind === 'batches' && key !== day;
+  const addedItsBatch = building.published && node.storage.kind === 'batches' && step.key === WHOLE;
   if (!outcomes.some(isFailure) || addedItsBatch || request.signal.aborted) return outcomes;
   await session.rollback();
+  const value = unfinishedOf(step, 'failed', outcomes[0]?.batchesLeft);
   // On a full disk even this fails. The day is then still missing or stale, as it was.
-  await commit(context, [{ scope: plan.before.ledger.scopeOf(node), key, unfinished: { day, how: 'failed' } }]).catch(
+  await commit(context, [{ table: order.table, fact: 'unfinished', days: only(step.key), value }]).catch(
     () => undefined,
   );
   return outcomes;
+}
+
+/** A daily step's key says its day, so a run of such days is stored once. */
+export function unfinishedOf(
+  { build: order, day, key }: Pick<Step, 'build' | 'day' | 'key'>,
+  how: Unfinished['how'],
+  left?: readonly EventTime[],
+): Unfinished {
+  const times = left ?? order?.eventTimes?.times;
+  return { how, day: key === WHOLE ? day : undefined, eventTimes: times?.length ? times : undefined };
 }
 
 async function pass(context: StepContext, step: Step): Promise<Outcome[]> {
@@ -51,36 +61,40 @@ async function pass(context: StepContext, step: Step): Promise<Outcome[]> {
   return results.map(({ outcome }) => outcome);
 }
 
-async function describe(context: StepContext, { node }: Step): Promise<Outcome[]> {
-  const { ledger } = context.plan.before;
-  const { table } = ledger.book(node);
-  if (!isBuildable(node) || !table) return [];
+async function describe(context: StepContext, node: RelationNode): Promise<Outcome[]> {
+  const { ledger } = context.journal;
+  const { record } = ledger.of(node);
+  if (!record) return [];
   const end = startOutcome(node, context);
   await context.session.begin();
   await writeComments(context, node);
-  await commit(context, [{ scope: ledger.scopeOf(node), table: { ...table, docs: docsOf(node) } }]);
+  await commit(context, [{ table: ledger.keyOf(node), record: { ...record, docs: docsOf(node) } }]);
   return [end({ status: 'success', message: 'comments updated' })];
 }
 
-async function test(context: StepContext, node: TestNode): Promise<Outcome> {
+async function test(context: StepContext, node: TestNode, { asOf: ahead }: Step): Promise<Outcome> {
   const { session, dated, request } = context;
   await requireBuilt(context, node);
   if (!dated && !storageOf(node, request)) return (await runDataTest(context, node)).outcome;
   await session.begin();
-  const asOf = new AsOf(context);
-  if (dated) await asOf.prepareParents(node);
-  const { outcome } = await runDataTest(context, node, dated ? { substitute: asOf.substitute } : {});
+  const asOf = new AsOf(context, { ahead });
+  await asOf.prepareParents(node);
+  const subject = node.scope.kind === 'day' ? rowsOfDay(context, node) : undefined;
+  const { outcome } = await runDataTest(context, node, dated ? { subject, substitute: asOf.substitute } : {});
   if (outcome.status !== 'error') await session.commit([]);
   return outcome;
 }
 
-async function requireBuilt({ workspace, session, plan, rendering }: StepContext, { id }: TestNode): Promise<void> {
+async function requireBuilt(
+  { workspace, session, plan, rendering, journal }: StepContext,
+  { id }: TestNode,
+): Promise<void> {
   // Without a ledger wh can't tell a table that is missing from a model that makes none.
   for (const parent of plan.keepsLedger ? workspace.graph.parents(id).filter(isBuildable) : []) {
     if (
       rendering.relocate?.(parent) ||
       (await session.kindOf(parent.relation)) ||
-      plan.before.ledger.book(parent).entries.size > 0
+      !journal.ledger.of(parent).built.isEmpty
     )
       continue;
     throw new WhError({

@@ -1,0 +1,178 @@
+import type { DayMap } from '../calendar/day-map.ts';
+import { type Day, FAR_PAST } from '../calendar/day.ts';
+import type { DayWindow } from '../calendar/window.ts';
+import type { Column, Relation } from '../engine/relation.ts';
+
+// All of these are stored as JSON, so a change to their fields is a change of `STATE_FORMAT`.
+
+/** The name that the ledger knows a table by: `schema.name` in lower case, after its database if that is another. */
+export type TableKey = string;
+
+/** What a node that isn't daily has in place of a day. */
+export const WHOLE: Day = FAR_PAST;
+
+export interface TableRecord {
+  /** The id of the node that built it last. */
+  readonly node: string;
+  readonly relation: Relation;
+  /** False for a table that was there before wh wrote to it. */
+  readonly created: boolean;
+  /** How it keeps days, in words. Undefined if it keeps none. */
+  readonly layout?: string | undefined;
+  /** A hash of the descriptions that were made its comments. */
+  readonly docs?: string | undefined;
+  /** Of an external model: where its files are, from the project's root. */
+  readonly output?: string | undefined;
+  /** A hash of the SQL of its latest day, rendered for that very day. */
+  readonly latestCode?: { readonly day: Day; readonly hash: string } | undefined;
+  /** For the files that its SQL reads by itself, the signature that they had when its days were last compared. */
+  readonly compared?: Readonly<Record<string, string>> | undefined;
+  /** No node has this table any more, so what makes it stale is passed on to its readers at once. */
+  readonly retired?: true | undefined;
+  /** Of a table that isn't daily and can't be computed again: it rises whenever the rows change. */
+  readonly version?: number | undefined;
+  /** The last version in which an undated source lost or changed a row. */
+  readonly lostRowsAt?: number | undefined;
+  /** Of an undated source whose past is kept: its columns from each version on, oldest first. */
+  readonly past?: readonly Era[] | undefined;
+}
+
+/** Versions of an undated source that have the same columns, and so share a table of changes. */
+export interface Era {
+  readonly since: number;
+  readonly columns: readonly Column[];
+}
+
+/** One published build. */
+export interface Entry {
+  /** A hash of its SQL and settings, and those of the undated models that it reads. */
+  readonly code: string;
+  /** A hash of the seeds that it read. */
+  readonly seeds?: string | undefined;
+  /** Of a node that isn't daily: the day that it holds, or the last day of its inputs. */
+  readonly day?: Day | undefined;
+  readonly reads: readonly Read[];
+  readonly outside?: readonly OutsideRead[] | undefined;
+  /** The versions of undated tables that it read, where those aren't simply the ones that its day sees. */
+  readonly saw?: Readonly<Record<TableKey, number>> | undefined;
+  readonly firstDay?: true | undefined;
+  /** Why building it from nothing might not give the rows that it holds. */
+  readonly irreplaceable?: string | undefined;
+  /** Of an undated table: a corrected day that it had taken in before. */
+  readonly uncorrected?: Day | undefined;
+}
+
+/** What a build read of one table. */
+export interface Read {
+  readonly table: TableKey;
+  /** Undefined for all of it. */
+  readonly window?: DayWindow | undefined;
+  /** Whether the table is undated, so that the window is the build's own day, whose version it read. */
+  readonly isVersion?: true | undefined;
+  /** How the SQL picks rows of an undated table by their date. */
+  readonly picks?: readonly RowPick[] | undefined;
+  /** Whether it read nothing but those rows, each pick between two days that move with the build's. */
+  readonly onlyPicks?: true | undefined;
+}
+
+export interface RowPick {
+  /** The columns that `day` is made from, in lower case and joined by commas. */
+  readonly columns: string;
+  /** SQL over the table's columns that gives a row's day. */
+  readonly day: string;
+  readonly window: DayWindow;
+}
+
+/** Rows that wh doesn't load: a file that the SQL reads by itself, or a table that something else fills. */
+export interface OutsideRead {
+  /** What stood after `from`. */
+  readonly from: string;
+  /** The local files, if that is what it reads. */
+  readonly paths?: readonly string[] | undefined;
+  /** Whether `from` is another on each day. */
+  readonly dated?: true | undefined;
+  readonly pick?: RowPick | undefined;
+  /** Of the rows that were read. Undefined if they couldn't be counted. */
+  readonly checksum?: Checksum | undefined;
+  /** Where it is `dated`. */
+  readonly files?: readonly FileRecord[] | undefined;
+}
+
+export interface Checksum {
+  readonly rows: number;
+  readonly sum: string;
+}
+
+export interface FileRecord {
+  /** From the project's root. */
+  readonly path: string;
+  /** While this is the same, so is the content. */
+  readonly signature: string;
+  readonly digest: string;
+  /** It was seen to be gone. */
+  readonly gone?: true | undefined;
+}
+
+/** A column as one day's rows delivered it. */
+export interface DayColumn {
+  readonly name: string;
+  /** The type that the day's own values need. Null if it had none. */
+  readonly type: string | null;
+  /** The input may do without it, as when only some JSON lines have the key. */
+  readonly optional?: true | undefined;
+  /** Its values were stored as the text that they were written in, because another day made the column text. */
+  readonly asWritten?: true | undefined;
+  /** The type is only what the table had when its state was migrated. */
+  readonly assumed?: true | undefined;
+}
+
+/** Why a built day is no longer what its inputs would give. An `older input` day is left as it is. */
+export interface Mark {
+  readonly state: 'stale' | 'older input';
+  readonly reason: string;
+  /** Of an undated table: the first day that it had taken in and that was built again since. */
+  readonly corrected?: Day | undefined;
+}
+
+/** From `start` up to `end`, as the flags `--event-time-start` and `--event-time-end` spell them. */
+export interface EventTime {
+  readonly start: string;
+  readonly end: string;
+}
+
+export interface Unfinished {
+  /** Of a node that isn't daily: its `run_date`. */
+  readonly day?: Day | undefined;
+  readonly how: 'failed' | 'skipped';
+  /** Of a microbatch model: what is still to be built. */
+  readonly eventTimes?: readonly EventTime[] | undefined;
+}
+
+/** A day whose rows have left an undated source, wholly or in part. */
+export interface Archive {
+  /** The last version that had them all. */
+  readonly version: number;
+  /** The last version that brought other rows for the day, though not all the old ones. */
+  readonly disputedAt?: number | undefined;
+}
+
+/** What the ledger can say of a day. */
+export interface Facts {
+  readonly built: Entry;
+  readonly marks: Mark;
+  readonly unfinished: Unfinished;
+  /** Empty for a day that says nothing of its columns. */
+  readonly columns: readonly DayColumn[];
+  readonly files: readonly FileRecord[];
+  /** Of an undated table: the version that daily models see on the day. */
+  readonly versions: number;
+  /** Of an undated source, by `RowPick.columns`. */
+  readonly archived: Readonly<Record<string, Archive>>;
+}
+
+export const FACTS = ['built', 'marks', 'unfinished', 'columns', 'files', 'versions', 'archived'] as const;
+
+/** All that the ledger says of one table. */
+export type History = { readonly record?: TableRecord | undefined } & {
+  readonly [Fact in keyof Facts]: DayMap<Facts[Fact]>;
+};

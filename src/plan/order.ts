@@ -1,0 +1,121 @@
+import type { Day } from '../calendar/day.ts';
+import { isBuildable, type RelationNode } from '../compile/node.ts';
+import { type EventTime, type RowPick, WHOLE } from '../ledger/facts.ts';
+import { isBehind, seedsOf } from './outdated.ts';
+import { holdsNothing, isComputed, isExtracted } from './outline.ts';
+import type { Deciding, Planning } from './planning.ts';
+import { docsOf, firstDayToSee } from './publication.ts';
+import { type Reading, readingOf, READS_NOTHING } from './sql/reads.ts';
+import type { BuildOrder, Versioning } from './step.ts';
+
+const readings = new WeakMap<object, Map<string, Promise<Reading>>>();
+
+/** What the node will read on the day. Deciding goes round several times, and this is worked out once. */
+export function plannedReading(
+  node: RelationNode,
+  day: Day,
+  isIncremental: boolean,
+  planning: Planning,
+): Promise<Reading> {
+  if (!planning.keepsLedger) return Promise.resolve(READS_NOTHING);
+  const known = readings.get(planning.renderer) ?? new Map<string, Promise<Reading>>();
+  const key = `${node.id} ${day} ${isIncremental}`;
+  const reading =
+    known.get(key) ?? readingOf(node, { day, isFirstDay: day === planning.days.first, isIncremental }, planning);
+  readings.set(planning.renderer, known.set(key, reading));
+  return reading;
+}
+
+/** What to build, and what to record of it. `isLast` is whether the node will then have no later day. */
+export async function orderFor(
+  node: RelationNode,
+  day: Day,
+  replaces: BuildOrder['replaces'],
+  isLast: boolean,
+  deciding: Deciding,
+): Promise<BuildOrder> {
+  const { ledger, planned, outline, request, keepsLedger, code } = deciding;
+  const table = ledger.keyOf(node);
+  const record = {
+    node: node.id,
+    relation: ledger.portable(node.relation),
+    layout: outline.layoutOf(node),
+    docs: docsOf(node),
+  };
+  const eventTimes = eventTimesOf(node, deciding);
+  if (!keepsLedger) return { table, record, code: '', reading: READS_NOTHING, replaces, eventTimes };
+
+  const firstBuilt = replaces ? undefined : planned.of(node).built.firstDay;
+  const isIncremental = firstBuilt === undefined ? !replaces && deciding.existing.has(node) : firstBuilt < day;
+  const reading = await plannedReading(node, day, isIncremental, deciding);
+  const followsDay = outline.cadence(node) !== 'undated' && node.kind !== 'source';
+  const takesLatest = request.reload === true || (request.discardHistory === true && request.fullRefresh === true);
+  return {
+    table,
+    record: { ...record, latestCode: isLast && followsDay ? { day, hash: await code.of(node, day) } : undefined },
+    code: await code.of(node),
+    seeds: seedsOf(node, deciding),
+    reading,
+    replaces,
+    sees: takesLatest
+      ? Object.fromEntries(reading.reads.map((read) => [read.table, null]))
+      : ledger.of(node).built.get(day)?.saw,
+    staleFor: await whyStaleAtOnce(node, day, deciding),
+    versioning: await versioningOf(node, deciding),
+    eventTimes,
+  };
+}
+
+async function whyStaleAtOnce(node: RelationNode, day: Day, deciding: Deciding): Promise<string | undefined> {
+  const { outline, request, days } = deciding;
+  if (request.empty && node.kind !== 'source' && node.kind !== 'seed') return 'it was built from no rows';
+  if (outline.isDaily(node))
+    return isExtracted(node) && day >= days.today ? 'it was extracted before the day had ended' : undefined;
+  if (node.storage.kind !== 'batches') return undefined;
+  for (const above of outline.above(node, isComputed).filter(isBuildable).filter(isComputed)) {
+    // A view shows its parents' new rows without being built again.
+    const hasOnlyNewRows =
+      holdsNothing(above) && deciding.planned.of(above).built.get(WHOLE)?.code === (await deciding.code.of(above));
+    if (!hasOnlyNewRows && (await isBehind(above, deciding))) return 'it read a table that was out of date';
+  }
+  return undefined;
+}
+
+async function versioningOf(node: RelationNode, deciding: Deciding): Promise<Versioning | undefined> {
+  const { outline, ledger, days } = deciding;
+  if (outline.isDaily(node) || node.kind === 'seed' || isComputed(node) || holdsNothing(node)) return undefined;
+  const readers = outline.dailyReaders(node);
+  const keepsPast = node.kind === 'source' && (readers.length > 0 || ledger.of(node).record?.past !== undefined);
+  const feedsBatches =
+    node.kind === 'source' && outline.keepersBelow(node).some(({ storage }) => storage.kind === 'batches');
+  if (readers.length === 0 && !keepsPast && !feedsBatches) return undefined;
+
+  const table = ledger.keyOf(node);
+  const recorded = [...ledger.readersOf(table)].flatMap((reader) =>
+    ledger.of(reader).built.stretches.flatMap(({ value }) => value.reads),
+  );
+  const unbuilt =
+    keepsPast && deciding.existing.has(node) ? readers.filter((reader) => ledger.of(reader).built.isEmpty) : [];
+  const coming = await Promise.all(unbuilt.map((reader) => plannedReading(reader, days.last, true, deciding)));
+  const reads = [...recorded, ...coming.flatMap((reading) => reading.reads)].filter((read) => read.table === table);
+  const picks = new Map<string, Omit<RowPick, 'window'>>();
+  for (const { day, columns } of keepsPast ? reads.flatMap((read) => read.picks ?? []) : [])
+    picks.set(day, { day, columns });
+  return {
+    from: firstDayToSee(
+      readers.map((reader) => ledger.of(reader)),
+      days,
+    ),
+    keepsPast,
+    picks: [...picks.values()],
+  };
+}
+
+function eventTimesOf(node: RelationNode, { request, ledger }: Planning): BuildOrder['eventTimes'] {
+  if (node.storage.kind !== 'microbatch') return undefined;
+  const left: readonly EventTime[] =
+    request.batchesLeft?.get(node.id) ?? ledger.of(node).unfinished.get(WHOLE)?.eventTimes ?? [];
+  const isResuming = left.length > 0 && (request.retry === true || request.batchesLeft !== undefined);
+  if (isResuming) return { times: left, only: true };
+  return { times: [...left, ...(request.eventTime ? [request.eventTime] : [])], only: request.eventTime !== undefined };
+}

@@ -1,0 +1,39 @@
+import { isBuildable, type Node } from '../compile/node.ts';
+import type { Warehouse } from '../engine/engine.ts';
+import type { Journal } from '../ledger/journal.ts';
+import { assess } from '../plan/assess.ts';
+import { makePlan } from '../plan/plan.ts';
+import type { PlanRequest } from '../plan/request.ts';
+import { surveyWarehouse } from '../plan/survey.ts';
+import { withSessionIfAsked } from '../workspace/connect.ts';
+import { deferTo } from '../workspace/defer.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { RunContext } from './context.ts';
+import type { RunRequest } from './request.ts';
+
+/** The steps that `run` would take. It writes nothing. A run that plans again gives its journal. */
+export async function planRun(
+  workspace: Workspace,
+  warehouse: Warehouse,
+  request: RunRequest & Pick<PlanRequest, 'settled' | 'followsUp'>,
+  journal?: Journal,
+): Promise<RunContext> {
+  const selected = [...request.selected].filter(({ kind }) => kind !== 'source').map(({ id }) => id);
+  const holdings = await surveyWarehouse(workspace, warehouse, journal);
+  const relocate = request.defer && (await deferTo(workspace, warehouse, { ...request.defer, selected }));
+  const isDeferred = relocate && ((node: Node): boolean => isBuildable(node) && relocate(node) !== undefined);
+  return withSessionIfAsked(warehouse, async (session) => {
+    const planning = await assess(workspace, holdings, { ...request, isDeferred }, session);
+    return {
+      workspace,
+      request,
+      plan: await makePlan(planning),
+      outline: planning.outline,
+      journal: holdings.journal,
+      rendering: { relocate, selected, rowFilter: request.empty ? () => 'false' : undefined },
+      leaks: new Map(),
+      reshaped: [],
+      tried: new Map(),
+    };
+  });
+}

@@ -1,0 +1,125 @@
+import { only } from '../calendar/day-set.ts';
+import type { NodeId } from '../compile/node.ts';
+import type { Warehouse } from '../engine/engine.ts';
+import { WRITE_CONFLICT } from '../engine/sql-error.ts';
+import type { Change } from '../ledger/change.ts';
+import type { Step } from '../plan/step.ts';
+import { withSession } from '../workspace/connect.ts';
+import { commit, type RunContext } from './context.ts';
+import { isFailure, type Outcome, startOutcome } from './outcome.ts';
+import type { RunListener, RunRequest } from './request.ts';
+import { schedule } from './scheduler.ts';
+import { perform, unfinishedOf } from './step/perform.ts';
+import { Turns } from './turns.ts';
+
+/** After these errors, every other step would fail in the same way. */
+const CUT_OFF = new Set(['connection-lost', 'lock-lost']);
+
+/** Takes the steps of a run's plans, one plan after another, and remembers what became of each. */
+export class StepTaker {
+  /** A step that is taken again has only its last outcomes. */
+  private readonly taken = new Map<
+    string,
+    { readonly outcomes: readonly Outcome[]; readonly how: 'done' | 'failed' | 'skipped' }
+  >();
+  /** The nodes whose columns changed during the plan before this one. */
+  private reshaped: readonly NodeId[] = [];
+  private isCutOff = false;
+
+  constructor(
+    private readonly warehouse: Warehouse,
+    private readonly listener: RunListener,
+    private readonly halted: boolean,
+  ) {}
+
+  get outcomes(): Outcome[] {
+    return [...this.taken.values()].flatMap(({ outcomes }) => outcomes);
+  }
+
+  hasStopped({ signal, failFast }: RunRequest): boolean {
+    const hasFailed = (): boolean => [...this.taken.values()].some(({ how }) => how === 'failed');
+    return this.halted || this.isCutOff || signal.aborted || (failFast === true && hasFailed());
+  }
+
+  /** A step that has failed is tried again only if a table that it reads has other columns by now. */
+  isNew(step: Step, { outline }: RunContext): boolean {
+    if (this.taken.get(keyOf(step))?.how !== 'failed') return true;
+    return [...outline.dailyInputs(outline.graph.node(step.node))].some(({ id }) => this.reshaped.includes(id));
+  }
+
+  async take(context: RunContext): Promise<void> {
+    const { plan, request, workspace } = context;
+    const skipped: Step[] = [];
+    const turns = new Turns();
+    const skip = (step: Step, message: string): void => {
+      skipped.push(step);
+      const nodes = [...(step.action === 'pass' ? [] : [step.node]), ...step.gates.map(({ test }) => test)];
+      const outcomes = nodes.map((id) =>
+        startOutcome(workspace.graph.node(id), { ...step, worker: 1 })({ status: 'skipped', message }),
+      );
+      const before = this.taken.get(keyOf(step))?.how;
+      if (before === 'skipped' || before === 'failed') this.listener.ended?.(step, []);
+      else this.end(step, outcomes, 'skipped');
+    };
+
+    await schedule(plan.steps, workspace.project.threads, {
+      shouldStop: () => this.hasStopped(request),
+      skip: (step, cause) =>
+        skip(step, cause ? `${cause.name} failed${cause.dated ? ` on ${cause.day}` : ''}` : 'the run was stopped'),
+      perform: async (step, worker) => {
+        if (!this.isNew(step, context)) return false;
+        if (isNeedless(step, context)) {
+          this.listener.ended?.(step, []);
+          if (this.taken.get(keyOf(step))?.how === 'skipped') this.taken.delete(keyOf(step));
+          return true;
+        }
+        this.listener.started?.(step);
+        const attempt = (isAlone: boolean): Promise<Outcome[]> =>
+          withSession(this.warehouse, (session) =>
+            perform({ ...context, session, day: step.day, dated: step.dated, worker, isAlone }, step),
+          );
+        let outcomes = await turns.together(() => attempt(workspace.project.threads === 1));
+        if (outcomes.some(collided) && !request.signal.aborted) outcomes = await turns.alone(() => attempt(true));
+        const succeeded = !outcomes.some(isFailure);
+        this.isCutOff ||= outcomes.some(({ diagnostics }) => diagnostics.some(({ code }) => CUT_OFF.has(code)));
+        if (!succeeded && request.signal.aborted) skip(step, 'interrupted');
+        else this.end(step, outcomes, succeeded ? 'done' : 'failed');
+        return succeeded;
+      },
+    });
+    this.reshaped = context.reshaped;
+    if (!request.signal.aborted) await markSkipped(context, this.warehouse, skipped);
+  }
+
+  private end(step: Step, outcomes: readonly Outcome[], how: 'done' | 'failed' | 'skipped'): void {
+    this.taken.delete(keyOf(step));
+    this.taken.set(keyOf(step), { outcomes, how });
+    this.listener.ended?.(step, outcomes);
+  }
+}
+
+function keyOf({ action, node, day, dated }: Step): string {
+  return `${action} ${node} ${dated ? day : ''}`;
+}
+
+/** As when the hooks of two steps write to one table. */
+function collided({ diagnostics, published }: Outcome): boolean {
+  return !published && diagnostics.some(({ code }) => code === WRITE_CONFLICT);
+}
+
+function isNeedless({ action, gates, ifStale, build, key }: Step, { journal }: RunContext): boolean {
+  if (action === 'pass') return gates.length === 0;
+  return ifStale === true && build !== undefined && journal.ledger.of(build.table).marks.get(key)?.state !== 'stale';
+}
+
+/** So that `retry` knows them. They are missing or stale anyway, so a failure to say so, as on a full disk, is harmless. */
+async function markSkipped(context: RunContext, warehouse: Warehouse, steps: readonly Step[]): Promise<void> {
+  const marks = steps.flatMap(({ build, day, key }): Change[] => {
+    if (!build || context.journal.ledger.of(build.table).unfinished.has(key)) return [];
+    return [
+      { table: build.table, fact: 'unfinished', days: only(key), value: unfinishedOf({ build, day, key }, 'skipped') },
+    ];
+  });
+  if (marks.length > 0)
+    await withSession(warehouse, (session) => commit({ ...context, session }, marks)).catch(() => undefined);
+}
