@@ -4,7 +4,7 @@ import { faults } from './spark/faults.ts';
 import { fileSources } from './spark/files.ts';
 import { kindsOfModel } from './spark/kinds.ts';
 import { library } from './spark/library.ts';
-import { referenceWarehouse } from './spark/reference.ts';
+import { referenceOnCluster, referenceWarehouse } from './spark/reference.ts';
 import { type Spark, startSpark } from './spark/server.ts';
 
 const home = process.env['SPARK_HOME'] ?? '';
@@ -24,3 +24,10 @@ describe.skipIf(home === '')('on Spark, given SPARK_HOME', { timeout: 15 * MINUT
   describe('faults', () => faults(spark));
   describe('the reference warehouse', () => referenceWarehouse(spark));
 });
+
+// It takes as long as all the others together.
+describe.runIf(home && process.env['SPARK_CLUSTER'])(
+  'on a cluster, given SPARK_CLUSTER too',
+  { timeout: 60 * MINUTE },
+  () => referenceOnCluster(home),
+);

@@ -119,11 +119,13 @@ export function faults(spark: GetSpark) {
   });
 
   it('keeps its lock on a server that forgets idle statements, and logs in to one without SASL', async () => {
-    const forgetful = await startSpark(process.env['SPARK_HOME']!, [
-      'hive.server2.authentication=NOSASL',
-      'hive.server2.idle.operation.timeout=10s',
-      'hive.server2.session.check.interval=3s',
-    ]);
+    const forgetful = await startSpark(process.env['SPARK_HOME']!, {
+      hiveSettings: [
+        'hive.server2.authentication=NOSASL',
+        'hive.server2.idle.operation.timeout=10s',
+        'hive.server2.session.check.interval=3s',
+      ],
+    });
     onTestFinished(() => forgetful.stop());
     const relay = await relayTo(() => forgetful);
     // With the short lease the statement that shows the holder alive is renewed, and with the long one there is none.

@@ -13,6 +13,9 @@ const JDBC_DRIVERS = [
   process.env['POSTGRES_JDBC_JAR'] ?? '/usr/share/java/postgresql.jar',
 ].join(delimiter);
 
+/** On tiny tables, optimising code costs more than it saves. */
+const QUICK_JAVA = '-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC';
+
 export interface Spark {
   readonly port: number;
   /** Where the databases' folders are. */
@@ -22,18 +25,22 @@ export interface Spark {
 }
 
 /** Starts a Thrift server with an empty metastore, on loopback. */
-export async function startSpark(home: string, hiveSettings: readonly string[] = []): Promise<Spark> {
+export async function startSpark(
+  home: string,
+  { hiveSettings = [] as string[], master = 'local[2]' } = {},
+): Promise<Spark> {
   const folder = mkdtempSync(join(tmpdir(), 'wh-spark-'));
   const port = await freePort();
   const logPath = join(folder, 'log');
   const output = openSync(logPath, 'a');
   const options = [
-    ['--master', 'local[2]'],
+    ['--master', master],
     ['--class', 'org.apache.spark.sql.hive.thriftserver.HiveThriftServer2'],
     ['--driver-memory', '2g'],
     ['--driver-class-path', JDBC_DRIVERS],
-    // On tiny tables, optimising code costs more than it saves.
-    ['--driver-java-options', '-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC'],
+    ['--driver-java-options', QUICK_JAVA],
+    ['--conf', `spark.executor.extraJavaOptions=${QUICK_JAVA}`],
+    ['--conf', `spark.executor.extraClassPath=${JDBC_DRIVERS}`],
     ['--conf', 'spark.ui.enabled=false'],
     ['--conf', 'spark.sql.shuffle.partitions=2'],
     // Derby loses a connection whenever a cancel catches it at work, and these tests would drain the usual pool.
