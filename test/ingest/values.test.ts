@@ -48,6 +48,61 @@ test('a type is inferred only if every value survives it', async () => {
   expect(output).toMatch(/"local_date" is kept as text[^]*date_format/);
 });
 
+test('numbers and dates that have one reading get their type, however they are spelled', async () => {
+  const spelled = {
+    slashes: [['2024/01/31', '2024/2/1'], 'DATE', ['2024-01-31', '2024-02-01']],
+    named: [['31 Jan 2024', '1-FEB-2024'], 'DATE', ['2024-01-31', '2024-02-01']],
+    american: [['"January 31, 2024"', 'Sept. 1st 2024'], 'DATE', ['2024-01-31', '2024-09-01']],
+    chinese: [['2024年1月31日', '2024-02-01'], 'DATE', ['2024-01-31', '2024-02-01']],
+    at: [['2024/1/31 9:05', '1 Feb 2024 10:00:00.5'], 'TIMESTAMP', ['2024-01-31 09:05:00', '2024-02-01 10:00:00.5']],
+    whole: [['1.2e3', '5'], 'BIGINT', ['1200', '5']],
+    fraction: [['1.25E-02', '1.5'], 'DECIMAL(23,4)', ['0.0125', '1.5000']],
+    huge: [['6.02e+23', '1.5'], 'DOUBLE', ['6.02e+23', '1.5']],
+    version: [['2024.1.3', '2024.2.1'], 'VARCHAR', ['2024.1.3', '2024.2.1']],
+    no_day: [['30 Feb 2024', '31 Feb 2024'], 'VARCHAR', ['30 Feb 2024', '31 Feb 2024']],
+  } as const;
+  const entries = Object.entries(spelled);
+  const written = Object.fromEntries(entries.map(([name, [values]]) => [name, [...values]]));
+  const project = new TestProject({ 'seeds/s.csv': csv(written) });
+  await project.ok('seed');
+  expect(await types(project, SEED)).toEqual(Object.fromEntries(entries.map(([name, [, type]]) => [name, type])));
+  expect(await texts(project, SEED)).toEqual([0, 1].map((row) => entries.map(([, [, , values]]) => values[row])));
+});
+
+test('a declared date takes the order of day and month that its values prove', async () => {
+  const content =
+    'a,b,c,d\n31.01.2024,01/31/2024 09:00,31 January 2024,1.2e3\n01.02.2024,02/01/2024 10:00,"Feb 1, 2024",5\n';
+  const project = projectOf({ t: { content, columns: typed({ a: 'date', b: 'timestamp', c: 'date', d: 'int' }) } });
+  await project.ok('run');
+  expect(await texts(project, table('t'))).toEqual([
+    ['2024-01-31', '2024-01-31 09:00:00', '2024-01-31', '1200'],
+    ['2024-02-01', '2024-02-01 10:00:00', '2024-02-01', '5'],
+  ]);
+  expect(await refusal({ content: 'a\n31/01/2024\n01/31/2024\n', columns: typed({ a: 'date' }) })).toContain(
+    'date_format',
+  );
+});
+
+test.each([
+  ['12 kg', 'has a unit'],
+  ['$12', 'has a unit'],
+  ['1.23457E+11', 'cuts off a long number'],
+])('%s among numbers is refused with its line', async (value, cause) => {
+  const output = await refusal({ content: `id,n\n1,5\n2,${value}\n3,7\n` });
+  for (const part of ['data.csv:3', value, cause]) expect(output).toContain(part);
+});
+
+test('a word among numbers or dates is named, but codes are simply text', async () => {
+  const project = new TestProject({
+    'seeds/s.csv': 'n,day,zip,word\n1,2024-01-31,75001,a\nN/A,soon,01234,b\n3,2024-02-01,10115,7\n',
+  });
+  const { output } = await project.ok('seed');
+  expect(output.match(/s.csv:\d: warning: .*/g)).toEqual([
+    expect.stringMatching(/:3:.*"n".*numbers.*"N\/A"/),
+    expect.stringMatching(/:3:.*"day".*dates.*"soon"/),
+  ]);
+});
+
 test('among semicolons, 1.200 is a fraction only if another value shows it', async () => {
   const project = new TestProject({ 'seeds/s.csv': 'count;weight;price\n1.200;1.200;2,50\n3;0.500;3\n' });
   const { output } = await project.ok('seed');
@@ -74,6 +129,8 @@ test('a value after 40,000 of another kind is kept', async () => {
 
 test.each([
   ['int', '1.7', 'Correct the value'],
+  ['int', '1.25e1', 'Correct the value'],
+  ['bigint', '1.23457E+11', 'cut off'],
   ['int', '0x10', 'Correct the value'],
   ['int', '1_000', 'Correct the value'],
   ['int', '3000000000', 'Correct the value'],

@@ -1,5 +1,6 @@
 import type { TextSql } from '../../engine/loader.ts';
-import { LOCAL_DATE, LOCAL_NUMBER, type Notation } from './notation.ts';
+import { EXPONENT_FORM, LOCAL_DATE, LOCAL_NUMBER, SHORTENED, type Notation } from './notation.ts';
+import type { DayOrder } from './spelled-dates.ts';
 import type { Type } from './types.ts';
 
 // A plain cast changes values without a word: it rounds 1.7 to 2, reads 0x10 as 16, and drops a time or an offset.
@@ -7,6 +8,8 @@ import type { Type } from './types.ts';
 export interface Conversion {
   readonly sql: TextSql;
   readonly notation: Notation;
+  /** Of a column of dates, if its values prove one. */
+  readonly dayOrder?: DayOrder | undefined;
 }
 
 /** `1.0` is whole, but `1.000` may be a thousand. */
@@ -42,8 +45,12 @@ function carefulValue(text: string, type: Type, conversion: Conversion): string 
   const cast = (value: string): string => `try_cast(${value} as ${type.name})`;
   const number = notation.number(text);
   switch (type.family) {
-    case 'integer':
-      return `case when ${sql.matches(number, WHOLE)} then ${cast(`split_part(${number}, '.', 1)`)} end`;
+    case 'integer': {
+      const expanded = `try_cast(${number} as decimal(38,18))`;
+      return `case when ${sql.matches(number, WHOLE)} then ${cast(`split_part(${number}, '.', 1)`)}
+        when ${sql.matches(number, EXPONENT_FORM)} and not ${sql.matches(number, String.raw`${SHORTENED}|.*[eE]-0*[1-9]\d*`)}
+          and ${expanded} % 1 = 0 then ${cast(expanded)} end`;
+    }
     case 'decimal': {
       const scale = /,\s*(\d+)/.exec(type.name)?.[1] ?? '0';
       const fitsScale = sql.matches(number, String.raw`[+-]?(?:\d+\.?|\d*\.\d{0,${scale}}0*)`);
@@ -67,15 +74,18 @@ function carefulValue(text: string, type: Type, conversion: Conversion): string 
   }
 }
 
-function timeValue(text: string, type: Type, { sql, notation }: Conversion): string {
+function timeValue(text: string, type: Type, { sql, notation, dayOrder }: Conversion): string {
   const digits = { TIMESTAMP_S: 0, TIMESTAMP_MS: 3, TIMESTAMP_NS: 9 }[type.name] ?? 6;
   const offset = type.family === 'zoned timestamp' ? `${OFFSET}?` : '';
   const time = String.raw`(?:[ T]\d\d?:\d\d(?::\d\d(?:\.\d{0,${digits}}0*)?)?${offset})?`;
-  const isStandard = sql.matches(text, DATE + (type.family === 'date' ? MIDNIGHT : time));
+  const standard = (written: string): string =>
+    `case when ${sql.matches(written, DATE + (type.family === 'date' ? MIDNIGHT : time))} then try_cast(replace(${written}, '/', '-') as ${type.name}) end`;
+  const spelled = notation.yearFirst(text, dayOrder);
   const readings = [
     notation.formatted('date', text),
     type.family === 'date' ? undefined : notation.formatted('timestamp', text),
-    `case when ${isStandard} then try_cast(replace(${text}, '/', '-') as ${type.name}) end`,
+    standard(text),
+    spelled && standard(spelled),
     `case when ${sql.matches(text, String.raw`\d{8}`)} then ${sql.parseTime(text, 'yyyyMMdd')} end`,
   ];
   const values = readings.filter((value) => value !== undefined).map((value) => `cast(${value} as ${type.name})`);
@@ -92,6 +102,8 @@ export function hintFor(value: string, { family }: Type): string {
   if (isTime && (is(LOCAL_DATE) || !is(`${DATE}.*`))) {
     return `Say how it is written with ${family === 'date' ? 'date_format, such as dd/MM/yyyy' : 'timestamp_format, such as dd/MM/yyyy HH:mm:ss'}.`;
   }
+  if (family === 'integer' && is(SHORTENED))
+    return 'A spreadsheet has cut off its last digits. Export the file again with that column as text.';
   if (!isTime && is(LOCAL_NUMBER))
     return 'Say how numbers are written with decimal_separator and thousands_separator, or declare a wider type.';
   return 'Correct the value, or declare a type that holds it.';

@@ -1,117 +1,18 @@
 import type { Session } from '../../engine/engine.ts';
-import { ISO_DATE, LOCAL_DATE, LOCAL_NUMBER, type Notation } from './notation.ts';
+import { EXPONENT_FORM, ISO_DATE, LOCAL_DATE, LOCAL_NUMBER, SHORTENED, UNIT, type Notation } from './notation.ts';
+import { hasOnly, type Inference, type Kind, type Profile } from './profile.ts';
 import type { RawTable } from './raw-table.ts';
-
-const KINDS = [
-  'whole',
-  'long',
-  'fraction',
-  'fraction or thousands',
-  'beyond a double',
-  'scientific',
-  'boolean',
-  'date',
-  'timestamp',
-  'local number',
-  'local date',
-  'text',
-] as const;
-type Kind = (typeof KINDS)[number];
-
-/** What all the values of a column look like. It has no kinds if they are all NULL. */
-export interface Profile {
-  readonly kinds: readonly Kind[];
-  /** The most characters before and after the point, which say something only of numbers. */
-  readonly whole: number;
-  readonly scale: number;
-}
-
-/** A way to choose a type for a column that has none declared. */
-export interface Inference {
-  /** Conditions on a text expression. The first that holds gives its kind, and with none it is `text`. */
-  tests(text: string): readonly (readonly [Kind, string])[];
-  /** Also for a column without values. */
-  typeOf(profile: Profile): string;
-}
-
-/** Kinds that can share a column which isn't plain text. */
-const NUMBERS: readonly Kind[] = [
-  'whole',
-  'long',
-  'fraction',
-  'fraction or thousands',
-  'beyond a double',
-  'scientific',
-  'local number',
-];
-const SAMPLE_ROWS = 2000;
-
-interface Profiling {
-  readonly inference: Inference;
-  readonly notation: Notation;
-  readonly isLarge: boolean;
-}
-
-/** Looks at every value, in one pass for all the columns. In a large input, the first rows rule out most of the tests. */
-export async function profileColumns(
-  session: Session,
-  from: string,
-  texts: readonly string[],
-  how: Profiling,
-): Promise<Profile[]> {
-  const columns = texts.map((text) => ({ text, wanted: KINDS as readonly Kind[] }));
-  if (!how.isLarge) return measure(session, from, columns, how);
-  const samples = await measure(session, `(select * from ${from} limit ${SAMPLE_ROWS}) as sample`, columns, how);
-  return measure(
-    session,
-    from,
-    texts.map((text, index) => ({ text, wanted: stillPossible(samples[index]?.kinds ?? []) })),
-    how,
-  );
-}
-
-function stillPossible(seen: readonly Kind[]): readonly Kind[] {
-  if (seen.length === 0) return KINDS;
-  if (seen.every((kind) => NUMBERS.includes(kind))) return [...NUMBERS, 'text'];
-  return seen.length === 1 && seen[0] !== 'text' ? seen : [];
-}
-
-/** A value that is of none of the `wanted` kinds counts as text. */
-async function measure(
-  session: Session,
-  from: string,
-  columns: readonly { readonly text: string; readonly wanted: readonly Kind[] }[],
-  { inference, notation }: Profiling,
-): Promise<Profile[]> {
-  if (columns.length === 0) return [];
-  const bit = (kind: Kind): number => 1 << KINDS.indexOf(kind);
-  const measures = columns.flatMap(({ text, wanted }) => {
-    const tests = inference.tests(text).filter(([kind, test]) => wanted.includes(kind) && test !== 'false');
-    const branches = tests.map(([kind, test]) => `when ${test} then ${bit(kind)}`);
-    const number = notation.number(text);
-    const point = `instr(${number} || '.', '.')`;
-    return [
-      `bit_or(case when ${text} is null then 0 ${branches.join(' ')} else ${bit('text')} end)`,
-      ...(wanted.includes('fraction') ? [`max(${point} - 1)`, `max(length(${number}) - ${point})`] : ['0', '0']),
-    ];
-  });
-  const { rows } = await session.query(`select ${measures.join(', ')} from ${from}`);
-  const numbers = (rows[0] ?? []).map(Number);
-  return columns.map((_, index) => {
-    const [bits = 0, whole = 0, scale = 0] = numbers.slice(index * 3);
-    return { kinds: KINDS.filter((kind) => bits & bit(kind)), whole, scale };
-  });
-}
-
-export function hasOnly({ kinds }: Profile, ...allowed: Kind[]): boolean {
-  return kinds.every((kind) => allowed.includes(kind));
-}
 
 /** As many as a bigint has, so that a column's type doesn't depend on the order in which its days were loaded. */
 const WHOLE_DIGITS = 19;
 const MAX_SCALE = 19;
+/** Seventeen digits, a sign and a point. */
+const DOUBLE_CHARACTERS = 19;
 const CANONICAL_WHOLE = String.raw`0|-?[1-9]\d*`;
 const FRACTION = String.raw`-?(?:0|[1-9]\d*)\.\d+`;
+
+/** A single letter may be part of a code, as in `12m`, so it counts as a unit only after a space. */
+const WITH_UNIT = String.raw`-?[$€£¥₹] ?-?\d[\d.,]*|-?\d[\d.,]*(?: (?:${UNIT})|[%$€£元]|kg|cm|mm|km|ml)`;
 
 /** A type only where every value survives it. In JSON, `1e5` is a number; in a text file it may be a code. */
 export function exactInference({ loader, dialect }: Session, notation: Notation, raw: RawTable): Inference {
@@ -122,7 +23,12 @@ export function exactInference({ loader, dialect }: Session, notation: Notation,
     const formatted = notation.formatted(kind, text);
     return `(${matches(text, pattern)} and ${fits(text, kind)})${formatted ? ` or ${formatted} is not null` : ''}`;
   };
+  const spelled = (kind: 'date' | 'timestamp', text: string, rest: string): string => {
+    const written = notation.yearFirst(text);
+    return written ? `${matches(written, String.raw`[\d-]+${rest}`)} and ${fits(written, kind)}` : 'false';
+  };
   return {
+    expandsExponents: !isJson,
     tests: (text) => {
       const number = notation.number(text);
       return [
@@ -136,29 +42,57 @@ export function exactInference({ loader, dialect }: Session, notation: Notation,
             : 'false',
         ],
         ['fraction', matches(number, FRACTION)],
-        ['scientific', isJson ? matches(text, String.raw`-?[\d.]{1,18}[eE][+-]?\d\d?`) : 'false'],
+        ['shortened', isJson ? 'false' : matches(number, SHORTENED)],
+        ['scientific', matches(number, isJson ? String.raw`-?[\d.]{1,18}[eE][+-]?\d\d?` : EXPONENT_FORM)],
         ['boolean', `lower(${text}) in ('true', 'false')`],
         ['timestamp', time('timestamp', text, String.raw`${ISO_DATE}[ T](?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d{1,6})?`)],
+        ['spelled date', spelled('date', text, '')],
+        [
+          'spelled timestamp',
+          spelled('timestamp', text, String.raw`[ T](?:[01]?\d|2[0-3]):\d\d(?::\d\d(?:\.\d{1,6})?)?`),
+        ],
         ['local number', matches(text, LOCAL_NUMBER)],
         ['local date', matches(text, LOCAL_DATE)],
+        ['code', matches(text, String.raw`[+-]?\d+`)],
+        ['with unit', matches(text, WITH_UNIT)],
       ];
     },
     typeOf: (profile) => {
-      const [only] = profile.kinds;
-      if (only === undefined) return 'varchar';
+      if (profile.kinds.length === 0) return 'varchar';
       if (hasOnly(profile, 'whole')) return 'bigint';
       const isDecimal =
         !hasOnly(profile, 'whole', 'fraction or thousands') &&
         hasOnly(profile, 'whole', 'fraction', 'fraction or thousands', 'beyond a double');
       if (isDecimal && profile.whole <= WHOLE_DIGITS && profile.scale <= MAX_SCALE) {
-        return `decimal(${WHOLE_DIGITS + profile.scale},${profile.scale})`;
+        return decimalOf(profile.scale);
       }
-      const isShort = profile.whole <= 15 && profile.scale <= 21;
-      if (profile.kinds.includes('scientific') && hasOnly(profile, 'whole', 'fraction', 'scientific') && isShort)
-        return 'double';
-      return profile.kinds.length === 1 && ['boolean', 'date', 'timestamp'].includes(only) ? only : 'varchar';
+      // Among fractions, 1.2E+11 is a measurement. Among whole numbers it is more likely an id that was cut off.
+      const has = (kind: Kind): boolean => profile.kinds.includes(kind);
+      if (
+        (has('scientific') || (has('shortened') && has('fraction'))) &&
+        hasOnly(profile, 'whole', 'fraction', 'scientific', 'shortened')
+      )
+        return isJson
+          ? profile.whole <= 15 && profile.scale <= 21
+            ? 'double'
+            : 'varchar'
+          : typeWithExponents(profile);
+      if (hasOnly(profile, 'date', 'spelled date')) return 'date';
+      if (hasOnly(profile, 'timestamp', 'spelled timestamp')) return 'timestamp';
+      return hasOnly(profile, 'boolean') ? 'boolean' : 'varchar';
     },
   };
+}
+
+/** The type that the same numbers would get without exponents, or a double for those beyond any decimal. */
+function typeWithExponents({ kinds, whole, scale, written }: Profile): string {
+  if (kinds.includes('shortened') || whole > WHOLE_DIGITS || scale > MAX_SCALE)
+    return written <= DOUBLE_CHARACTERS ? 'double' : 'varchar';
+  return scale <= 0 && whole < WHOLE_DIGITS ? 'bigint' : decimalOf(Math.max(scale, 0));
+}
+
+function decimalOf(scale: number): string {
+  return `decimal(${WHOLE_DIGITS + scale},${scale})`;
 }
 
 /** dbt's guesses, in which `007` and `2.0` are integers, and so is a column without values. */

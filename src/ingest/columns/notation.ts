@@ -1,6 +1,7 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Session } from '../../engine/engine.ts';
 import { locateInput, settingsOf, type Reading } from '../reading.ts';
+import { yearFirst, type DayOrder } from './spelled-dates.ts';
 
 export const ISO_DATE = String.raw`\d{4}-\d\d-\d\d`;
 
@@ -9,6 +10,12 @@ export const LOCAL_DATE = String.raw`\d{1,2}[-/.]\d{1,2}[-/.]\d{2}(?:\d\d)?(?:[ 
 
 /** Digits with a decimal comma, or in groups. */
 export const LOCAL_NUMBER = String.raw`[+-]?(?:\d+,\d+|\d{1,3}(?:[.,' \xA0]\d{3})+(?:[.,]\d+)?)`;
+
+/** A number with an exponent that can't be a code, as `1e5` can: it has a point, or its exponent has a sign. */
+export const EXPONENT_FORM = String.raw`-?\d(?:\.\d{1,16}[eE][+-]?|[eE][+-])\d\d?\d?`;
+
+/** What a spreadsheet makes of an id of 12 digits or more, whose last digits are then gone. */
+export const SHORTENED = String.raw`\d(?:\.\d{1,5})?E\+(?:1[1-9]|20)`;
 
 /** Units and currencies as people write them beside numbers. */
 export const UNIT =
@@ -40,8 +47,11 @@ export class Notation {
   readonly #grouping: string | undefined;
   readonly #formats: Partial<Record<'date' | 'timestamp', { readonly format: string; readonly pattern: string }>> = {};
 
+  readonly #hasSpelledDates: boolean;
+
   /** `hasLocalNumbers` is false for JSON and Parquet, whose numbers have one spelling. */
-  constructor(reading: Reading, hasLocalNumbers: boolean) {
+  constructor(reading: Reading, hasLocalNumbers: boolean, hasSpelledDates = false) {
+    this.#hasSpelledDates = hasSpelledDates;
     const settings = settingsOf(reading.node);
     this.#session = reading.session;
     this.#point = (hasLocalNumbers && settings.decimal_separator) || '.';
@@ -72,6 +82,11 @@ export class Notation {
     const pattern = String.raw`[+-]?(?:\d*${grouped})(?:${literally(this.#point)}\d*)?(?:[eE][+-]?\d+)?`;
     const digits = this.#grouping === undefined ? text : `replace(${text}, ${dialect.quoteText(this.#grouping)}, '')`;
     return `case when ${loader.sql.matches(text, pattern)} then replace(${digits}, '${this.#point}', '.') end`;
+  }
+
+  /** The text with its date as `2024-1-31`, or NULL. Undefined if the input spells dates only as ISO does. */
+  yearFirst(text: string, order?: DayOrder): string | undefined {
+    return this.#hasSpelledDates ? yearFirst(this.#session, text, order) : undefined;
   }
 
   /** The timestamp that the user's format finds in the text, or NULL. Undefined if there is no such format. */

@@ -12,6 +12,8 @@ export interface RawTable {
   readonly isLarge?: boolean | undefined;
   /** Whether `1.200` may be twelve hundred, as it is where spreadsheets separate fields with semicolons. */
   readonly mayGroupWithPoints?: boolean | undefined;
+  /** Whether the start of the input has dates such as `31 Jan 2024`, which take more SQL to read. */
+  readonly hasSpelledDates?: boolean | undefined;
   /** The first place that has the refused value. It reads the files again. */
   locate(refusal: Refusal): Promise<Location | undefined>;
 }

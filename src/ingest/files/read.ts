@@ -8,6 +8,7 @@ import type { FileFormat } from '../../project/source-settings.ts';
 import { Checks, isRefusedValue } from '../columns/checks.ts';
 import { ColumnNames, declaredColumns } from '../columns/names.ts';
 import type { RawTable } from '../columns/raw-table.ts';
+import { mayHoldSpelledDates } from '../columns/spelled-dates.ts';
 import { typedSelect } from '../columns/typed-select.ts';
 import { findFiles } from '../find-files.ts';
 import { locateInput, settingsOf, type Reading, type Store } from '../reading.ts';
@@ -17,7 +18,7 @@ import { formatOf } from './format.ts';
 import { openDelimited } from './grid/delimited.ts';
 import type { Grid } from './grid/grid.ts';
 import { gridTable } from './grid/table.ts';
-import { encodingOf, firstLine, locateIn, textOf, type Input } from './input.ts';
+import { encodingOf, firstLine, locateIn, readHead, textOf, type Input } from './input.ts';
 import { jsonTable } from './json-lines.ts';
 import { entriesOf } from './json-objects.ts';
 import { linesTable } from './lines.ts';
@@ -56,7 +57,13 @@ export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T
     let raw: RawTable | undefined;
     try {
       raw = await (isGrid ? gridTable(input, grids) : TABLES[format](input));
-      return await store(await typedSelect(reading, { ...raw, isLarge }, input.checks));
+      return await store(
+        await typedSelect(
+          reading,
+          { ...raw, isLarge, hasSpelledDates: await hasSpelledDates(input, format) },
+          input.checks,
+        ),
+      );
     } catch (error) {
       await throwIfRefused(input, raw, error);
       if (format !== 'parquet' && format !== 'xlsx' && mayComeFromInput(input, error))
@@ -88,6 +95,12 @@ function inputOf(reading: Reading, pattern: string, paths: readonly string[], wo
     names,
     foldersOf,
   };
+}
+
+async function hasSpelledDates(input: Input, format: FileFormat): Promise<boolean> {
+  if (format === 'parquet' || format === 'lines' || format === 'xlsx') return format === 'xlsx';
+  for (const path of input.paths) if (mayHoldSpelledDates(await readHead(input, path))) return true;
+  return false;
 }
 
 async function openGrids(input: Input, format: Exclude<FileFormat, keyof typeof TABLES>): Promise<Grid[]> {
