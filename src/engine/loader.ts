@@ -132,4 +132,6 @@ export interface Extract {
   readonly columns: readonly { readonly name: string; readonly isBytes: boolean; readonly mask?: string | undefined }[];
   /** The rows of `select` as text, for an engine that can't reach the server itself. */
   batches(): AsyncIterable<readonly TextRow[]>;
+  /** The same rows, where the server can write them as UTF-8 CSV: a first empty field, every value but NULL in quotes, and LF. */
+  readonly csv: (() => AsyncIterable<Buffer>) | undefined;
 }

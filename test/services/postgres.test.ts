@@ -32,16 +32,25 @@ test('values arrive exact, with types and comments from the server', async () =>
   await server.query(
     `${POSTGRES_TABLE}; comment on table every_type is '类型'; comment on column every_type.c0 is 'it''s'`,
   );
-  const project = from({ every_type: {} });
+  const project = from({ every_type: {}, masked: { remote_table: 'every_type', masks: { c20: 'lower(c20)' } } });
   await project.ok('run');
   expect(Object.values(await types(project, table('every_type')))).toEqual(POSTGRES_VALUES.map(([, , type]) => type));
   expect(await texts(project, table('every_type'))).toEqual([
     POSTGRES_VALUES.map(([, written, , value = written]) => value),
     POSTGRES_VALUES.map(() => null),
   ]);
+  // With a mask, the rows take another way.
+  expect(await texts(project, table('masked'))).toEqual(await texts(project, table('every_type')));
   const comments = `select comment from duckdb_tables() where table_name = 'every_type'
     union all select comment from duckdb_columns() where table_name = 'every_type' and column_index = 1 order by 1`;
   expect(await project.values(comments)).toEqual([["it's"], ['类型']]);
+});
+
+test('a row of many megabytes arrives whole', async () => {
+  await server.query("create table large as select repeat('张\"', n) as text from unnest(array[1, 3000000]) as n");
+  const project = from({ large: {} });
+  await project.ok('run');
+  expect(await project.values(`select length(text) from ${table('large')} order by 1`)).toEqual([[2], [6_000_000]]);
 });
 
 test('a value that no type of the warehouse holds is refused, and loads as text', async () => {

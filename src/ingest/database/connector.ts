@@ -47,6 +47,8 @@ export interface Remote {
   describe(table: string, isText: (column: string) => boolean): Promise<RemoteTable>;
   /** The rows of a select of `Transfer.value`s. The server is held back while a batch waits to be taken. */
   batches(select: string): AsyncIterable<readonly TextRow[]>;
+  /** The same rows as `Extract.csv` has them, if the server can write that. */
+  csv?(this: void, select: string): AsyncIterable<Buffer>;
   close(): void;
 }
 

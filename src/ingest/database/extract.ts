@@ -89,8 +89,15 @@ async function extractWith(connection: Connection, reading: Reading<SourceNode>,
     isBytes: column.transfer.spelling === 'bytes',
     mask: maskOf.get(column),
   }));
+  const { csv } = remote;
   const sql = await session.loader.extractRows(
-    { server: accessTo(connection), select, columns: masked, batches: () => remote.batches(select) },
+    {
+      server: accessTo(connection),
+      select,
+      columns: masked,
+      batches: () => remote.batches(select),
+      csv: csv && (() => csv(select)),
+    },
     work,
   );
   const columns = wanted.map((column): RemoteColumn =>

@@ -3,7 +3,7 @@ import type { Extract, TextRow, Work } from '../../loader.ts';
 import { SqlError } from '../../sql-error.ts';
 import { quoteName } from '../dialect.ts';
 import { toSqlError } from '../errors.ts';
-import { scanRows } from './rows.ts';
+import { scanCsv, scanRows } from './rows.ts';
 
 type Columns = Extract['columns'];
 
@@ -16,7 +16,9 @@ export async function extractRows(connection: DuckDBConnection, extract: Extract
     for await (const rows of extract.batches()) yield hasMasks ? await applyMasks(connection, columns, rows) : rows;
   }
   const names = columns.map(({ name }, index) => `c${index} as ${quoteName(name)}`);
-  return `select ${names.join(', ')} from (${await scanRows(masked(), columns.length, work)})`;
+  const rows =
+    extract.csv && !hasMasks ? scanCsv(extract.csv(), columns.length, work) : scanRows(masked(), columns.length, work);
+  return `select ${names.join(', ')} from (${await rows})`;
 }
 
 /** In memory, so that a raw value is never on disk. */

@@ -1,4 +1,5 @@
 import { Socket } from 'node:net';
+import { StringDecoder } from 'node:string_decoder';
 import type { ConnectionOptions } from 'node:tls';
 import { Client } from 'pg';
 import { to as copyTo } from 'pg-copy-streams';
@@ -52,16 +53,23 @@ export class PostgresClient {
 
   /** COPY sends rows as lines of text, which is several times quicker than a cursor's messages are to take apart. */
   async *batches(select: string): AsyncGenerator<TextRow[]> {
-    const stream = this.#client.query(copyTo(`copy (${select}) to stdout`)).setEncoding('utf8');
-    const chunks: AsyncIterator<string> = stream[Symbol.asyncIterator]();
-    for (let rest = ''; ;) {
-      const chunk = await this.#wait(() => chunks.next());
-      if (chunk.done) return;
-      rest += chunk.value;
-      if (!chunk.value.includes('\n')) continue;
+    const decoder = new StringDecoder();
+    let rest = '';
+    for await (const bytes of this.copy(`(${select}) to stdout`)) {
+      rest += decoder.write(bytes);
+      if (!bytes.includes('\n')) continue;
       const lines = rest.split('\n');
       rest = lines.pop() ?? '';
       yield lines.map(fieldsOf);
+    }
+  }
+
+  async *copy(what: string): AsyncGenerator<Buffer> {
+    const chunks: AsyncIterator<Buffer> = this.#client.query(copyTo(`copy ${what}`))[Symbol.asyncIterator]();
+    for (;;) {
+      const chunk = await this.#wait(() => chunks.next());
+      if (chunk.done) return;
+      yield chunk.value;
     }
   }
 

@@ -37,6 +37,8 @@ async function open(server: Server, signal: AbortSignal): Promise<Remote> {
   return {
     describe: (table, isText) => describeTable(client, table, isText),
     batches: (select) => client.batches(select),
+    csv: (select) =>
+      client.copy(`(select null, * from (${select}) as extracted) to stdout (format csv, force_quote *)`),
     close: () => client.close(),
   };
 }
