@@ -97,6 +97,8 @@ export interface JsonKey {
   readonly name: string;
   /** Whether any of its values is a string, an object or an array. */
   readonly holdsText: boolean;
+  /** Whether some of its values are numbers and others are strings. */
+  readonly mixesNumbers: boolean;
   /** Whether any object that has it has some key twice. */
   readonly meetsRepeats: boolean;
 }

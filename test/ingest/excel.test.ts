@@ -69,10 +69,10 @@ test('a sheet as people keep it loads like a clean one', async () => {
     named: await book([NOTES, sheet([HEADER, ...BODY])], { sheet: 'sales' }),
     second: await book([NOTES, sheet([HEADER, ...BODY])], { sheet: 2 }),
     declared: await book([NOTES, sheet([HEADER, ...BODY])], { columns }),
-    first: await book([{ name: 'Empty', rows: [] }, sheet([HEADER, ...BODY]), NOTES]),
+    first: await book([{ name: 'Empty', rows: [] }, NOTES, sheet([HEADER, ...BODY])]),
   };
   const project = projectOf(cases);
-  expect((await project.ok('run')).output).toContain('The first sheet, "Sales", was loaded, and not "Notes"');
+  expect((await project.ok('run')).output).toContain('The sheet "Sales" was loaded, and not "Notes"');
   for (const name of Object.keys(cases)) expect(await texts(project, table(name)), name).toEqual(ROWS);
 });
 

@@ -99,6 +99,11 @@ test("a struct's keys are matched as columns are", async () => {
   ]);
 });
 
+test('a string among numbers is named', async () => {
+  const { output } = await projectOf({ t: jsonl('{"n": 1, "s": "a"}\n{"n": "12 kg", "s": null}') }).ok('run');
+  expect(output.match(/"\w+" is kept as text/g)).toEqual(['"n" is kept as text']);
+});
+
 test('no character is special', async () => {
   const project = projectOf({ t: jsonl('{"a": "\\uFDD0", "b": ["\uFDD01.5", 1.50]}\n') });
   await project.ok('run');

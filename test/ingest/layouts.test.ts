@@ -69,6 +69,7 @@ const SAME: Record<string, Case> = {
   bzip2: { file: 'data.csv.bz2', content: BZIP2 },
   spelled_delimiter: { content: separatedBy('\t'), delimiter: '\\t' },
   space_after_separators: { content: separatedBy(', ') },
+  space_unless_quoted: { content: separatedBy(', ').replace('007, ', '007,') },
   spaces_around_separators: { content: separatedBy(' | ') },
   title_above_declared_header: { content: `Prices "June\nAs of:;today\n\n${separatedBy(';')}` },
   padded_title_above_declared_header: { content: `Prices,,,\n${CLEAN}` },

@@ -39,6 +39,10 @@ export async function explainText(
       hint: `Say how they are written with ${settings}, or declare the column as varchar.`,
       location: locateInput(reading.node),
     });
+  } else if (hasOnly(profile, 'with unit')) {
+    const message = `${kept}: its numbers have a unit, as in ${shown}.`;
+    const hint = 'Take the unit off in a model, and declare the column as varchar.';
+    reading.warn(await locate({ code: 'mixed-values', severity: 'warning', message, hint }, !raw.isLarge));
   } else if (profile.stray !== undefined && isMostlyTyped(profile)) {
     const message = `${kept}: most of its values are ${hasNumbers ? 'numbers' : 'dates'}, but it also has ${shown}.`;
     const hint =

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { JsonKey } from '../../engine/loader.ts';
+import { findColumn } from '../../engine/relation.ts';
 import { holdsMember, isRefusedValue, repeatedKey, type Refusal } from '../columns/checks.ts';
+import { declaredColumns } from '../columns/names.ts';
 import type { RawTable } from '../columns/raw-table.ts';
 import { locateInput } from '../reading.ts';
 import { knownColumns } from './expected-columns.ts';
@@ -21,6 +23,10 @@ export async function jsonTable(input: Input): Promise<RawTable> {
     locateInput(reading.node),
   );
   if (keys.some(({ meetsRepeats }) => meetsRepeats)) await refuseRepeatedKeys(input);
+  warnOfMixedKeys(
+    input,
+    columnOfKey.filter((_, index) => keys[index]?.mixesNumbers),
+  );
   const own = [...new Set(columnOfKey)];
   const names = [...new Set([...knownColumns(reading), ...own])];
   const keysOf = (column: string | undefined): JsonKey[] => keys.filter((_, index) => columnOfKey[index] === column);
@@ -57,6 +63,18 @@ export async function jsonTable(input: Input): Promise<RawTable> {
     })),
     locate: (refusal) => firstLine(input, entriesOf, (line) => holds(refusal, line)),
   };
+}
+
+function warnOfMixedKeys({ reading }: Input, columns: readonly string[]): void {
+  for (const name of columns.filter((column) => !findColumn(declaredColumns(reading), column)?.type)) {
+    reading.warn({
+      code: 'mixed-values',
+      severity: 'warning',
+      message: `The column "${name}" is kept as text: some of its values are numbers, and others are strings.`,
+      hint: 'Declare its data_type. With a type of numbers, a string that is none is shown with its line.',
+      location: locateInput(reading.node),
+    });
+  }
 }
 
 /** Parsers don't agree on which of two values of a key counts, so neither does. */

@@ -16,8 +16,10 @@ export interface Objects {
   readonly path: string;
 }
 
+/** Where lines may be skipped, a first one that starts like an array may be just a bad one. */
 async function holdsArray(input: Input, path: string): Promise<boolean> {
-  return !/\.(?:jsonl|ndjson)\b[^/\\]*$/i.test(path) && /^\s*\[\s*(?:\{|\]\s*$)/.test(await readHead(input, path));
+  if (settingsOf(input.reading.node).max_bad_lines && /\.(?:jsonl|ndjson)\b[^/\\]*$/i.test(path)) return false;
+  return /^\s*\[\s*(?:\{|\]\s*$)/.test(await readHead(input, path));
 }
 
 /** The lines of a file, or its items if it holds one array. */

@@ -16,7 +16,8 @@ export function isJsonObject(text: string): string {
 
 export async function jsonKeys(session: Session, lines: string): Promise<JsonKey[]> {
   const { rows } = await session.query(`
-    select name, bool_or(type in ('VARCHAR', 'OBJECT', 'ARRAY')), bool_or(repeats)
+    select name, bool_or(type in ('VARCHAR', 'OBJECT', 'ARRAY')), bool_or(repeats),
+      bool_or(type = 'VARCHAR') and bool_or(type in ('BIGINT', 'UBIGINT', 'DOUBLE'))
     from (
       select unnest(names) as name, unnest(types) as type, generate_subscripts(names, 1) as place, repeats
       from (
@@ -26,10 +27,11 @@ export async function jsonKeys(session: Session, lines: string): Promise<JsonKey
     )
     group by name
     order by min(place), name`);
-  return rows.map(([name = null, holdsText, repeats]) => ({
+  return rows.map(([name = null, holdsText, repeats, mixes]) => ({
     name: cellToText(name),
     holdsText: holdsText === true,
     meetsRepeats: repeats === true,
+    mixesNumbers: mixes === true,
   }));
 }
 

@@ -22,15 +22,17 @@ export async function jsonKeys(statements: Statements, lines: string): Promise<J
   const rows = await statements.rows(`
     select substr(entry.key, ${MARK.length + 1}) as name,
       coalesce(bool_or(startswith(entry.value, '${MARK}') or left(entry.value, 1) in ('{', '[')), false),
-      bool_or(size(array_distinct(map_keys(object))) < size(object))
+      bool_or(size(array_distinct(map_keys(object))) < size(object)),
+      bool_or(startswith(entry.value, '${MARK}')) and bool_or(regexp_like(entry.value, '^-?[0-9]'))
     from (select explode(array(from_json(${marked}, 'map<string,string>'))) as object from (${lines}) as lines) as objects
     lateral view posexplode(map_entries(object)) as place, entry
     group by entry.key
     order by min(place), name`);
-  return rows.map(([name, holdsText, repeats]) => ({
+  return rows.map(([name, holdsText, repeats, mixes]) => ({
     name: name ?? '',
     holdsText: holdsText === 'true',
     meetsRepeats: repeats === 'true',
+    mixesNumbers: mixes === 'true',
   }));
 }
 

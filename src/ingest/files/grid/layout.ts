@@ -111,15 +111,14 @@ function titleLength(
   return places.length > 0 ? Math.min(...places) : 0;
 }
 
-/** Spaces belong to the separator if the header and the first rows have one at every separator. */
+/** Spaces belong to the separator if the header has one at every separator, and so have the first rows, but for quoted fields. */
 function paddingOf(lines: readonly string[], delimiter: string): CsvStyle['padding'] {
-  const rows = lines.map((line) => line.replace(/"[^"]*(?:"|$)/g, 'x').split(delimiter));
+  const rows = lines.map((line, index) => line.replace(/"[^"]*(?:"|$)/g, index === 0 ? 'x' : '').split(delimiter));
   if (/\s/.test(delimiter) || !rows[0]?.[1]) return undefined;
   if (!rows.every((fields) => fields.slice(1).every((field) => field === '' || field.startsWith(' '))))
     return undefined;
-  return rows.every((fields) => fields.slice(0, -1).every((field) => field === '' || field.endsWith(' ')))
-    ? 'around'
-    : 'before';
+  const isAround = rows.every((fields) => fields.slice(0, -1).every((field) => field === '' || field.endsWith(' ')));
+  return isAround ? 'around' : 'before';
 }
 
 /** The one that splits the header. Of several, the one that splits the first rows in the same way. */

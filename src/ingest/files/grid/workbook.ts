@@ -9,7 +9,7 @@ import { checkColumnCount } from '../../columns/names.ts';
 import { settingsOf } from '../../reading.ts';
 import { locateIn, type Input } from '../input.ts';
 import { cellsAsText } from './cells.ts';
-import type { Grid, Row } from './grid.ts';
+import { filledCount, type Grid, type Row } from './grid.ts';
 import { declaredHeader, doubtAboutHeader, MAX_TITLE_LINES, namesWithoutHeader } from './header.ts';
 
 /** A workbook is read into memory whole. */
@@ -71,6 +71,9 @@ export async function openWorkbook(input: Input, path: string): Promise<Grid | u
     sample,
     mayHaveTotals: names.length > 1,
     scan: undefined,
+    mayGroupWithPoints: sheet.rows.some((row) =>
+      row.some((cell) => typeof cell === 'string' && /^-?\d{1,3}\.\d{3}$/.test(cell)),
+    ),
   };
 }
 
@@ -129,7 +132,10 @@ function chooseSheet(
     (sheet) => !sheet.hidden && !sheet.veryHidden && sheet.rows.some((cells) => cells.some((cell) => cell !== null)),
   );
   const fitting = shown.filter((sheet) => declaredHeader(input, path, tops.get(sheet) ?? []) !== undefined);
-  const [first, ...others] = fitting.length > 0 ? fitting : shown;
+  // A sheet of notes, which often comes first, has its lines in one column.
+  const isTable = (sheet: Sheet): boolean => tops.get(sheet)?.some((fields) => filledCount(fields) > 1) ?? false;
+  const [first, ...others] =
+    fitting.length > 0 ? fitting : [...shown.filter(isTable), ...shown.filter((sheet) => !isTable(sheet))];
   if (!first || others.length === 0) return first;
 
   const hint = 'Set sheet to the name of the one to load.';
@@ -142,7 +148,7 @@ function chooseSheet(
       hint,
       location,
     });
-  const message = `The first sheet, "${first.name}", was loaded, and not ${listed(others)}.`;
+  const message = `The sheet "${first.name}" was loaded, and not ${listed(others)}.`;
   reading.warn({ code: 'ambiguous-sheet', severity: 'warning', message, hint, location });
   return first;
 }
