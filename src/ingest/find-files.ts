@@ -48,10 +48,18 @@ function signed({ path, stats }: Found): FoundFile {
   return { path, signature: [stats.size, stats.mtimeMs, stats.ctimeMs, stats.ino].join(':') };
 }
 
+/** The folder before a pattern's first wildcard, and the segments from there on. Windows separates with either slash. */
+export function splitPattern(pattern: string, separator: string = sep): { fixed: string; wild: string[] } {
+  const segments = pattern.replaceAll(separator, '/').split('/');
+  const first = segments.findIndex((segment) => /[*?]/.test(segment));
+  if (first === -1) return { fixed: pattern, wild: [] };
+  return { fixed: [...segments.slice(0, first), ''].join('/'), wild: segments.slice(first).filter(Boolean) };
+}
+
 function search(root: string, pattern: string): Found[] {
-  const [, fixed = '', wild] = /^((?:[^*?]*\/)?)([^/]*[*?].*)$/s.exec(pattern) ?? [];
-  if (wild === undefined) return filesAt(resolve(root, pattern));
-  const found = expand(resolve(root, fixed), wild.split('/').filter(Boolean));
+  const { fixed, wild } = splitPattern(pattern);
+  if (wild.length === 0) return filesAt(resolve(root, pattern));
+  const found = expand(resolve(root, fixed), wild);
   const unique = new Map(found.map((file) => [file.path, file]));
   return [...unique.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -23,9 +23,16 @@ export interface Reading<N extends SeedNode | SourceNode = SeedNode | SourceNode
    * The columns of the table that the rows will join. Undefined if there is none, or if it is replaced whole. A column
    * has no type where no other day has values in it, so that these rows decide.
    */
-  readonly stored: readonly { readonly name: string; readonly type: string | undefined }[] | undefined;
+  readonly stored: readonly StoredColumn[] | undefined;
   readonly signal: AbortSignal;
   warn(diagnostic: Diagnostic): void;
+}
+
+export interface StoredColumn {
+  readonly name: string;
+  readonly type: string | undefined;
+  /** As in `Delivered`, for any of the other days. */
+  readonly isRespelled?: boolean;
 }
 
 export interface Delivered {
@@ -34,6 +41,8 @@ export interface Delivered {
   readonly type: string | null;
   /** Whether the project or the format states the type, which is otherwise inferred. */
   readonly isStated: boolean;
+  /** Whether its type prints a value otherwise than it was written, as a date does `31 Jan 2024`. */
+  readonly isRespelled: boolean;
   /** Whether the input lacks it, so that the select only fills it with NULL. */
   readonly isAbsent: boolean;
   /** Whether its absence would mean nothing. `unless full` is a JSON key, which may or may not be in every line. */

@@ -122,6 +122,8 @@ export interface DayColumn {
   readonly optional?: true | undefined;
   /** Its values were stored as the text that they were written in, because another day made the column text. */
   readonly asWritten?: true | undefined;
+  /** Its type prints some value otherwise than it was written, so the column can't become text any more. */
+  readonly respelled?: true | undefined;
   /** The type is only what the table had when its state was migrated. */
   readonly assumed?: true | undefined;
 }

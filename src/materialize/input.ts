@@ -26,7 +26,11 @@ export async function buildSource(build: Build<SourceNode>): Promise<Built> {
   const otherDays = history.columns.touching(without(history.columns.days, only(renderOptions.day)));
   const hasValues = (name: string): boolean =>
     history.columns.isEmpty || otherDays.some(({ value }) => findColumn(value, name)?.type);
-  const binding = stored?.map(({ name, type }) => ({ name, type: hasValues(name) ? type : undefined }));
+  const binding = stored?.map(({ name, type }) => ({
+    name,
+    type: hasValues(name) ? type : undefined,
+    isRespelled: otherDays.some(({ value }) => findColumn(value, name)?.respelled),
+  }));
   return readSource(readingOf(build, binding), async (rows) => ({
     rows: await storeDay(build, rows, stored),
     batch: dayBatch(build, SOURCE_DAY_COLUMN),
@@ -92,11 +96,17 @@ function dayRowsOf(build: Build<SourceNode>, ingested: Ingested): DayRows {
   const { delivered, convert } = ingested;
   const present = delivered.filter(({ isAbsent }) => !isAbsent);
   const { thousands_separator: groupsDigits } = build.node.table.settings;
-  const columns = present.map(({ name, type, optional }): DayColumn => {
+  const columns = present.map(({ name, type, optional, isRespelled }): DayColumn => {
     const isText = type !== null && type !== findColumn(ingested.columns, name)?.type;
     // A whole number is written as it prints, so a plain cast brings it back.
-    const asWritten = isText && !(/^bigint$/i.test(type) && !groupsDigits);
-    return { name, type, optional: optional === true || undefined, asWritten: asWritten || undefined };
+    const asWritten = isText && !(/^bigint$/i.test(type) && !groupsDigits && !isRespelled);
+    return {
+      name,
+      type,
+      optional: optional === true || undefined,
+      asWritten: asWritten || undefined,
+      respelled: isRespelled || undefined,
+    };
   });
   const isStated = (name: string): boolean => findColumn(delivered, name)?.isStated ?? name === SOURCE_DAY_COLUMN;
   const rows = withDay(build, ingested, SOURCE_DAY_COLUMN);

@@ -35,16 +35,21 @@ export async function compareFiles(
 ): Promise<FileState> {
   const isUntouched =
     loaded.length === files.length &&
-    loaded.every(({ signature, gone }, index) => !gone && signature === files[index]?.signature);
+    loaded.every(
+      ({ signature, gone, path }, index) =>
+        !gone && signature === files[index]?.signature && isInSameFolders(root, path, files[index].path),
+    );
   if (isUntouched) return { kind: 'same', records: loaded };
   const now = await recordFiles(root, files, loaded);
   // A file is known by its content, so one that was only renamed is still there.
   const fresh = [...now];
   const vanished = loaded.filter((old) => {
-    const at = fresh.findIndex(({ digest }) => digest === old.digest);
+    const at = fresh.findIndex((file) => identityOf(file) === identityOf(old));
     return at < 0 || fresh.splice(at, 1).length === 0;
   });
-  const lost = vanished.filter(({ path }) => !fresh.some((file) => file.path === path));
+  const lost = vanished.filter(
+    ({ path, digest }) => !fresh.some((file) => file.path === path || file.digest === digest),
+  );
   const missing = lost.map(({ path }) => path);
   if (fresh.length === 0) {
     if (lost.length === 0) return { kind: 'same', records: now };
@@ -55,6 +60,19 @@ export async function compareFiles(
   return lost.length === 0 || isWrittenAnew ? { kind: 'changed' } : { kind: 'changed in part', missing };
 }
 
+/** Folders such as `region=north` give a file's rows a column, so they are part of its content. */
+function columnFoldersOf(path: string): string {
+  return path.includes('=') ? (path.match(/[^/\\]+=[^/\\]*[/\\]/g) ?? []).join('') : '';
+}
+
+function isInSameFolders(root: string, recorded: string, found: string): boolean {
+  return !(recorded + found).includes('=') || columnFoldersOf(recorded) === columnFoldersOf(relative(root, found));
+}
+
+function identityOf({ path, digest }: FileRecord): string {
+  return columnFoldersOf(path) + digest;
+}
+
 export function sameContent(
   left: readonly FileRecord[] | undefined,
   right: readonly FileRecord[] | undefined,
@@ -63,10 +81,7 @@ export function sameContent(
 }
 
 export function contentOf(files: readonly FileRecord[]): string {
-  return files
-    .map(({ digest }) => digest)
-    .sort()
-    .join();
+  return files.map(identityOf).sort().join();
 }
 
 /** Whether a file is gone, and not merely replaced together with all the others. */

@@ -1,6 +1,9 @@
+import { renameSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { expect, test } from 'vitest';
+import { hadoopPath } from '../../src/engine/spark/loader/files.ts';
+import { splitPattern } from '../../src/ingest/find-files.ts';
 import { sources, table, texts, typed, types } from './support.ts';
 
 const T = table('t');
@@ -72,6 +75,47 @@ test.each([[['2022-06-08', '2022-06-09']], [['2022-06-09', '2022-06-08']]])(
     ]);
   },
 );
+
+test('dates that were spelled otherwise than they print never become other text', async () => {
+  const first = 'day,n\n31 Jan 2024,1.2e3\n';
+  const typedFirst = days(first, 'day,n\nsoon,5\n');
+  expect((await typedFirst.wh('run')).output).toContain('The column "day" holds DATE');
+
+  const textFirst = days('day,n\nsoon,x\n', first);
+  await textFirst.ok('run');
+  expect(await textFirst.values(`select day, n from ${T} order by dt`)).toEqual([
+    ['soon', 'x'],
+    ['31 Jan 2024', '1.2e3'],
+  ]);
+  await textFirst.write({ 'in/2022-06-08/a.csv': 'day,n\n2024-01-30,5\n' }).ok('run');
+  expect(await textFirst.values(`select day, n from ${T} order by dt`)).toEqual([
+    ['2024-01-30', 5],
+    ['2024-01-31', 1200],
+  ]);
+});
+
+test('a file that moves to the folder of another value is loaded again', async () => {
+  const project = sources(
+    { t: { path: 'in' } },
+    { 'in/region=north/a.csv': 'id\n1\n', 'in/region=west/a.csv': 'id\n2\n' },
+  );
+  await project.ok('run');
+  renameSync(project.path('in/region=north'), project.path('in/region=south'));
+  await project.ok('run');
+  expect(await texts(project, T)).toEqual([
+    ['1', 'south'],
+    ['2', 'west'],
+  ]);
+});
+
+test('a path of Windows keeps its drive, and its backslashes separate', () => {
+  expect(splitPattern(String.raw`C:\in\2022\*\a?.csv`, '\\')).toEqual({ fixed: 'C:/in/2022/', wild: ['*', 'a?.csv'] });
+  expect(splitPattern(String.raw`/in\x/*.csv`, '/')).toEqual({ fixed: String.raw`/in\x/`, wild: ['*.csv'] });
+  expect([hadoopPath(String.raw`C:\in\a.csv`, '\\'), hadoopPath('/in/a.csv', '/')]).toEqual([
+    'C:/in/a.csv',
+    'in/a.csv',
+  ]);
+});
 
 test('a column that stored values could not follow is refused by name', async () => {
   const project = days('price\n1.50\n2\n', 'price\nfree\n');

@@ -1,9 +1,11 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { findColumn } from '../../engine/relation.ts';
 import { locateInput, settingsOf, type Reading } from '../reading.ts';
-import { exactInference, guessingInference, hasOnly, profileColumns, type Profile } from './infer.ts';
+import { explainText } from './doubts.ts';
+import { exactInference, guessingInference } from './infer.ts';
 import { declaredColumns, guessesTypes } from './names.ts';
 import type { Notation } from './notation.ts';
+import { isRespelled, profileColumns, type Profile } from './profile.ts';
 import type { Field, RawTable } from './raw-table.ts';
 import { resolveTypes, type Type } from './types.ts';
 
@@ -20,6 +22,7 @@ export interface Chosen {
   /** The type that its own values need. Null if it has none. */
   readonly needs: string | null;
   readonly isStated: boolean;
+  readonly isRespelled: boolean;
 }
 
 interface Input {
@@ -46,11 +49,12 @@ export async function chooseTypes(reading: Reading, { from, fields, notation, ra
     const profile = profiles[open.indexOf(field)];
     if (!profile) return [{ field, profile, written: statedType(field) ?? 'varchar' }];
     if (profile.kinds.length === 0 && field.isDispensable) return [];
-    if (!storedType(field) && inference.typeOf(profile) === 'varchar') warnOfLocalSpelling(reading, field, profile);
     return [
       { field, profile, written: (profile.kinds.length === 0 && storedType(field)) || inference.typeOf(profile) },
     ];
   });
+  for (const { field, profile, written } of guessesTypes(reading) ? [] : choices)
+    if (profile && profile.kinds.length > 0 && written === 'varchar') await explainText(reading, raw, field, profile);
   const resolve = await resolveTypes(reading, [
     ...choices.map(({ written }) => written),
     ...open.flatMap((field) => storedType(field) ?? []),
@@ -60,7 +64,13 @@ export async function chooseTypes(reading: Reading, { from, fields, notation, ra
     const stored = profile && storedType(field);
     const own = resolve(written);
     const type = stored ? fitIn(reading, field, own, resolve(stored)) : own;
-    return { field, type, needs: profile?.kinds.length === 0 ? null : own.name, isStated: !profile };
+    return {
+      field,
+      type,
+      needs: profile?.kinds.length === 0 ? null : own.name,
+      isStated: !profile,
+      isRespelled: profile !== undefined && isRespelled(profile),
+    };
   });
 }
 
@@ -74,7 +84,8 @@ function fitIn(reading: Reading, field: Candidate, inferred: Type, stored: Type)
   if (inferred.name === stored.name || stored.family === 'text') return stored;
   // Only values that print exactly as they were written can become text afterwards.
   const { thousands_separator, date_format } = settingsOf(reading.node);
-  const printsAsWritten = stored.family === 'integer' ? !thousands_separator : stored.family === 'date' && !date_format;
+  const isPlain = stored.family === 'integer' ? !thousands_separator : stored.family === 'date' && !date_format;
+  const printsAsWritten = isPlain && !findColumn(reading.stored ?? [], field.name)?.isRespelled;
   const fits =
     inferred.family === 'text' ? printsAsWritten : reading.session.dialect.widerType(stored.name, inferred.name);
   if (fits) return inferred;
@@ -82,22 +93,6 @@ function fitIn(reading: Reading, field: Candidate, inferred: Type, stored: Type)
     code: 'column-type-changed',
     message: `The column "${field.name}" holds ${stored.name}, but its values for ${reading.day} need ${inferred.name}.`,
     hint: `Declare its data_type as ${stored.name} to be shown the line at fault, or as varchar and load again with --full-refresh.`,
-    location: locateInput(reading.node),
-  });
-}
-
-function warnOfLocalSpelling(reading: Reading, { name }: Field, profile: Profile): void {
-  const isNumbers =
-    !hasOnly(profile, 'whole', 'fraction') &&
-    hasOnly(profile, 'whole', 'fraction', 'fraction or thousands', 'local number');
-  const isDates = profile.kinds.includes('local date') && hasOnly(profile, 'local date');
-  if (!isNumbers && !isDates) return;
-  const settings = isNumbers ? 'decimal_separator and thousands_separator' : 'date_format or timestamp_format';
-  reading.warn({
-    code: 'ambiguous-values',
-    severity: 'warning',
-    message: `The column "${name}" is kept as text: its ${isNumbers ? 'numbers' : 'dates'} can be read in more than one way.`,
-    hint: `Say how they are written with ${settings}, or declare the column as varchar.`,
     location: locateInput(reading.node),
   });
 }

@@ -1,13 +1,14 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { findColumn } from '../../engine/relation.ts';
-import { isPersonal, locateInput, type Ingested, type Reading, settingsOf } from '../reading.ts';
+import { isPersonal, locateInput, settingsOf, type Ingested, type Reading } from '../reading.ts';
 import { repeatedKey, type Checks, type Spot } from './checks.ts';
 import { chooseTypes, withoutNullWord, type Candidate, type Chosen } from './choose-types.ts';
 import { exactValue, hintFor } from './convert.ts';
-import { DAY_COLUMN, guessesTypes } from './names.ts';
+import { DAY_COLUMN, declaredColumns, guessesTypes } from './names.ts';
 import { mapMembers } from './nested-type.ts';
 import { Notation } from './notation.ts';
 import type { RawTable } from './raw-table.ts';
+import { provenOrders, type DayOrder } from './spelled-dates.ts';
 import { resolveTypes, type Type } from './types.ts';
 
 interface Typing {
@@ -15,12 +16,18 @@ interface Typing {
   readonly raw: RawTable;
   readonly checks: Checks;
   readonly notation: Notation;
+  readonly dayOrder?: DayOrder | undefined;
 }
 
 /** The select that gives the input's fields their types, and fails on any value that this would change. */
 export async function typedSelect(reading: Reading, raw: RawTable, checks: Checks): Promise<Ingested> {
   const { dialect } = reading.session;
-  const typing = { reading, raw, checks, notation: new Notation(reading, raw.format === 'delimited') };
+  const typing = {
+    reading,
+    raw,
+    checks,
+    notation: new Notation(reading, raw.format === 'delimited', raw.hasSpelledDates),
+  };
   const all = raw.fields.map((field, index) => ({ ...field, index, text: `c${index}` }));
   const day = all.find(({ name }) => reading.daily && name.toLowerCase() === DAY_COLUMN);
   const from = `(${raw.sql}) as input${day ? ` where ${dayCondition(day, typing)}` : ''}`;
@@ -39,29 +46,55 @@ export async function typedSelect(reading: Reading, raw: RawTable, checks: Check
     reading,
     fields.flatMap(({ type }) => type ?? []),
   );
+  const orders = await dayOrders(chosen, from, typing);
   const values = chosen.map(
-    (column) => `${typedValue(column, ownType, typing)} as ${dialect.quoteName(column.field.name)}`,
+    (column) =>
+      `${typedValue(column, ownType, { ...typing, dayOrder: orders.get(column) })} as ${dialect.quoteName(column.field.name)}`,
   );
   const columns = chosen.map(({ field, type }) => ({ name: field.name, type: type.name }));
   const optional = (settingsOf(reading.node).optional_columns ?? []).map((name) => ({ name }));
   return {
     sql: `select ${values.join(',\n')}\nfrom ${from}`,
     columns,
-    delivered: chosen.map(({ field: { name, isAbsent = false }, needs, isStated }) => {
+    delivered: chosen.map(({ field: { name, isAbsent = false }, needs, isStated, isRespelled }) => {
       const isOptional = findColumn(optional, name) !== undefined;
       return {
         name,
         type: needs,
         isStated,
+        isRespelled,
         isAbsent,
         optional: isOptional || (raw.format === 'json' && 'unless full'),
       };
     }),
     async convert(text, type) {
       const resolve = await resolveTypes(reading, [type]);
-      return exactValue(text, resolve(type), { sql: reading.session.loader.sql, notation: typing.notation });
+      // The text may be another day's, whose file spelled dates otherwise than this one.
+      const notation = new Notation(reading, raw.format === 'delimited', true);
+      return exactValue(text, resolve(type), { sql: reading.session.loader.sql, notation });
     },
   };
+}
+
+/** For the declared dates that no format explains, the order of day and month that their values prove. */
+async function dayOrders(
+  chosen: readonly Chosen[],
+  from: string,
+  { reading, raw }: Typing,
+): Promise<Map<Chosen, DayOrder | undefined>> {
+  const { date_format, timestamp_format } = settingsOf(reading.node);
+  if (!raw.hasSpelledDates || (date_format ?? timestamp_format) !== undefined || guessesTypes(reading))
+    return new Map();
+  const declared = declaredColumns(reading);
+  const dates = chosen.filter(
+    ({ field, type }) => /date|timestamp/.test(type.family) && findColumn(declared, field.name)?.type,
+  );
+  const orders = await provenOrders(
+    reading.session,
+    from,
+    dates.map(({ field }) => field.text),
+  );
+  return new Map(dates.map((column, index) => [column, orders[index]]));
 }
 
 /** The input's own `dt` gives way to the day's, so it has to say the same. */
@@ -101,10 +134,10 @@ function typedValue({ field, type }: Chosen, resolve: (written: string) => Type,
 
 /** The text in its type, or else a failure that names `place`. */
 function checkedValue(text: string, type: Type, place: { name: string; spot: Spot }, typing: Typing): string {
-  const { reading, raw, checks, notation } = typing;
+  const { reading, raw, checks, notation, dayOrder } = typing;
   if (type.family === 'text' && type.name !== 'JSON') return `cast(${text} as ${type.name})`;
   const { sql } = reading.session.loader;
-  const inside = { ...typing, notation: new Notation(reading, false) };
+  const inside = { ...typing, notation: new Notation(reading, false, raw.hasSpelledDates) };
   const member = (inner: Type, field?: string) => (item: string) =>
     checkedValue(
       item,
@@ -117,7 +150,7 @@ function checkedValue(text: string, type: Type, place: { name: string; spot: Spo
     checks.refuse(key, { spot: 'repeated key', describe: (found) => repeatedKey(isHidden ? '' : found, place.name) });
   let value = type.members
     ? sql.fromJson(text, { ...mapMembers(type.members, member), refuseRepeat })
-    : exactValue(text, type, { sql, notation });
+    : exactValue(text, type, { sql, notation, dayOrder });
   // dbt casts, and so rounds, whatever it can.
   if (guessesTypes(reading)) value += `, try_cast(${text} as ${type.name})`;
 
