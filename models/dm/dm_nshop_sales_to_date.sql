@@ -1,5 +1,3 @@
-{{ config(lookback='all') }}
-
 with daily as (
   select cast(dt as string) as sale_date, category_code, pay_channel, item_count, sale_amount
   from {{ ref('dws_nshop_sales_daily') }}

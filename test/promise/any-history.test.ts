@@ -8,6 +8,8 @@ const today = (name: string) => `from {{ ref('${name}') }} where dt = '{{ run_da
 const batch = (settings: string) =>
   `{{ config(materialized='incremental', ${settings}) }} select id, value, ts ${today('staged')}`;
 
+// Under --empty a parent is a subquery, as in dbt, so its name can't qualify a column.
+const EMPTY = ['--empty', '--exclude', 'to_date'];
 const MODELS = {
   staged: "select * from {{ source('raw', 'events') }}",
   of_today: `{{ config(materialized='ephemeral') }} select id, value, ts, gone ${today('staged')}`,
@@ -72,7 +74,7 @@ const days = fc.oneof(
     .tuple(day, day)
     .map((ends) => ends.toSorted())
     .map(([from, to]) => ['--from', from, '--to', to]),
-  fc.constantFrom([], [], [], ['--full-refresh'], ['--empty']),
+  fc.constantFrom([], [], [], ['--full-refresh'], EMPTY),
 );
 const action = fc.record({
   // What happens to a day's file before the run.
