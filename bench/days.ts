@@ -1,6 +1,6 @@
 // The cases on a project of daily models, in chains of five that start at one dated source.
-import { equal, match } from 'node:assert';
-import { copyFileSync, statSync } from 'node:fs';
+import { deepStrictEqual, equal, match } from 'node:assert';
+import { copyFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { addDays } from '../src/calendar/day.ts';
 import type { Bench, Contender } from './bench.ts';
@@ -46,21 +46,20 @@ models: {bench: {+materialized: incremental, +day_column: dt}}
 export function nothingToDo(bench: Bench): Promise<void> {
   const [models, days] = [100, bench.sized(1000)];
   return withProject(dailyProject(models, days, 10), async (root) => {
-    // Building every day would take many minutes, so the ledger's entries of the second day are repeated.
+    // Building every day would take many minutes, so the ledger's ranges that end on the second day are drawn out.
     await measuredRun(root, ['run', '--from', dayOf(1), '--to', dayOf(2)]);
     await query(
       join(root, DATABASE),
-      `insert into _wh.ledger
-      select position + 1000 * later, scope, key::date + later::int,
-        json_merge_patch(value, {stamp: (value ->> 'stamp')::int + 1000 * later})
-      from _wh.ledger, range(1, ${days - 1}) as days(later) where key = '${dayOf(2)}' order by 1`,
+      `update _wh.ledger set value = '["${dayOf(days)}"' || value[14:]
+      where regexp_matches(key, '^(built|columns):') and starts_with(value, '["${dayOf(2)}"')`,
     );
-    // This one notes the sizes and times of those days' files.
-    await measuredRun(root, ['run']);
+    // The source's files are read for real, since each has a record of its own.
+    await measuredRun(root, ['run', '--select', 'source:app.events', '--from', dayOf(3)]);
+    await query(join(root, DATABASE), `delete from _wh.ledger where starts_with(key, 'marks:')`);
     const [wh] = await bench.race(`Nothing to do, ${models} daily models × ${days} days`, [
       { name: 'wh', run: () => measuredRun(root, ['run']), check: ({ output }) => match(output, /up to date/) },
     ]);
-    bench.target('seconds', wh.seconds, { atMost: 1 });
+    bench.target('seconds', wh.seconds, { atMost: 0.6 });
   });
 }
 
@@ -109,5 +108,40 @@ export function rerun(bench: Bench): Promise<void> {
         atMost: 1.1,
       },
     );
+  });
+}
+
+/** Every day changes a fifth of the keys, so each key has rows in many days' batches. */
+export function restate(bench: Bench): Promise<void> {
+  const [few, many, rows] = [20, 80, bench.sized(20_000)];
+  const model = (version: number): string => `{{ config(materialized='incremental', unique_key='id') }}
+    select id, date '{{ run_date }}' as seen_on, ${version} as version
+    from range(${5 * rows}) as ids(id) where hash(id, '{{ run_date }}') % 5 = 0`;
+  const files = (days: number): Record<string, string> => ({
+    [`${days}/project.yml`]: `name: bench
+start_date: ${dayOf(1)}
+end_date: ${dayOf(days)}
+targets: {dev: {type: duckdb, path: ${DATABASE}}}
+`,
+    [`${days}/models/users.sql`]: model(0),
+  });
+  return withProject({ ...files(few), ...files(many) }, async (root) => {
+    let version = 0;
+    const allDays = async (days: number): Promise<Contender> => {
+      const folder = join(root, String(days));
+      await measuredRun(folder, ['run']);
+      return {
+        name: `${days} days`,
+        prepare: () => writeFileSync(join(folder, 'models/users.sql'), model(++version)),
+        run: () => measuredRun(folder, ['run', '--from', dayOf(1)]),
+        check: async () =>
+          deepStrictEqual(await query(join(folder, DATABASE), 'select distinct version from users'), [
+            [String(version)],
+          ]),
+      };
+    };
+    const title = `Restating every day of a merge model, ${rows} rows a day`;
+    const [short, long] = await bench.race(title, [await allDays(few), await allDays(many)]);
+    bench.target(`times ${few} days`, long.seconds / short.seconds, { atMost: many / few });
   });
 }

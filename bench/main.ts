@@ -2,7 +2,7 @@ import { cpus, loadavg, totalmem } from 'node:os';
 import { version } from '@duckdb/node-api';
 import { Argument, InvalidArgumentError, program } from 'commander';
 import { Bench, type Case } from './bench.ts';
-import { backfill, nothingToDo, rerun } from './days.ts';
+import { backfill, nothingToDo, rerun, restate } from './days.ts';
 import { mysql, postgres } from './extract.ts';
 import { chain, moreModels } from './growth.ts';
 import { largeFile } from './large-day.ts';
@@ -25,6 +25,7 @@ const CASES: Readonly<Record<string, Case>> = {
   snapshot,
   backfill,
   rerun,
+  restate,
   'more-models': moreModels,
   chain,
   'large-file': largeFile,
