@@ -5,6 +5,7 @@ import { Bench, type Case } from './bench.ts';
 import { backfill, nothingToDo, rerun, restate } from './days.ts';
 import { mysql, postgres } from './extract.ts';
 import { chain, moreModels } from './growth.ts';
+import { hiveNights, hiveQueries } from './hive.ts';
 import { largeFile } from './large-day.ts';
 import { build, check, compile, parse } from './models.ts';
 import { busyDay, fourDays } from './reference.ts';
@@ -31,6 +32,8 @@ const CASES: Readonly<Record<string, Case>> = {
   'large-file': largeFile,
   mysql,
   postgres,
+  'hive-nights': hiveNights,
+  'hive-queries': hiveQueries,
 };
 
 function positive(text: string): number {

@@ -10,6 +10,7 @@ const STAGES = [
   'calendar',
   'template',
   'sql',
+  'hive',
   'project',
   'engine',
   'ledger',

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
@@ -20,6 +21,12 @@ function wordsOf(line: string) {
   return words.map(([, double, single, , bare]) => double ?? single ?? bare);
 }
 
+/** `wh hive` has no project, and takes its paths from the current folder. */
+function hive({ root }: TestProject, args: string[]) {
+  const words = [join(repository, 'bin/wh.cjs'), 'hive', ...args];
+  return execFileSync(process.execPath, words, { cwd: root, encoding: 'utf8', stdio: 'pipe' });
+}
+
 describe.each(pages)('$path', ({ path, text }) => {
   const blocks = blocksOf(text);
 
@@ -38,7 +45,7 @@ describe.each(pages)('$path', ({ path, text }) => {
           .map(wordsOf)
           .filter((words) => words.length > 0)) {
           expect(program).toBe('wh');
-          printed = (await project.ok(command, ...rest)).stdout;
+          printed = command === 'hive' ? hive(project, rest) : (await project.ok(command, ...rest)).stdout;
         }
       } else {
         project.write({ [label]: body });

@@ -64,6 +64,10 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
     summary: 'Call a macro',
     load: async () => (await import('./commands/run-operation.ts')).runOperation,
   },
+  hive: {
+    summary: 'Run HiveQL on DuckDB, as the hive command would',
+    load: async () => (await import('./commands/hive.ts')).hive,
+  },
   deps: { summary: 'Install packages', load: async () => (await import('./commands/deps.ts')).deps },
   clean: {
     summary: 'Delete generated files, or orphaned tables',

@@ -1,0 +1,26 @@
+/**
+ * HiveQL, with the results that Hive 2.3 gives. Statements are parsed (`statement/`), queries are typed and written as
+ * DuckDB SQL (`query/`, `values/`, `functions/`, and `java/` for Java's patterns), files are read as Hive's SerDes read
+ * them (`storage/`), and `shell/` runs scripts. What can't be matched throws a `Refusal` with its place in the text.
+ * Import this stage lazily, so that projects without HiveQL don't load it.
+ */
+export { callRuntime, RUNTIME_FUNCTION } from './java/runtime.ts';
+export { withConstants } from './query/constants.ts';
+export type { Environment, Macro, ReadableTable, TableColumn } from './query/environment.ts';
+export type { OutputColumn, Relation } from './query/scope.ts';
+export { translateForDuckdb } from './query/translation.ts';
+export { Refusal } from './refusal.ts';
+export type { HiveDatabase, Row } from './shell/database.ts';
+export { HiveShell, readScript, type ShellHost } from './shell/shell.ts';
+export { parseHiveQuery, parseStatement } from './statement/parse.ts';
+export { splitScript, substitute, type Command, type Substituted } from './statement/script.ts';
+export type * from './statement/tree.ts';
+export { readColumns, splitLine } from './storage/delimited.ts';
+export { layoutOf, type Layout } from './storage/layout.ts';
+export { readLines } from './storage/lines.ts';
+export { parseRecord, recordColumns, recordReader } from './storage/records.ts';
+export { commonType } from './types/common.ts';
+export { duckdbType, hiveTypeOf } from './types/duckdb.ts';
+export { sameType, typeName, type HiveField, type HiveType } from './types/type.ts';
+export { convert } from './values/convert.ts';
+export { failureIn } from './values/sql.ts';
