@@ -1,6 +1,12 @@
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { buildSite } from './build-site.mjs';
-import { bundleCommandLine, bundleModules } from './bundle.mjs';
+import { bundleProgram } from './bundle.mjs';
 
-rmSync(new URL('../dist', import.meta.url), { recursive: true, force: true });
-await Promise.all([bundleCommandLine('dist'), bundleModules(['src/index.ts'], 'dist'), buildSite()]);
+const dist = new URL('../dist/', import.meta.url);
+rmSync(dist, { recursive: true, force: true });
+mkdirSync(dist);
+await Promise.all([bundleProgram(), buildSite()]);
+writeFileSync(
+  new URL('index.js', dist),
+  "import wh from './wh.cjs';\n\nexport const { renderTemplate, runCommand, WhError } = wh.api();\n",
+);

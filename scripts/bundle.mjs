@@ -1,5 +1,6 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 
 const FOR_NODE = {
   absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
@@ -35,33 +36,46 @@ export function bundleModules(entryPoints, outdir) {
   });
 }
 
-const withoutLazyImports = {
-  name: 'without-lazy-imports',
-  setup: ({ onResolve }) =>
-    onResolve({ filter: /./ }, ({ kind }) => (kind === 'dynamic-import' ? { external: true } : undefined)),
+const BEYOND_ASCII = /[\u0080-\uffff]/g;
+
+/** An escape would change the meaning of a `String.raw` template, so such a template is made of plain strings. */
+const rawTextAsStrings = {
+  name: 'raw-text-as-strings',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+      const text = readFileSync(path, 'utf8');
+      if (!text.includes('String.raw') || text.search(BEYOND_ASCII) === -1) return undefined;
+      return { contents: (await transform(text, { loader: 'ts', supported: { 'template-literal': false } })).code };
+    }),
 };
 
-/** Scripts, since only a script's bytecode can be cached. What is imported lazily is still evaluated lazily. */
-export function bundleCommandLine(outdir) {
-  const ownUrl = "const bundleUrl = require('node:url').pathToFileURL(__filename).href;";
-  const script = {
+/**
+ * The command line and the API, as one script, since only a script's bytecode can be cached. What is imported lazily
+ * is still evaluated lazily.
+ */
+export async function bundleProgram() {
+  const {
+    outputFiles: [{ path, text }],
+  } = await build({
     ...FOR_NODE,
-    outdir,
+    stdin: {
+      contents: "export { main } from './src/cli/bin.ts'; export const api = () => require('./src/index.ts');",
+      resolveDir: FOR_NODE.absWorkingDir,
+    },
+    outfile: 'dist/wh.cjs',
     format: 'cjs',
-    outExtension: { '.js': '.cjs' },
+    // Every start reads the whole file. Names are kept, for the stack that --debug prints.
+    minifyWhitespace: true,
+    lineLimit: 200,
     supported: { 'dynamic-import': false },
     define: { 'import.meta.url': 'bundleUrl' },
-  };
-  // Such a bundle evaluates to the function that launch.ts calls.
-  const launched = {
-    ...script,
-    banner: { js: `(function (require, __filename) { 'use strict'; ${ownUrl}` },
-    footer: { js: '})' },
-  };
-  return Promise.all([
-    build({ ...script, entryPoints: ['src/cli/launch.ts'], banner: { js: `'use strict'; ${ownUrl}` } }),
-    build({ ...launched, entryPoints: { commands: 'src/cli/bin.ts' } }),
-    // Merely reading the whole would double the time of `wh --help`.
-    build({ ...launched, entryPoints: { overview: 'src/cli/bin.ts' }, plugins: [withoutLazyImports] }),
-  ]);
+    banner: { js: "'use strict'; const bundleUrl = require('node:url').pathToFileURL(__filename).href;" },
+    plugins: [rawTextAsStrings],
+    write: false,
+  });
+  // ASCII loads three times as fast as UTF-8. esbuild escapes the rest itself, but not in regular expressions.
+  writeFileSync(
+    path,
+    text.replace(BEYOND_ASCII, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
+  );
 }
