@@ -28,7 +28,7 @@ export function commonOptions(): Option[] {
     new Option('--vars <yaml>', "values for var(), as in '{raw_dir: feeds}'"),
     new Option('--threads <count>', 'how many steps may run at once').argParser(wholeNumber(1)),
     new Option('--database <file>', "a DuckDB file to use in place of the target's"),
-    new Option('-q, --quiet', 'print only results and errors'),
+    new Option('-q, --quiet', 'print only results, warnings and errors'),
     new Option('-d, --debug', 'print what templates log, too'),
     new Option('--log-format <format>', 'json gives one event a line').choices(['text', 'json']),
     new Option('--warn-error', 'treat warnings as errors'),

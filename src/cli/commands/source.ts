@@ -53,6 +53,7 @@ function report({ out }: Call<Options>, check: SourceFreshness, isFailure: boole
   const line = `${verdict[status]}  ${pad(labelOf(node), 32)} ${diagnostics.length > 0 ? '' : age}`.trimEnd();
   const details = { node: node.id, status, loaded_at: loadedAt };
   if (isFailure) out.failure(line, 'freshness', details);
+  else if (status === 'warn') out.warning(line, 'freshness', details);
   else out.info(line, 'freshness', details);
   out.diagnostics(diagnostics);
 }

@@ -33,6 +33,7 @@ export function printOutcome(out: Printer, outcome: Outcome, widths: Widths, tes
     details,
   };
   if (isFailure(outcome)) out.failure(text, 'result', event);
+  else if (status === 'warn') out.warning(text, 'result', event);
   else out.info(text, 'result', event);
 }
 

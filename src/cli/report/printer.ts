@@ -27,7 +27,7 @@ export class Printer {
     this.json = logFormat === 'json';
     this.debug = debug === true || logLevel === 'debug';
     this.quiet = quiet === true || (logLevel !== undefined && logLevel !== 'debug' && logLevel !== 'info');
-    this.showsWarnings = !this.quiet || (logLevel === 'warn' && quiet !== true);
+    this.showsWarnings = logLevel !== 'error' && logLevel !== 'none';
     this.live = io.stdout.isTTY === true && io.env['TERM'] !== 'dumb' && !this.json && !this.quiet;
     this.colors = colorsFor(io.stdout);
     this.errorColors = colorsFor(io.stderr);
@@ -58,6 +58,13 @@ export class Printer {
   failure(text: string, event = 'message', details: object = {}): void {
     const stream = this.quiet ? this.io.stderr : this.io.stdout;
     this.write(stream, this.json ? this.eventOf('error', event, { message: text, ...details }) : text);
+  }
+
+  /** The same for what deserves a look but fails nothing. Under `--quiet` it goes to stderr, for cron to mail. */
+  warning(text: string, event = 'message', details: object = {}): void {
+    if (!this.showsWarnings) return;
+    const stream = this.quiet ? this.io.stderr : this.io.stdout;
+    this.write(stream, this.json ? this.eventOf('warning', event, { message: text, ...details }) : text);
   }
 
   diagnostics(diagnostics: readonly Diagnostic[]): void {

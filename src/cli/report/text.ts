@@ -44,3 +44,11 @@ export function duration(seconds: number): string {
   const minutes = Math.round(seconds / 60);
   return minutes < 90 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
+
+const NAMES_LISTED = 4;
+
+/** `a, b, c, d and 2 more` */
+export function listed(names: readonly string[]): string {
+  const more = names.length > NAMES_LISTED ? ` and ${names.length - NAMES_LISTED} more` : '';
+  return printable(names.slice(0, NAMES_LISTED).join(', ')) + more;
+}

@@ -8,10 +8,8 @@ import type { Preview } from '../../watch/preview.ts';
 import { printPreview } from './preview.ts';
 import type { Printer } from './printer.ts';
 import { RunReport } from './run.ts';
-import { duration, printable } from './text.ts';
+import { duration, listed } from './text.ts';
 import { warnIfUnwritten } from './unwritten.ts';
-
-const NAMES_LISTED = 4;
 
 /** Each round goes below the last, so that the terminal's history keeps them all and a pipe reads the same. */
 export class WatchReport implements WatchListener {
@@ -74,9 +72,4 @@ export class WatchReport implements WatchListener {
     const ok = !isBroken && names.length === 0;
     out.info(parts.filter(Boolean).join(' '), 'watching', { ok, failing: names, seconds });
   }
-}
-
-function listed(names: readonly string[]): string {
-  const more = names.length > NAMES_LISTED ? ` and ${names.length - NAMES_LISTED} more` : '';
-  return printable(names.slice(0, NAMES_LISTED).join(', ')) + more;
 }
