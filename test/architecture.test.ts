@@ -7,6 +7,7 @@ import { repository } from './support/project.ts';
 /** A stage imports only from those before it. The linter finds cycles within one. */
 const STAGES = [
   'diagnostics',
+  'cache',
   'calendar',
   'template',
   'sql',

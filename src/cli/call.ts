@@ -36,6 +36,8 @@ export class Call<Options = object> {
   readonly out: Printer;
   /** Complete once the project is loaded. */
   treatment: WarningPolicy = () => (this.options.warnError ? 'error' : 'warn');
+  #cache: ProjectCache | undefined;
+  #hasCompiled = false;
 
   constructor(name: string, options: Options & CommonOptions, args: readonly string[], io: Io) {
     this.name = name;
@@ -50,29 +52,41 @@ export class Call<Options = object> {
     return { projectDir, target, vars, threads, database, profilesDir, profile, targetPath, env: this.io.env };
   }
 
-  async project(cache?: ProjectCache): Promise<Project> {
+  /** Holds what this command parses, and what earlier ones did. */
+  async cache(): Promise<ProjectCache> {
+    const { ProjectCache } = await import('../project/load.ts');
+    const { partialParse, writeJson } = this.options;
+    return (this.#cache ??= new ProjectCache({ reads: partialParse !== false, writes: writeJson !== false }));
+  }
+
+  async project(): Promise<Project> {
     const { loadProject } = await import('../project/load.ts');
-    const project = loadProject(this.projectOptions, cache);
-    await this.adoptFlags(project.flags);
+    const { warningPolicyOf } = await import('./warning-policy.ts');
+    const project = loadProject(this.projectOptions, await this.cache());
+    // The project has its own say in what becomes of warnings.
+    this.treatment = warningPolicyOf(this.options, project.flags);
     this.warn(project.warnings);
     return project;
   }
 
-  /** The project has its own say in what becomes of warnings. */
-  async adoptFlags(flags: Project['flags']): Promise<void> {
-    const { warningPolicyOf } = await import('./warning-policy.ts');
-    this.treatment = warningPolicyOf(this.options, flags);
+  /** Leaves what was parsed for the next command. One that compiled nothing, such as `clean`, writes nothing. */
+  saveCache(): void {
+    if (this.#hasCompiled) this.#cache?.save();
   }
 
   /** Loads and compiles the project, and prints its warnings. */
-  async workspace(details: Partial<Invocation> = {}, cache?: ProjectCache): Promise<Workspace> {
+  async workspace(details: Partial<Invocation> = {}): Promise<Workspace> {
     const { newInvocation, openWorkspace } = await import('../workspace/workspace.ts');
+    const { unitsMemo } = await import('../compile/parse/dependencies.ts');
     const log: Invocation['log'] = (message, level) => {
       if (level === 'warning') this.warn([{ code: 'template-warning', message, severity: level }]);
       else this.out.log(message, level);
     };
     const invocation = newInvocation(this.name, { log, ...details, flags: { ...dbtFlags(this), ...details.flags } });
-    const workspace = await openWorkspace(await this.project(cache), invocation);
+    const project = await this.project();
+    this.#hasCompiled = true;
+    const workspace = await openWorkspace(project, invocation);
+    this.out.log(`Units parsed anew: ${project.cache.worked(unitsMemo(workspace))}.`, 'debug');
     this.warn(workspace.compiler.manifest.warnings);
     return workspace;
   }

@@ -97,6 +97,8 @@ async function callCommand(
     if (error instanceof WhError) call.out.diagnostics(error.diagnostics);
     else call.out.diagnostics([unexpected(error, call.options.debug === true)]);
     return EXIT.wrongCall;
+  } finally {
+    call.saveCache();
   }
 }
 

@@ -6,32 +6,24 @@ import { otherResources } from './data/resources.ts';
 import { link } from './link/link.ts';
 import { MacroIndex } from './macro-index.ts';
 import { Docs } from './parse/docs.ts';
-import { parseProject, type ParsedProject } from './parse/project.ts';
+import { parseProject } from './parse/project.ts';
 import { ProjectCompiler } from './render/compiler.ts';
 import type { Setup } from './setup.ts';
 import { findUnusedOverrides } from './unused-overrides.ts';
 import { macrosCalledIn } from './written-calls.ts';
 
-const parsedBy = new WeakMap<Compiler, ParsedProject>();
-
 /**
- * Finds the nodes of a project, and throws all of its faults together. Given the compiler of an earlier load of the
- * same project, it parses only what has changed since, and the other nodes stay the same objects.
+ * Finds the nodes of a project, and throws all of its faults together. It parses only what the project's cache lacks,
+ * and a node that nothing has changed since an earlier load stays the same object.
  */
-export function createCompiler(
-  project: Project,
-  engine: Engine,
-  invocation: Invocation,
-  previous?: Compiler,
-): Compiler {
+export function createCompiler(project: Project, engine: Engine, invocation: Invocation): Compiler {
   const problems = new Problems();
   const setup: Setup = { project, engine, invocation, macros: new MacroIndex(project, engine.dispatchNames, problems) };
   const docs = new Docs(setup, problems);
   // Without the macros of a faulty file, every call of one would be reported too.
   const hasMacros = problems.errors.length === 0;
   const found = new Problems();
-  const parsed = parseProject({ setup, docs, problems: found }, previous && parsedBy.get(previous));
-  const linked = link(setup, parsed.drafts, found);
+  const linked = link(setup, parseProject({ setup, docs, problems: found }), found);
   // A fault of a macro or a folder's settings is met once for each node that uses it.
   problems.add(...withoutRepeats(found.errors.filter(({ code }) => hasMacros || !CAUSED_BY_MISSING.has(code))));
   problems.throwIfAny();
@@ -48,9 +40,7 @@ export function createCompiler(
       })),
     otherResources: () => otherResources(setup, linked),
   };
-  const compiler = new ProjectCompiler({ setup, linked }, manifest);
-  parsedBy.set(compiler, parsed);
-  return compiler;
+  return new ProjectCompiler({ setup, linked }, manifest);
 }
 
 const CAUSED_BY_MISSING = new Set([

@@ -1,9 +1,11 @@
 import type { Problems } from '../diagnostics/diagnostic.ts';
 import type { Project } from '../project/project.ts';
-import { macroName, PackageMacros, type DefinedMacro } from './package-macros.ts';
+import { macroName, macrosOf, type DefinedMacro } from './package-macros.ts';
 
 /** The library answers to dbt's name too, so that `dbt.dateadd` and its like keep working. */
 const LIBRARY_NAMES = new Set(['wh', 'dbt']);
+
+type PackageMacros = ReadonlyMap<string, DefinedMacro>;
 
 /** Which macro a name means, by dbt's rules. */
 export class MacroIndex {
@@ -19,7 +21,7 @@ export class MacroIndex {
     problems: Problems,
   ) {
     for (const owner of project.packages) {
-      const macros = new PackageMacros(owner, problems);
+      const macros = macrosOf(project, owner, problems);
       if (owner.role === 'library') this.library = macros;
       else this.packages.set(owner.name, macros);
     }
@@ -36,6 +38,12 @@ export class MacroIndex {
 
   inNamespace(namespace: string, name: string): DefinedMacro | undefined {
     return this.packages.get(namespace)?.get(name) ?? (this.isLibrary(namespace) ? this.inLibrary(name) : undefined);
+  }
+
+  /** The macro with an id such as `macro.shop.cents`. */
+  withId(id: string): DefinedMacro | undefined {
+    const dot = id.lastIndexOf('.');
+    return this.inNamespace(id.slice('macro.'.length, dot), id.slice(dot + 1));
   }
 
   inLibrary(name: string): DefinedMacro | undefined {
@@ -73,7 +81,6 @@ export class MacroIndex {
     const key = `${packageName}.${name}`;
     let found = this.overridden.get(key);
     if (found === undefined) {
-      // By name alone, so that the library's file needn't be parsed.
       const owners = [
         packageName,
         this.project.name,
@@ -100,19 +107,21 @@ export class MacroIndex {
   /** What can follow `namespace.`. */
   namesIn(namespace: string): string[] {
     const library = this.isLibrary(namespace) ? this.library : undefined;
-    return [this.packages.get(namespace), library].flatMap((owner) => owner?.names() ?? []);
+    return [this.packages.get(namespace), library].flatMap((owner) => [...(owner?.keys() ?? [])]);
   }
 
   /** Every way to call a macro from `packageName`, for suggestions. */
   namesFor(packageName: string): string[] {
     const bare = [packageName, this.project.name, 'wh'].flatMap((namespace) => this.namesIn(namespace));
-    const others = [...this.packages].flatMap(([owner, macros]) => macros.names().map((name) => `${owner}.${name}`));
+    const others = [...this.packages].flatMap(([owner, macros]) =>
+      [...macros.keys()].map((name) => `${owner}.${name}`),
+    );
     return [...bare, ...others];
   }
 
   all(): DefinedMacro[] {
     const owners = [...this.packages.values(), this.library];
-    return owners.flatMap((owner) => owner?.names().flatMap((name) => owner.get(name) ?? []) ?? []);
+    return owners.flatMap((owner) => [...(owner?.values() ?? [])]);
   }
 
   private searchOrder(namespace: string): readonly string[] | undefined {

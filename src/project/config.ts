@@ -106,6 +106,8 @@ export interface ConfigLayer {
   readonly written?: Readonly<Record<string, unknown>> | undefined;
   /** Whether dbt takes it for a call of `config()`, as it does the settings beside a generic test. */
   readonly isCall?: boolean | undefined;
+  /** Whether `checkLayer` gave it. */
+  readonly isChecked?: boolean | undefined;
   /** Where the setting at `path` is written. Called only for a diagnostic. */
   locate(path: KeyPath): Location;
 }

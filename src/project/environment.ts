@@ -1,17 +1,11 @@
+import { dependOnVariable } from '../cache/dependencies.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { registerSecret } from '../diagnostics/secrets.ts';
 import type { Environment } from './project.ts';
 
-const namesRead = new WeakMap<Environment, Set<string>>();
-
-/** The variables that templates have asked for, whether they are set or not. */
-export function envVarsRead(env: Environment): string[] {
-  return [...(namesRead.get(env) ?? [])];
-}
-
 /** The value for `env_var`. From here on a secret one is hidden wherever wh prints it. */
 export function readEnvVar(env: Environment, name: string): string | undefined {
-  namesRead.set(env, (namesRead.get(env) ?? new Set<string>()).add(name));
+  dependOnVariable('env', name);
   const value = Object.hasOwn(env, name) ? env[name] : undefined;
   if (value !== undefined && /^(DBT|WH)_ENV_SECRET/.test(name)) registerSecret(value);
   return value;

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, resolve, sep } from 'node:path';
+import { Cache } from '../cache/index.ts';
 import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
 import type { SourceFile } from '../diagnostics/location.ts';
 import type { Environment } from './project.ts';
@@ -9,7 +10,7 @@ import type { Environment } from './project.ts';
  * What earlier loads read and parsed. Given to `loadProject` again, it spares all but the work that
  * `forget` has made necessary.
  */
-export class ProjectCache {
+export class ProjectCache extends Cache {
   private readonly listings = new Map<string, readonly string[]>();
   private readonly texts = new Map<string, string>();
   private readonly results = new Map<string, { readonly inputs: readonly unknown[]; readonly result: unknown }>();
@@ -81,7 +82,9 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 function readText(path: string, shownAs: string): string {
   try {
-    return utf8.decode(readFileSync(path)).replaceAll(/\r\n?/g, '\n');
+    const loose = readFileSync(path, 'utf8');
+    // Decoding strictly takes twice as long, and only text with one of these characters can come out differently.
+    return /[\r\uFEFF\uFFFD]/.test(loose) ? utf8.decode(readFileSync(path)).replaceAll(/\r\n?/g, '\n') : loose;
   } catch (error) {
     const isEncoding = error instanceof TypeError;
     throw new WhError({

@@ -7,11 +7,9 @@ import { loadingShape } from './source-settings.ts';
 import { reportUnknown, validate, type Checking } from './validate.ts';
 import { withPlainScalars } from './yaml-scalars.ts';
 
-const checked = new WeakSet<ConfigLayer>();
-
 /** The layer with each setting validated and under its one name. Checking the result again costs nothing. */
 export function checkLayer(layer: ConfigLayer, kind: ResourceKind, checking: Checking): ConfigLayer {
-  if (checked.has(layer)) return layer;
+  if (layer.isChecked) return layer;
   const values: Record<string, unknown> = {};
   const spellings = new Map<string | number, string>();
   for (const [written, value] of Object.entries(layer.values)) {
@@ -24,14 +22,13 @@ export function checkLayer(layer: ConfigLayer, kind: ResourceKind, checking: Che
   }
   const respell = (path: KeyPath): KeyPath =>
     path.map((key, index) => (index === 0 ? (spellings.get(key) ?? key) : key));
-  const result: ConfigLayer = {
+  return {
     values,
+    isChecked: true,
     written: layer.written ?? layer.values,
     isCall: layer.isCall,
     locate: (path) => layer.locate(respell(path)),
   };
-  checked.add(result);
-  return result;
 }
 
 export function settingName(written: string): string {

@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { parseDay } from '../calendar/day.ts';
 import { Problems, WhError, withoutRepeats } from '../diagnostics/diagnostic.ts';
 import { stated } from './data.ts';
@@ -9,7 +9,7 @@ import { findInstalledPackages } from './installed-packages.ts';
 import { locatePlace } from './place.ts';
 import { chooseTarget } from './profiles.ts';
 import { findProjectRoot, openProjectFile, readBehaviour, readSettings } from './project-file.ts';
-import type { Package, PackageFiles, Project, ProjectOptions } from './project.ts';
+import type { Project, ProjectOptions } from './project.ts';
 import { readPackages, type Declaration } from './read-package.ts';
 import { readTarget } from './read-target.ts';
 import { readSelectors } from './selectors-file.ts';
@@ -17,29 +17,17 @@ import { readCliVars } from './vars.ts';
 
 export { ProjectCache } from './files.ts';
 
-/** Sees the files of each package in turn, before any is parsed, and gives those to load. */
-type Narrow = (files: PackageFiles, targetPath: string) => PackageFiles;
-
 /** Reads a project and its packages, without the database. All the faults found are thrown as one WhError. */
-export function loadProject(
-  options: ProjectOptions = {},
-  cache = new ProjectCache(),
-  narrow: Narrow = (files) => files,
-): Project {
+export function loadProject(options: ProjectOptions = {}, cache = new ProjectCache()): Project {
   const problems = new Problems();
-  const project = problems.attempt(() => readProject(options, cache, narrow, problems));
+  const project = problems.attempt(() => readProject(options, cache, problems));
   // The part of the project file that chooses the target is checked twice.
   const errors = withoutRepeats(problems.errors);
   if (!project || errors.length > 0) throw new WhError(errors);
   return project;
 }
 
-function readProject(
-  options: ProjectOptions,
-  cache: ProjectCache,
-  narrow: Narrow,
-  problems: Problems,
-): Project | undefined {
+function readProject(options: ProjectOptions, cache: ProjectCache, problems: Problems): Project | undefined {
   const env = options.env ?? process.env;
   const root = findProjectRoot(options.projectDir, env);
   const written = openProjectFile(root, root, problems);
@@ -59,17 +47,8 @@ function readProject(
   const targetPath = resolvePath(root, statedTargetPath ?? settings['target-path'] ?? 'target', env);
   const packagesPath = resolvePath(root, settings['packages-install-path'] ?? 'dbt_packages', env);
   const declarations = [own, ...findInstalledPackages(own, packagesPath, context)];
-  const texts = declarations.map((declaration) => declaration.written.place.file.text);
-  const settingsText = JSON.stringify([texts, options.vars]);
-  const contextKey = JSON.stringify([settingsText, targetContext, env]);
-  const packages = readPackages(declarations, {
-    root: written,
-    context,
-    contextKey,
-    cache,
-    problems,
-    narrow: (files) => narrow(files, targetPath),
-  }) as [Package];
+  cache.folder = join(targetPath, 'cache');
+  const { packages, propertyStamps } = readPackages(declarations, { root: written, context, cache, problems });
 
   const rest = {
     root,
@@ -88,7 +67,9 @@ function readProject(
     dispatch: new Map(settings.dispatch?.map((entry) => [entry.macro_namespace, entry.search_order])),
     quoting: stated(settings.quoting ?? {}),
     selectors: readSelectors(root, context, written.checking),
-    settingsText,
+    projectFiles: declarations.map((declaration) => declaration.written.place.file.text),
+    propertyStamps,
+    cache,
     warnings: [...problems.warnings, ...findUnusedFolders(packages)],
   };
   return target && { ...rest, ...target };

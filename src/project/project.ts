@@ -1,3 +1,4 @@
+import type { Cache } from '../cache/index.ts';
 import type { Day } from '../calendar/day.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { SourceFile } from '../diagnostics/location.ts';
@@ -55,8 +56,12 @@ export interface Project {
   readonly dispatch: ReadonlyMap<string, readonly string[]>;
   readonly quoting: Quoting;
   readonly selectors: readonly NamedSelector[];
-  /** The text of the project files and of `--vars`, which with `targetContext` decide how the other files are read. */
-  readonly settingsText: string;
+  /** The text of its project file, and of each installed package's. */
+  readonly projectFiles: readonly string[];
+  /** For each properties file, by its path, a stamp of its text and of what its templates read. */
+  readonly propertyStamps: ReadonlyMap<string, string>;
+  /** What earlier loads and earlier commands have worked out. */
+  readonly cache: Cache;
   readonly warnings: readonly Diagnostic[];
 }
 

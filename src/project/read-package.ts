@@ -7,8 +7,8 @@ import { installedPath } from './installation.ts';
 import { findPackageFiles, type SearchPaths } from './package-files.ts';
 import { locatePlace, within } from './place.ts';
 import type { WrittenProject } from './project-file.ts';
-import type { Package, PackageFiles, ProjectHook } from './project.ts';
-import { readPropertiesFile, type PropertiesFile } from './properties/file.ts';
+import type { Package, Project, ProjectHook } from './project.ts';
+import { readPropertiesFiles, type StampedProperties } from './properties/cached.ts';
 import { gatherProperties } from './properties/gather.ts';
 import type { YamlContext } from './render-yaml.ts';
 import { FOLDER_KEYS, type ProjectSettings } from './schema/project-file.ts';
@@ -24,15 +24,15 @@ export interface Loading {
   readonly root: WrittenProject;
   /** With the vars of the command line. */
   readonly context: YamlContext;
-  /** Changes with anything that Jinja in a properties file can see. */
-  readonly contextKey: string;
-  readonly narrow: (files: PackageFiles) => PackageFiles;
   readonly cache: ProjectCache;
   readonly problems: Problems;
 }
 
 /** The packages in the order given, then wh's library. */
-export function readPackages(declarations: readonly Declaration[], loading: Loading): Package[] {
+export function readPackages(
+  declarations: readonly Declaration[],
+  loading: Loading,
+): Pick<Project, 'packages' | 'propertyStamps'> {
   const read = declarations.map((declaration) => readPackage(declaration, loading));
   const overrides = read.flatMap(({ yaml }) => yaml.flatMap((file) => file.overrides));
   for (const { packageName, written, reading } of overrides) {
@@ -50,25 +50,24 @@ export function readPackages(declarations: readonly Declaration[], loading: Load
     const own = overrides.filter(({ packageName }) => packageName === rest.name);
     return { ...rest, properties: gatherProperties(yaml, own, loading.problems) };
   });
-  return [...packages, readLibrary(loading)];
+  const files = read.flatMap(({ yaml }) => yaml);
+  const ofOverrides = files.flatMap((file) => (file.overrides.length > 0 ? [file.stamp] : [])).join('');
+  const propertyStamps = new Map(files.map(({ path, stamp }) => [path, stamp + ofOverrides]));
+  return { packages: [...packages, readLibrary(loading)] as [Package], propertyStamps };
 }
 
 function readPackage(
   { written, settings }: Declaration,
   loading: Loading,
-): { rest: Omit<Package, 'properties'>; yaml: PropertiesFile[] } {
+): { rest: Omit<Package, 'properties'>; yaml: StampedProperties[] } {
   const { root, cache, problems } = loading;
   const { name } = settings;
   const search = { projectRoot: root.root, packageRoot: written.root, paths: searchPaths(settings), cache, problems };
   const isStrict = written.checking.unknown === 'error';
   if (isStrict) noteMissingFolders({ written, settings });
-  const files = loading.narrow(findPackageFiles({ ...search, notesStrays: isStrict, readsWorkbooks: !written.isDbt }));
+  const files = findPackageFiles({ ...search, notesStrays: isStrict, readsWorkbooks: !written.isDbt });
   const vars = varsInScope(name, written === root ? [root.vars] : [written.vars, root.vars], loading.context.vars);
-  const { unknown } = written.checking;
-  const yaml = files.properties.map((file) => {
-    const read = (): PropertiesFile => readPropertiesFile(file, { ...loading.context, vars }, unknown, written.isDbt);
-    return cache.remember(`properties ${file.absolutePath}`, [file, unknown, loading.contextKey], read);
-  });
+  const yaml = readPropertiesFiles(files.properties, written, { ...loading.context, vars }, cache);
   for (const { diagnostics } of yaml) problems.add(...diagnostics);
   const rest: Omit<Package, 'properties'> = {
     name,
@@ -135,14 +134,14 @@ function folderConfigOf({ written, settings }: Declaration): Package['folderConf
   return trees;
 }
 
-function readLibrary({ root, context, narrow, cache, problems }: Loading): Package {
+function readLibrary({ root, context, cache, problems }: Loading): Package {
   const packageRoot = installedPath();
   const paths = { models: [], macros: ['macros'], seeds: [], snapshots: [], tests: [], analyses: [], docs: [] };
   return {
     name: 'wh',
     role: 'library',
     root: packageRoot,
-    files: narrow(findPackageFiles({ projectRoot: root.root, packageRoot, shownAs: 'wh', paths, cache, problems })),
+    files: findPackageFiles({ projectRoot: root.root, packageRoot, shownAs: 'wh', paths, cache, problems }),
     properties: gatherProperties([], [], problems),
     vars: varsInScope('wh', [root.vars], context.vars),
     writtenVars: new Map(),

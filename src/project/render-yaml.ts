@@ -1,3 +1,4 @@
+import { dependOnVariable } from '../cache/index.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
 import {
@@ -73,6 +74,7 @@ function globalsOf({ env, vars, names = {} }: YamlContext): ReadonlyMap<string, 
     return value;
   });
   const variable = hostFunction('var', ['var_name: str', 'default?'], (name, fallback, call) => {
+    dependOnVariable('var', name);
     const value = vars.has(name) ? vars.get(name) : fallback;
     if (value === undefined) throw missingVar(name, vars.keys());
     return typeof value === 'string' && hasJinja(value) ? call.render(value, (other) => globals.get(other)) : value;

@@ -27,7 +27,26 @@ export interface ConfigRequest {
   locate(): Location;
 }
 
-const layersOfConfig = new WeakMap<NodeConfig, readonly ConfigLayer[]>();
+/** A config knows where it came from, under a key that no copy of it takes along. */
+const ORIGIN = Symbol('origin');
+
+/** What is kept of the layers of a config in the cache. */
+export interface StoredOrigin {
+  readonly written: Data;
+  readonly called: Data;
+  /** Resolves the config again, for the places of its settings. */
+  original(): NodeConfig | undefined;
+}
+
+type Origin = readonly ConfigLayer[] | StoredOrigin;
+
+export function setOrigin(config: NodeConfig, origin: Origin): void {
+  Object.defineProperty(config, ORIGIN, { value: origin });
+}
+
+function originOf(config: NodeConfig): Origin {
+  return (config as { [ORIGIN]?: Origin })[ORIGIN] ?? [];
+}
 
 /** A node's settings from all layers. Faults go to `problems`, and the faulty settings are left out. */
 export function resolveConfig(project: Project, request: ConfigRequest, problems: Problems): NodeConfig {
@@ -41,7 +60,7 @@ export function resolveConfig(project: Project, request: ConfigRequest, problems
   const layers = [...folderLayers(home.folderConfig[kind], fqn), ...own, ...overrides];
 
   const config = mergeLayers(kind, layers);
-  layersOfConfig.set(config, layers);
+  setOrigin(config, layers);
   // A folder's day_column is a default for the models that keep days. On any other it would be taken for a sign of that.
   const isOwn = (name: string): boolean => checking.unknown === 'error' && own.some(({ values }) => name in values);
   if (config.day_column !== undefined && !isOwn('day_column') && !canKeepDays(config))
@@ -68,25 +87,30 @@ export function strictness(isStrict: boolean, role: Package['role']): Checking['
 
 /** Where the value of a setting was written, for a config that `resolveConfig` gave. */
 export function locateSetting(config: NodeConfig, name: string): Location | undefined {
-  return layersOfConfig
-    .get(config)
-    ?.findLast(({ values }) => name in values)
-    ?.locate([name]);
+  const origin = originOf(config);
+  if (!('original' in origin)) return origin.findLast(({ values }) => name in values)?.locate([name]);
+  const original = origin.original();
+  return original && locateSetting(original, name);
 }
 
 /** dbt's `unrendered_config`: the strongest mention of each setting, which is the same for every target. */
 export function writtenSettings(config: NodeConfig): Data {
-  return strongestMentions(layersOfConfig.get(config) ?? []);
+  const origin = originOf(config);
+  return 'original' in origin ? origin.written : strongestMentions(origin);
 }
 
 /** dbt's `config_call_dict`: the same, of the node's calls of `config()` alone. */
 export function calledSettings(config: NodeConfig): Data {
-  return strongestMentions(layersOfConfig.get(config)?.filter(({ isCall }) => isCall) ?? []);
+  const origin = originOf(config);
+  return 'original' in origin ? origin.called : strongestMentions(origin.filter(({ isCall }) => isCall));
 }
 
 function strongestMentions(layers: readonly ConfigLayer[]): Data {
-  const entries = layers.flatMap((layer) => Object.entries(layer.written ?? layer.values));
-  return Object.fromEntries(entries.map(([key, value]) => [settingName(key), value]));
+  const mentions: Record<string, unknown> = {};
+  for (const { values, written = values } of layers) {
+    for (const key in written) if (key !== '__proto__') mentions[settingName(key)] = written[key];
+  }
+  return mentions;
 }
 
 function folderLayers(tree: FolderConfig | undefined, fqn: readonly string[]): ConfigLayer[] {

@@ -5,7 +5,7 @@ import type { OpenOptions } from '../engine/engine.ts';
 import { select, type SelectOptions } from '../graph/select.ts';
 import { endDayOf } from '../plan/days.ts';
 import { shownPath } from '../project/files.ts';
-import { loadProject, ProjectCache } from '../project/load.ts';
+import { loadProject, type ProjectCache } from '../project/load.ts';
 import { findProjectRoot } from '../project/project-file.ts';
 import type { Project, ProjectOptions } from '../project/project.ts';
 import { applyPolicy, type WarningPolicy } from '../diagnostics/warnings.ts';
@@ -18,6 +18,7 @@ import type { WatchListener } from './listener.ts';
 
 export interface WatchOptions {
   readonly project: ProjectOptions;
+  readonly cache: ProjectCache;
   readonly selection: SelectOptions;
   readonly date: Day | undefined;
   /** What becomes of a warning in this project, whose flags a save may change. */
@@ -51,7 +52,6 @@ class Watch {
   private readonly listener: WatchListener;
   private readonly changes: Changes;
   private readonly lease: Lease;
-  private readonly cache = new ProjectCache();
   private backlog = new Backlog();
   /** The last that compiled. */
   private workspace: Workspace | undefined;
@@ -81,7 +81,7 @@ class Watch {
       const paths = await changes.next(options.signal, isLockedOut ? RETRY_LOCKED_MS : lease.msLeft);
       if (options.signal.aborted) return;
       if (paths.length > 0 || isLockedOut) {
-        this.cache.forget(paths);
+        this.options.cache.forget(paths);
         this.dataChanged ||= paths.some((path) => !path.endsWith('.sql'));
         const announce = (): void => listener.changed(paths.map((path) => shownPath(root, path)));
         const isAwaited = paths.some((path) => CODE_FILE.test(path));
@@ -124,6 +124,7 @@ class Watch {
     }
     const failing = [...this.backlog.failed].flatMap((id) => this.workspace?.graph.nodes.get(id) ?? []);
     if (hasBegun && !cutOff.signal.aborted) listener.settled({ failing, isBroken: this.fault !== undefined });
+    options.cache.save();
   }
 
   private async update(begin: () => void, signal: AbortSignal): Promise<void> {
@@ -164,7 +165,7 @@ class Watch {
   }
 
   private async reload(): Promise<Workspace> {
-    const project = loadProject(this.options.project, this.cache);
+    const project = loadProject(this.options.project, this.options.cache);
     this.changes.follow(project);
     const workspace = await openWorkspace(project, newInvocation('build', { log: this.options.log }), this.workspace);
     if (this.workspace) this.backlog.noteCode(this.workspace.graph, workspace.graph);

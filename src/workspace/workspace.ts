@@ -26,14 +26,14 @@ export function engineOf(project: Project): Promise<Engine> {
   return createEngine(project.target, { root: project.root, timeZone });
 }
 
-/** With `previous`, only what differs from it is compiled again. */
+/** With `previous`, a graph whose edges are the same isn't indexed again. */
 export async function openWorkspace(
   project: Project,
   invocation: Invocation,
   previous?: Workspace,
 ): Promise<Workspace> {
   const engine = await engineOf(project);
-  const compiler = createCompiler(project, engine, invocation, previous?.compiler);
+  const compiler = createCompiler(project, engine, invocation);
   return {
     project,
     engine,

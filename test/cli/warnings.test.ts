@@ -53,6 +53,6 @@ test('source freshness writes nothing under --no-write-json', async () => {
 test('a parse that reads only the edits follows --warn-error-options', async () => {
   const project = withWarning();
   await project.ok('parse');
-  expect((await project.ok('parse --debug')).output).toContain('Only edited models');
+  expect((await project.ok('parse --debug')).output).toContain('Units parsed anew: 0');
   expect((await project.wh('parse --warn-error-options', '{error: all}')).code).toBe(2);
 });

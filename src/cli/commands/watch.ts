@@ -13,6 +13,7 @@ export const watch: CommandSpec<SelectionOptions & { date?: Day }> = {
     await loop.watch(
       {
         project: call.projectOptions,
+        cache: await call.cache(),
         selection: call.selectOptions(),
         date: options.date,
         warningPolicy: ({ flags }) => warningPolicyOf(options, flags),

@@ -1,3 +1,4 @@
+import { dependOn, UNSTORABLE } from '../../cache/index.ts';
 import { DBT_VERSION } from '../../project/installation.ts';
 import {
   DateTimeValue,
@@ -59,7 +60,7 @@ export const BUILTINS: ReadonlyMap<string, Make> = new Map(
       ownRelation(phase.self(), 'database') ?? fromJs(setup.project.targetContext['database']),
     schema: ({ phase, setup }) => ownRelation(phase.self(), 'schema') ?? setup.project.target.schema,
 
-    run_date: ({ phase }) => runDate(phase.options.day),
+    run_date: dependingOn('day', ({ phase }) => runDate(phase.options.day)),
     is_first_day: (scope) => new Question('is_first_day', scope, scope.phase.options.isFirstDay),
     is_incremental: (scope) => new Question('is_incremental', scope, scope.phase.options.isIncremental ?? false),
     project_timezone: ({ setup }) => setup.project.timezone,
@@ -81,10 +82,10 @@ export const BUILTINS: ReadonlyMap<string, Make> = new Map(
 
     project_name: ({ setup }) => setup.project.name,
     dbt_version: () => DBT_VERSION,
-    invocation_id: ({ setup }) => setup.invocation.id,
-    run_started_at: ({ setup }) => DateTimeValue.fromInstant(setup.invocation.startedAt),
+    invocation_id: dependingOn(UNSTORABLE, ({ setup }) => setup.invocation.id),
+    run_started_at: dependingOn(UNSTORABLE, ({ setup }) => DateTimeValue.fromInstant(setup.invocation.startedAt)),
     thread_id: ({ phase }) => (phase.database && phase.node() ? 'Thread-1 (worker)' : 'MainThread'),
-    dbt_metadata_envs: metadataEnvs,
+    dbt_metadata_envs: dependingOn(UNSTORABLE, metadataEnvs),
     selected_resources: ({ phase }) => [...(phase.options.selected ?? [])],
     invocation_args_dict: ({ setup }) => invocationArguments(setup),
     flags: ({ setup }) => new Map([...allFlags(setup)].map(([name, value]) => [name.toUpperCase(), value])),
@@ -94,6 +95,14 @@ export const BUILTINS: ReadonlyMap<string, Make> = new Map(
     ...CONVERSIONS,
   }),
 );
+
+/** For a value that may differ in the next command, so that the cache knows when a node has to be parsed again. */
+function dependingOn(dependency: string, make: Make): Make {
+  return (scope) => {
+    dependOn(dependency);
+    return make(scope);
+  };
+}
 
 /** A getter, since few templates ask for it and nearly all call `ref`. */
 function withRuntimeConfig({ setup }: Scope): Record<string, Value> {

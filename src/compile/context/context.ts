@@ -1,3 +1,4 @@
+import { dependOn } from '../../cache/index.ts';
 import {
   after,
   bindMacro,
@@ -80,6 +81,7 @@ export class Context implements Scope {
     let bound = this.made.get(macro);
     if (bound === undefined) {
       this.usage.macros.add(macro);
+      dependOn(macro.id);
       const override = this.phase.options.overrides && this.override(this.spellings(macro));
       const onOutermostCall = (): void => void this.usage.calledMacros.add(macro.id);
       const callable =

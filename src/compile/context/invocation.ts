@@ -1,5 +1,6 @@
 // What a command was asked to do, under dbt's names.
 import { join } from 'node:path';
+import { dependOn } from '../../cache/index.ts';
 import type { Data } from '../../project/data.ts';
 import { fromJs, Tuple, type Dict, type Value } from '../../template/index.ts';
 import type { Setup } from '../setup.ts';
@@ -23,6 +24,7 @@ function each(names: string, value: boolean | null): Data {
 
 /** `invocation_args_dict`. As in dbt, a flag without a default is absent until it is given. */
 export function invocationArguments({ project, invocation }: Setup): Dict {
+  dependOn('call');
   const given = fromJs({
     ...each(OFF, false),
     ...each(ON, true),

@@ -1,4 +1,5 @@
 // dbt's runtime settings, which packages reach as `adapter.config` and `builtins.ref.config`.
+import { dependOn } from '../../cache/index.ts';
 import { isData } from '../../project/data.ts';
 import { shownPath } from '../../project/files.ts';
 import type { Package } from '../../project/project.ts';
@@ -8,7 +9,12 @@ import { allFlags } from './invocation.ts';
 
 type Members = Record<string, Value>;
 
-export const runtimeConfig = perSetup((setup): Value => {
+export function runtimeConfig(setup: Setup): Value {
+  dependOn('call');
+  return runtimeConfigOf(setup);
+}
+
+const runtimeConfigOf = perSetup((setup): Value => {
   const { project } = setup;
   const { name, type, database, schema, path } = project.targetContext;
   const installed = project.packages.filter(({ role }) => role !== 'library');

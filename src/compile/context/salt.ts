@@ -1,3 +1,4 @@
+import { dependOn, UNSTORABLE } from '../../cache/index.ts';
 import { registerSecret } from '../../diagnostics/secrets.ts';
 import type { Dialect } from '../../engine/engine.ts';
 import { str, TemplateObject, type Call, type MaybeAsync, type Value } from '../../template/index.ts';
@@ -20,6 +21,7 @@ export class SaltedMask extends TemplateObject {
   }
 
   override call(call: Call): MaybeAsync<Value> {
+    dependOn(UNSTORABLE);
     const given = call.args[1] ?? call.kwargs.get('salt');
     const salt = typeof given === 'object' || given === undefined ? '' : str(given);
     if (salt !== '')

@@ -1,3 +1,4 @@
+import { dependOnVariable } from '../../cache/index.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { missingEnvVar, readEnvVar } from '../../project/environment.ts';
@@ -61,6 +62,7 @@ export class VarFunction extends TemplateObject {
   /** A copy, so that one template's `append` doesn't reach the next. */
   private written(name: string): Value | undefined {
     this.scope.usage.vars.add(name);
+    dependOnVariable(`var ${this.scope.phase.packageName}`, name);
     const overrides = this.scope.phase.options.overrides?.vars;
     if (overrides && Object.hasOwn(overrides, name)) return fromJs(overrides[name]);
     const value = this.vars.get(name);

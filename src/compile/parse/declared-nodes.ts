@@ -7,7 +7,6 @@ import type { Package } from '../../project/project.ts';
 import type { Entry, Exposure, SourceTable, UnitTest } from '../../project/properties.ts';
 import { resolveConfig } from '../../project/resolve-config.ts';
 import { renderSync } from '../../template/index.ts';
-import { Usage } from '../context/scope.ts';
 import { embeddedTemplate } from '../embedded.ts';
 import type { Description, SourceNode } from '../node.ts';
 import { callsIn, namesNoNode } from '../written-calls.ts';
@@ -78,7 +77,7 @@ function originOf({ settings }: SourceTable): SourceNode['origin'] {
 /** `connection` is left out: a new password changes nothing, and only a load needs one. */
 function loadingNeeds({ table, packageName }: Description<SourceNode>, { setup, problems }: Parsing): Needs {
   const { path, where, masks = {}, load = 'full' } = table.settings;
-  const { usage, globals } = plainContext(setup, packageName, {}, new Usage());
+  const { usage, globals } = plainContext(setup, packageName);
   const note = (setting: string, text = ''): void => {
     const template = problems.attempt(() => embeddedTemplate(text, () => locatePlace(table.place, setting)));
     if (!template) return;

@@ -1,3 +1,4 @@
+import { dependOn } from '../../cache/index.ts';
 import { WhError, type Problems } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { locatePlace, type Place } from '../../project/place.ts';
@@ -38,6 +39,11 @@ export class Docs {
 
   get blocks(): DocBlock[] {
     return [...this.byId.values()];
+  }
+
+  /** Changes with what `doc(name)` gives in any package. */
+  textsNamed(name: string): string {
+    return JSON.stringify(this.setup.project.packages.map((owner) => this.byId.get(`${owner.name}.${name}`)?.text));
   }
 
   /** A description, rendered. `key` is its key below `place`. */
@@ -82,6 +88,7 @@ export class Docs {
 
   private find(names: readonly string[], packageName: string): DocBlock {
     const name = names.join('.');
+    dependOn(`doc ${names.at(-1)}`);
     const { project } = this.setup;
     const owners = [project.name, packageName, ...project.packages.map((owner) => owner.name)];
     const ids = names.length > 1 ? [name] : owners.map((owner) => `${owner}.${name}`);

@@ -1,4 +1,4 @@
-import type { Problems } from '../../diagnostics/diagnostic.ts';
+import type { Diagnostic, Problems } from '../../diagnostics/diagnostic.ts';
 import { locate, type Location } from '../../diagnostics/location.ts';
 import { offsetOf, type Place } from '../../project/place.ts';
 import type { Description, Node, Reference } from '../node.ts';
@@ -38,6 +38,12 @@ export interface Draft<N extends Node = Node> extends Needs {
   readonly subject?: Reference | undefined;
   /** Where in its file it is defined. */
   readonly start: number | Place;
+}
+
+/** A node and the tests that are declared on it, which are parsed and cached together. */
+export interface Unit {
+  readonly drafts: readonly Draft[];
+  readonly diagnostics: readonly Diagnostic[];
 }
 
 export function offsetAt(start: Draft['start']): number {

@@ -5,7 +5,7 @@ import { locateSite, str, toJs, type Site, type Value } from '../../template/ind
 import { Context } from '../context/context.ts';
 import { nodeRelation, relationValue } from '../context/node-relation.ts';
 import type { RelationValue } from '../context/relation.ts';
-import { Usage, type Phase } from '../context/scope.ts';
+import type { Phase } from '../context/scope.ts';
 import { hasRelation, type Description, type Reference } from '../node.ts';
 import { perSetup, type Setup } from '../setup.ts';
 
@@ -81,16 +81,8 @@ export const standInDay = perSetup(
   ({ project, invocation }): Day => project.endDate ?? dayInZone(invocation.startedAt, 'UTC'),
 );
 
-/** What has been asked for on behalf of no node in particular. */
-export const sharedUsage = perSetup(() => new Usage());
-
 /** For text that belongs to no node, or says nothing of what its node depends on. */
-export function plainContext(
-  setup: Setup,
-  packageName: string,
-  globals?: Readonly<Record<string, Value>>,
-  usage = sharedUsage(setup),
-): Context {
+export function plainContext(setup: Setup, packageName: string, globals?: Readonly<Record<string, Value>>): Context {
   const options = { day: standInDay(setup), isFirstDay: false, globals };
-  return new Context(setup, new ParsePhase(setup, packageName, options, false, () => undefined), usage);
+  return new Context(setup, new ParsePhase(setup, packageName, options, false, () => undefined));
 }

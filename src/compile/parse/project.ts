@@ -1,86 +1,90 @@
-import { Problems, type Diagnostic } from '../../diagnostics/diagnostic.ts';
-import type { FolderConfig } from '../../project/config.ts';
-import { fromJs, isRunaway, repr } from '../../template/index.ts';
-import type { DefinedMacro } from '../package-macros.ts';
-import { perSetup, type Setup } from '../setup.ts';
+// Splits a project into units, each a node with the tests that are declared on it. A unit is parsed only if the cache
+// doesn't have it, or if something that it was made from has changed.
+import { dependOn, digest, EVERYTHING, stampOfFile, type Recall, type Stamped } from '../../cache/index.ts';
+import { Problems } from '../../diagnostics/diagnostic.ts';
+import type { Package } from '../../project/project.ts';
+import type { Entry } from '../../project/properties.ts';
+import { isRunaway } from '../../template/index.ts';
+import type { Description, SourceNode } from '../node.ts';
 import { parseExposure, parseSource, parseUnitTest } from './declared-nodes.ts';
 import { findDefinitions, type Definition } from './definitions.ts';
-import type { Draft, Parsing } from './draft.ts';
+import { dependOnNeeds, openUnits } from './dependencies.ts';
+import type { Draft, Parsing, Unit } from './draft.ts';
 import { parseDefinition } from './file-nodes.ts';
 import { parseGenericTests } from './generic-tests.ts';
-import { standInDay, sharedUsage } from './phase.ts';
+import { UnitCodec, type UnitOrigin } from './stored-unit.ts';
 
-/** A node with the tests that are declared on it, and the files and entries that they were made from. */
-interface Unit {
-  readonly inputs: readonly unknown[];
-  readonly drafts: readonly Draft[];
-  readonly warnings: readonly Diagnostic[];
+export function parseProject(parsing: Parsing): Draft[] {
+  const units = new Units(parsing);
+  for (const definition of findDefinitions(parsing)) units.addDefinition(definition);
+  for (const owner of parsing.setup.project.packages) units.addDeclared(owner);
+  return units.drafts;
 }
 
-export interface ParsedProject {
-  readonly drafts: readonly Draft[];
-  readonly units: ReadonlyMap<string, Unit>;
-  readonly setup: Setup;
-}
+class Units {
+  readonly drafts: Draft[] = [];
+  private readonly parsing: Parsing;
+  private readonly recall: Recall;
 
-/** Units of `previous` are kept for as long as nothing that they were made from has changed. */
-export function parseProject(parsing: Parsing, previous: ParsedProject | undefined): ParsedProject {
-  const { setup, docs, problems } = parsing;
-  const isCurrent = (macro: DefinedMacro): boolean =>
-    setup.macros.inNamespace(macro.packageName, macro.name)?.text === macro.text;
-  const shared = previous ? [...sharedUsage(previous.setup).macros] : [];
-  const isReusable = previous && sharedInputs(previous.setup) === sharedInputs(setup) && shared.every(isCurrent);
-  const earlier = isReusable ? previous.units : undefined;
-  if (isReusable)
-    for (const macro of shared)
-      sharedUsage(setup).macros.add(setup.macros.inNamespace(macro.packageName, macro.name) ?? macro);
-  const units = new Map<string, Unit>();
-  const drafts: Draft[] = [];
-
-  const add = (key: string, inputs: readonly unknown[], parse: (own: Parsing) => readonly Draft[]): void => {
-    let unit = earlier?.get(key);
-    const isUnchanged =
-      unit?.inputs.every((input, index) => input === inputs[index]) &&
-      unit.drafts.every(({ macros }) => macros.every(isCurrent));
-    if (!unit || !isUnchanged) {
-      const own = new Problems();
-      unit = { inputs, drafts: own.attempt(() => parse({ setup, docs, problems: own })) ?? [], warnings: own.warnings };
-      problems.add(...own.errors);
-      if (own.errors.some(isRunaway)) problems.throwIfAny();
-    }
-    units.set(key, unit);
-    drafts.push(...unit.drafts);
-    problems.add(...unit.warnings);
-  };
-
-  for (const definition of findDefinitions(parsing)) {
-    const { file, name, version, latestVersion, properties } = definition;
-    add(`${file.path} ${name} ${version}`, [file, properties, latestVersion], (own) => withTests(definition, own));
+  constructor(parsing: Parsing) {
+    this.parsing = parsing;
+    this.recall = openUnits(parsing);
   }
-  for (const owner of setup.project.packages) {
+
+  addDefinition(definition: Definition): void {
+    const { kind, file, name, version, properties } = definition;
+    const inputs = stampOfFile(file) + this.stampOf(properties);
+    const key = `${kind} ${file.path} ${name} ${version ?? ''}`;
+    this.add(key, inputs, (own) => withTests(definition, own), definition);
+  }
+
+  /** The nodes that YAML alone defines are quickly made, and a source may hold a password, so only tests are stored. */
+  addDeclared(owner: Package): void {
     const { sources, unitTests, exposures, models } = owner.properties;
     const packageName = owner.name;
     for (const table of sources) {
-      add(`source ${packageName} ${table.sourceName} ${table.name}`, [table], (own) => {
-        const draft = parseSource(table, packageName, own);
-        return [
-          draft,
-          ...parseGenericTests({ subject: draft.node, packageName, file: table.file, tests: table.tests }, own),
-        ];
-      });
+      const { file, tests, columns } = table;
+      const key = `${packageName} ${table.sourceName} ${table.name}`;
+      const { value, stamp } = this.add(`source ${key}`, this.stampOf(table), (own) => [
+        parseSource(table, packageName, own),
+      ]);
+      const [source] = value.drafts;
+      if (!source || (tests.length === 0 && columns.every((column) => column.tests.length === 0))) continue;
+      const declaration = { subject: source.node as Description<SourceNode>, packageName, file, tests };
+      this.add(`tests ${key}`, stamp, (own) => parseGenericTests(declaration, own), { file, code: '' });
     }
+    const fixtures = digest(owner.files.fixtures.map(({ path }) => path).join());
     for (const test of unitTests) {
-      add(
-        `unit_test ${packageName} ${test.model} ${test.name}`,
-        [test, models.get(test.model), owner.files.fixtures.map(({ path }) => path).join()],
-        (own) => parseUnitTest(test, owner, own),
-      );
+      const inputs = this.stampOf(test) + this.stampOf(models.get(test.model)) + fixtures;
+      this.add(`unit_test ${packageName} ${test.model} ${test.name}`, inputs, (own) => parseUnitTest(test, owner, own));
     }
     for (const exposure of exposures) {
-      add(`exposure ${packageName} ${exposure.name}`, [exposure], (own) => [parseExposure(exposure, packageName, own)]);
+      const key = `exposure ${packageName} ${exposure.name}`;
+      this.add(key, this.stampOf(exposure), (own) => [parseExposure(exposure, packageName, own)]);
     }
   }
-  return { drafts, units, setup };
+
+  /** Only a unit with an origin is stored for later commands. */
+  private add(key: string, inputs: string, parse: (own: Parsing) => Draft[], origin?: UnitOrigin): Stamped<Unit> {
+    const { setup, docs, problems } = this.parsing;
+    const work = (): Unit => {
+      const own = new Problems();
+      const drafts = own.attempt(() => parse({ setup, docs, problems: own })) ?? [];
+      if (own.errors.length > 0) dependOn(EVERYTHING);
+      for (const draft of drafts) dependOnNeeds(draft);
+      return { drafts, diagnostics: [...own.errors, ...own.warnings] };
+    };
+    const unit = this.recall(key, inputs, work, origin && new UnitCodec(setup, origin, work));
+    const { drafts, diagnostics } = unit.value;
+    problems.add(...diagnostics);
+    if (diagnostics.some(isRunaway)) problems.throwIfAny();
+    this.drafts.push(...drafts);
+    return unit;
+  }
+
+  private stampOf(entry: Entry | undefined): string {
+    return entry ? (this.parsing.setup.project.propertyStamps.get(entry.file.path) ?? '') : '';
+  }
 }
 
 function withTests(definition: Definition, parsing: Parsing): Draft[] {
@@ -92,25 +96,4 @@ function withTests(definition: Definition, parsing: Parsing): Draft[] {
     draft,
     ...parseGenericTests({ subject: draft.node, packageName, file: properties.file, tests: properties.tests }, parsing),
   ];
-}
-
-/** Everything that any node may depend on without saying so, as text. */
-const sharedInputs = perSetup((setup): string => {
-  const { project, invocation, macros } = setup;
-  const { root, timezone, startDate, behaviour, flags, targetContext, dispatch, quoting, env } = project;
-  const packages = project.packages.map(({ name, vars, folderConfig, files }) => ({
-    name,
-    vars,
-    folders: Object.entries(folderConfig).map(([kind, tree]) => [kind, folderData(tree)]),
-    macros: macros.namesIn(name),
-    docs: files.docs.map(({ text }) => text),
-  }));
-  const call = [invocation.command, invocation.fullRefresh, invocation.flags, standInDay(setup)];
-  return repr(
-    fromJs({ root, timezone, startDate, behaviour, flags, targetContext, dispatch, quoting, env, packages, call }),
-  );
-});
-
-function folderData({ layer, children }: FolderConfig): unknown {
-  return [layer.values, [...children].map(([name, child]) => [name, folderData(child)])];
 }

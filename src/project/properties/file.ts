@@ -1,4 +1,5 @@
-import { Problems, type Diagnostic } from '../../diagnostics/diagnostic.ts';
+import type * as z from 'zod';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { ResourceKind } from '../config.ts';
 import { isData, omit, stated, type Data } from '../data.ts';
 import { settingName } from '../layer.ts';
@@ -40,21 +41,28 @@ export interface PropertiesFile {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export function readPropertiesFile(
-  file: ProjectFile,
-  context: YamlContext,
-  unknown: Checking['unknown'],
-  isDbt: boolean,
-): PropertiesFile {
-  const problems = new Problems();
-  const checking = { problems, unknown };
+/** What a file holds, rendered and checked against the schema. */
+export interface CheckedYaml {
+  readonly written: z.infer<ReturnType<typeof propertiesSchema>>;
+  readonly semantic: readonly SemanticEntry[];
+}
+
+/** This is most of the work of reading a properties file. */
+export function checkYaml(file: ProjectFile, context: YamlContext, checking: Checking, isDbt: boolean): CheckedYaml {
   const place = { file, path: [] };
   const data = readMapping(file, checking);
   if (data && isDbt) dropFinalLineBreak(data, file.text);
   const freeForm = { keys: FREE_FORM_KEYS, isDbt };
   const rendered = data && renderYaml(omit(data, READ_PAST), place, { context, checking, isLate, freeForm });
-  const written = (rendered && validate(propertiesSchema(), rendered, locator(place), checking)) ?? {};
+  return {
+    written: (rendered && validate(propertiesSchema(), rendered, locator(place), checking)) ?? {},
+    semantic: readSemanticEntries(data ?? {}, { file, place, checking }, context),
+  };
+}
 
+export function readEntries(file: ProjectFile, { written, semantic }: CheckedYaml, checking: Checking): PropertiesFile {
+  const { problems } = checking;
+  const place = { file, path: [] };
   const each = <Key extends keyof typeof written, T>(
     key: Key,
     read: (entry: Written<Key>, at: Reading) => T | T[],
@@ -75,7 +83,7 @@ export function readPropertiesFile(
     unitTests: each('unit_tests', readUnitTest),
     exposures: each('exposures', readExposure),
     groups: each('groups', (group, at) => ({ ...entryOf(group, at), owner: stated(group.owner) })),
-    semantic: readSemanticEntries(data ?? {}, { file, place, checking }, context),
+    semantic,
     diagnostics: [...problems.errors, ...problems.warnings],
   };
 }

@@ -1,3 +1,4 @@
+import { dependOn, UNSTORABLE } from '../../cache/index.ts';
 import { fault } from '../fault.ts';
 import { checkItems, joinWithinLimit } from '../limits.ts';
 import { pairsOf, Stream, Tuple, ValueSet } from '../values/collections.ts';
@@ -119,6 +120,7 @@ export const sequenceFilters = new Methods<Value, Arguments, Value>()
   .add('first', [], (value) => orEmpty(iterate(value)[Symbol.iterator]().next().value as Value | undefined, 'first'))
   .add('last', [], (value) => orEmpty(toList(value).at(-1), 'last'))
   .add('random', [], (value) => {
+    dependOn(UNSTORABLE);
     const items = toList(value);
     return orEmpty(items[Math.floor(Math.random() * items.length)], 'random');
   })

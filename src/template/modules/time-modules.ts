@@ -1,3 +1,4 @@
+import { dependOn, UNSTORABLE } from '../../cache/index.ts';
 import { fault } from '../fault.ts';
 import { hostFunction, HostObject } from '../values/functions.ts';
 import type { Value } from '../values/value.ts';
@@ -19,6 +20,7 @@ function atSeconds(seconds: number, zone?: Zone): DateTimeValue {
 }
 
 function now(zone?: Zone): DateTimeValue {
+  dependOn(UNSTORABLE);
   return atSeconds(Date.now() / 1000, zone);
 }
 

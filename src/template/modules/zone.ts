@@ -1,3 +1,4 @@
+import { dependOn, UNSTORABLE } from '../../cache/index.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { fault } from '../fault.ts';
 import { Methods } from '../values/functions.ts';
@@ -46,6 +47,7 @@ export class Zone extends TemplateObject {
 
   /** The machine's, which Python uses for a datetime that has no zone. */
   static local(): Zone {
+    dependOn(UNSTORABLE);
     return Zone.named(new Intl.DateTimeFormat().resolvedOptions().timeZone);
   }
 

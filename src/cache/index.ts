@@ -1,0 +1,10 @@
+/**
+ * Keeps the results of work for as long as what they were made from is unchanged: in memory, for watch mode and the
+ * language server, and in the target folder, for the next command. Each kind of work has a `Memo` of its own. A result
+ * is filed under a stamp of its inputs, and of whatever else the work said it depended on while it ran.
+ */
+export { Cache } from './cache.ts';
+export { dependOn, dependOnVariable, EVERYTHING, track, UNSTORABLE } from './dependencies.ts';
+export { isJson, type Codec } from './codec.ts';
+export type { Recall, Stamped } from './memo.ts';
+export { digest, stampOfFile } from './stamp.ts';
