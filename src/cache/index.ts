@@ -7,4 +7,4 @@ export { Cache } from './cache.ts';
 export { dependOn, dependOnVariable, EVERYTHING, track, UNSTORABLE } from './dependencies.ts';
 export { isJson, type Codec } from './codec.ts';
 export type { Recall, Stamped } from './memo.ts';
-export { digest, stampOfFile } from './stamp.ts';
+export { digest } from './stamp.ts';

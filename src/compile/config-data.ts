@@ -63,8 +63,9 @@ const STATED_DEFAULTS = new Map(
 /** A node's settings under dbt's names. */
 export function configData(node: Description): Record<string, unknown> {
   const { kind, config } = node;
-  const { pre_hook: before, post_hook: after, ...others } = config;
-  const data: Record<string, unknown> = { ...STATED_DEFAULTS.get(kind), ...others };
+  const { pre_hook: before, post_hook: after } = config;
+  const data: Record<string, unknown> = Object.assign({}, STATED_DEFAULTS.get(kind));
+  for (const name in config) if (name !== 'pre_hook' && name !== 'post_hook') data[name] = config[name];
   if (kind === 'test') return testSettings(node, data);
   if (kind === 'source') return { ...omit(data, ['materialized']), freshness: freshnessData(config) };
   if (kind === 'unit_test' || kind === 'exposure') return omit(data, ['materialized']);

@@ -1,4 +1,4 @@
-import { stampOfFile, type Codec } from '../cache/index.ts';
+import type { Codec } from '../cache/index.ts';
 import type { Problems } from '../diagnostics/diagnostic.ts';
 import { formatLocation, locate } from '../diagnostics/location.ts';
 import type { Package, Project, ProjectFile } from '../project/project.ts';
@@ -51,7 +51,7 @@ export function macrosOf({ cache }: Project, owner: Package, problems: Problems)
   const outlinesOf = (file: ProjectFile): readonly Outline[] =>
     owner.role === 'library'
       ? libraryOutlines(file)
-      : recall(file.path, stampOfFile(file), () => blocksOf(file, owner.role).map(outlineOf), AS_JSON).value;
+      : recall(file.path, file.stamp, () => blocksOf(file, owner.role).map(outlineOf), AS_JSON).value;
 
   const macros = new Map<string, DefinedMacro>();
   for (const file of owner.files.macros) {

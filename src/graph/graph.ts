@@ -69,14 +69,19 @@ function hasSameEdges(before: Manifest['nodes'], after: Manifest['nodes']): bool
 
 /** Leaves out what is in a cycle or below one. */
 function sortParentsFirst(nodes: readonly Node[]): Node[] {
-  const waitingFor = new Map<NodeId, { readonly node: Node; left: number }[]>(nodes.map(({ id }) => [id, []]));
+  const waitingFor = new Map<NodeId, { readonly node: Node; left: number }[]>();
+  const sorted: Node[] = [];
   for (const node of nodes) {
     const waiter = { node, left: node.parents.length };
-    for (const parent of node.parents) waitingFor.get(parent)?.push(waiter);
+    if (waiter.left === 0) sorted.push(node);
+    for (const parent of node.parents) {
+      const waiters = waitingFor.get(parent);
+      if (waiters) waiters.push(waiter);
+      else waitingFor.set(parent, [waiter]);
+    }
   }
-  const sorted = nodes.filter(({ parents }) => parents.length === 0);
   for (const { id } of sorted) {
-    for (const waiter of waitingFor.get(id) ?? []) if (--waiter.left === 0) sorted.push(waiter.node);
+    waitingFor.get(id)?.forEach((waiter) => --waiter.left === 0 && sorted.push(waiter.node));
   }
   return sorted;
 }

@@ -1,5 +1,6 @@
 import { join, resolve, sep } from 'node:path';
 import picomatch from 'picomatch';
+import { digest } from '../cache/index.ts';
 import type { Diagnostic, Problems } from '../diagnostics/diagnostic.ts';
 import { readIfPresent, shownPath, type ProjectCache } from './files.ts';
 import type { PackageFiles, ProjectFile } from './project.ts';
@@ -23,7 +24,7 @@ interface Search {
   readonly problems: Problems;
 }
 
-type Entry = Omit<ProjectFile, 'text'>;
+type Entry = Omit<ProjectFile, 'text' | 'stamp'> & { latest?: ProjectFile };
 
 export function findPackageFiles(search: Search): PackageFiles {
   const { paths, cache, problems } = search;
@@ -72,16 +73,11 @@ function stray({ path }: Entry, fix: string): Diagnostic {
   return { code: 'unread-file', severity: 'warning', message, hint, location: { file: path } };
 }
 
-const filesByEntry = new WeakMap<Entry, ProjectFile>();
-
 /** The same object for as long as the text stays the same, so that later stages can cache by identity. */
 function withText(entry: Entry, text: string): ProjectFile {
-  const known = filesByEntry.get(entry);
-  if (known?.text === text) return known;
+  if (entry.latest?.text === text) return entry.latest;
   const { path, absolutePath, packagePath, folders, name } = entry;
-  const file = { path, absolutePath, packagePath, folders, name, text };
-  filesByEntry.set(entry, file);
-  return file;
+  return (entry.latest = { path, absolutePath, packagePath, folders, name, text, stamp: digest(text) });
 }
 
 function entriesOf(search: Search, folder: string, extension: RegExp, ignoreRules: string | undefined): Entry[] {

@@ -115,6 +115,8 @@ export interface PackageFiles {
 /** Its text has no byte order mark, and `\n` ends its lines. An unchanged file is the same object after a reload. */
 export interface ProjectFile extends SourceFile {
   readonly absolutePath: string;
+  /** A digest of its text. Its size and time wouldn't do, since an edit may keep them. */
+  readonly stamp: string;
   /** From the package's root: `models/marts/orders.sql`. */
   readonly packagePath: string;
   /** Between the searched folder and the file: `['marts']`. */

@@ -2,7 +2,7 @@ import { WhError } from '../diagnostics/diagnostic.ts';
 import { Frame, type Entry } from './evaluate/frame.ts';
 import { invoke } from './evaluate/invocation.ts';
 import { enter, Macro } from './evaluate/macro.ts';
-import { Output } from './evaluate/output.ts';
+import { Output, type Execute } from './evaluate/output.ts';
 import { Run, type RenderOptions } from './evaluate/run.ts';
 import { Scope } from './evaluate/scope.ts';
 import { compileBody, compiledMacro } from './evaluate/statements.ts';
@@ -103,11 +103,18 @@ function renderText(text: string, globals: Globals, entry: Entry): MaybeAsync<st
   return after(render(template, globals, entry), (rendered) => rendered.text);
 }
 
+let latest: { readonly template: Template; readonly execute: Execute } | undefined;
+
+/** A template is often rendered several times in a row. Keeping the closures of all costs more than making them. */
+function compiled(template: Template): Execute {
+  if (latest?.template !== template) latest = { template, execute: compileBody(template.body) };
+  return latest.execute;
+}
+
 function render(template: Template, globals: Globals, entry: Entry, output = new Output([])): MaybeAsync<Rendered> {
   const { source } = template;
   const frame = new Frame(entry, source, globals, 'rendered text');
-  // Compiled at each render: most templates are rendered once, and keeping their closures costs more than making them.
-  const signal = enter(frame, () => compileBody(template.body)(new Scope(frame), output));
+  const signal = enter(frame, () => compiled(template)(new Scope(frame), output));
   return after(signal, () => ({
     text: output.text,
     siteAt: (outputOffset) => ({ source, offset: output.sourceOffset(outputOffset) }),

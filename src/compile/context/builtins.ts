@@ -15,6 +15,7 @@ import {
 } from '../../template/index.ts';
 import { nodeValue } from '../node-data.ts';
 import type { Reference } from '../node.ts';
+import { perSetup } from '../setup.ts';
 import { adapterObject } from './adapter.ts';
 import { ColumnClass } from './column.ts';
 import { ConfigObject } from './config.ts';
@@ -40,14 +41,14 @@ export const BUILTINS: ReadonlyMap<string, Make> = new Map(
         'ref',
         ['*names', 'version?', 'v?'],
         (names, version, v, call) => scope.phase.refer(modelReference(names, version ?? v, call)),
-        withRuntimeConfig(scope),
+        withRuntimeConfig(scope.setup),
       ),
     source: (scope) =>
       hostFunction(
         'source',
         ['source_name: str', 'table_name: str'],
         (sourceName, name, call) => scope.phase.refer({ name, sourceName, site: call.origin }),
-        withRuntimeConfig(scope),
+        withRuntimeConfig(scope.setup),
       ),
     config: (scope) => new ConfigObject(scope),
     var: (scope) => new VarFunction(scope),
@@ -105,13 +106,11 @@ function dependingOn(dependency: string, make: Make): Make {
 }
 
 /** A getter, since few templates ask for it and nearly all call `ref`. */
-function withRuntimeConfig({ setup }: Scope): Record<string, Value> {
-  return {
-    get config(): Value {
-      return runtimeConfig(setup);
-    },
-  };
-}
+const withRuntimeConfig = perSetup((setup): Record<string, Value> => ({
+  get config(): Value {
+    return runtimeConfig(setup);
+  },
+}));
 
 function modelReference(names: readonly Value[], version: Value | undefined, call: Call): Reference {
   const [first, second] = names;

@@ -31,6 +31,7 @@ export function versionData(version: string | undefined): string | number | null
 }
 
 /** dbt resolves a node's sources before its refs. */
-export function sourcesFirst(ids: readonly string[]): string[] {
+export function sourcesFirst(ids: readonly string[]): readonly string[] {
+  if (!ids.some((id) => id.startsWith('source.'))) return ids;
   return ids.toSorted((a, b) => Number(b.startsWith('source.')) - Number(a.startsWith('source.')));
 }

@@ -56,7 +56,8 @@ function resolve(setup: Setup, draft: Draft, names: NodeNames, problems: Problem
       const fault = checkReference(setup, node, parent);
       if (fault) note(fault, reference);
       parents.add(parent);
-      if (draft.subject && referenceKey(reference) === referenceKey(draft.subject)) subject = parent.id;
+      if (draft.subject?.name === reference.name && referenceKey(reference) === referenceKey(draft.subject))
+        subject = parent.id;
     } catch (error) {
       if (!(error instanceof WhError)) throw error;
       for (const fault of error.diagnostics) note(fault, reference);

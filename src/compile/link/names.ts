@@ -25,7 +25,10 @@ export class NodeNames {
 
   /** An enabled node, as seen from the package `from`. Otherwise a WhError without a place says why there is none. */
   find(reference: Reference, from: string): Target {
-    const candidates = this.candidates(reference);
+    const namesakes = this.byName.get(keyOf(reference)) ?? [];
+    const [only] = namesakes;
+    if (only?.config.enabled && namesakes.length === 1 && isMeant(only, reference)) return only;
+    const candidates = namesakes.filter((node) => isMeant(node, reference));
     const enabled = candidates.filter(({ config }) => config.enabled);
     const [first] = enabled;
     if (!first) throw new WhError(candidates[0] ? disabled(reference, candidates[0]) : this.missing(reference));
@@ -39,14 +42,6 @@ export class NodeNames {
       code: 'ambiguous-ref',
       message: `"${reference.name}" is in several packages: ${enabled.map(({ packageName }) => packageName).join(', ')}.`,
       hint: `Name the package, as in ref('${first.packageName}', '${first.name}').`,
-    });
-  }
-
-  private candidates(reference: Reference): Target[] {
-    const { packageName, version } = reference;
-    return (this.byName.get(keyOf(reference)) ?? []).filter((node) => {
-      if (packageName !== undefined && node.packageName !== packageName) return false;
-      return node.kind === 'model' ? node.version === (version ?? node.latestVersion) : version === undefined;
     });
   }
 
@@ -89,6 +84,11 @@ export class NodeNames {
     const meant = sources.find((node) => name === node.name || name === `${node.sourceName}.${node.name}`);
     return meant && `That is a source: write source('${meant.sourceName}', '${meant.name}').`;
   }
+}
+
+function isMeant(node: Target, { packageName, version }: Reference): boolean {
+  if (packageName !== undefined && node.packageName !== packageName) return false;
+  return node.kind === 'model' ? node.version === (version ?? node.latestVersion) : version === undefined;
 }
 
 function keyOf({ name, sourceName }: { readonly name: string; readonly sourceName?: string | undefined }): string {

@@ -1,6 +1,6 @@
 // Splits a project into units, each a node with the tests that are declared on it. A unit is parsed only if the cache
 // doesn't have it, or if something that it was made from has changed.
-import { dependOn, digest, EVERYTHING, stampOfFile, type Recall, type Stamped } from '../../cache/index.ts';
+import { dependOn, digest, EVERYTHING, type Recall, type Stamped } from '../../cache/index.ts';
 import { Problems } from '../../diagnostics/diagnostic.ts';
 import type { Package } from '../../project/project.ts';
 import type { Entry } from '../../project/properties.ts';
@@ -33,7 +33,7 @@ class Units {
 
   addDefinition(definition: Definition): void {
     const { kind, file, name, version, properties } = definition;
-    const inputs = stampOfFile(file) + this.stampOf(properties);
+    const inputs = file.stamp + this.stampOf(properties);
     const key = `${kind} ${file.path} ${name} ${version ?? ''}`;
     this.add(key, inputs, (own) => withTests(definition, own), definition);
   }

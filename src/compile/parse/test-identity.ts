@@ -27,7 +27,7 @@ export function testIdentity(
     .map((part) => str(part).replaceAll(keepsLetters ? /[^\p{L}\p{N}_]+/gu : /\W+/g, '_'));
   const name = givenName ?? `${stem}_${words.join('__')}`;
 
-  const kwargs = spell(new Map([...args, ['model', generic.model]]));
+  const kwargs = spell(new Map<Value, Value>(args).set('model', generic.model));
   const metadata = `{'kwargs': ${kwargs}, 'name': ${repr(generic.name)}, 'namespace': ${repr(generic.namespace ?? 'None')}}`;
   return {
     id: `test.${packageName}.${name}.${hash('md5', name + metadata).slice(-10)}`,

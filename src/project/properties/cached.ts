@@ -1,4 +1,4 @@
-import { dependOn, digest, EVERYTHING, isJson, stampOfFile, type Cache, type Codec } from '../../cache/index.ts';
+import { dependOn, digest, EVERYTHING, isJson, type Cache, type Codec } from '../../cache/index.ts';
 import { Problems } from '../../diagnostics/diagnostic.ts';
 import { fromJs, repr } from '../../template/index.ts';
 import type { WrittenProject } from '../project-file.ts';
@@ -34,7 +34,7 @@ export function readPropertiesFiles(
       encode: (entries) => (isStorable(entries) && isJson(checked) ? JSON.stringify(checked) : undefined),
       decode: (json) => readEntries(file, JSON.parse(json) as CheckedYaml, checking),
     };
-    const inputs = digest(JSON.stringify([stampOfFile(file), file.path, file.folders, unknown, isDbt]));
+    const inputs = digest(JSON.stringify([file.stamp, file.path, file.folders, unknown, isDbt]));
     const { value, stamp } = recall(file.path, inputs, read, codec);
     return { ...value, path: file.path, stamp };
   });

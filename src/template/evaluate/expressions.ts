@@ -100,6 +100,8 @@ export class ExpressionCompiler {
   }
 
   private compileAll(nodes: readonly Expression[]): Evaluate<Value[]> {
+    const literals = nodes.filter((node) => node.typename === 'Literal').map(({ value }) => value);
+    if (literals.length === nodes.length) return () => literals.slice();
     const items = nodes.map((node) => this.compile(node));
     return (scope) => mapInTurn(items, (item) => item(scope));
   }
@@ -143,11 +145,12 @@ export class ExpressionCompiler {
 
   private compileCall(node: NodeOf<'FunCall'>): Evaluate {
     const compiled = this.compileArguments(node.args);
-    return using(this.compile(node.name), node, (callee, scope) =>
-      after(compiled(scope), ({ args, kwargs }) =>
-        scope.chains(callee) ? callee : invoke(scope.frame.callAt(node.lineno), callee, args, kwargs),
-      ),
-    );
+    const call = (callee: Value, { args, kwargs }: Arguments, scope: Scope): MaybeAsync<Value> =>
+      scope.chains(callee) ? callee : invoke(scope.frame.callAt(node.lineno), callee, args, kwargs);
+    return using(this.compile(node.name), node, (callee, scope) => {
+      const given = compiled(scope);
+      return given instanceof Promise ? given.then((ready) => call(callee, ready, scope)) : call(callee, given, scope);
+    });
   }
 
   private compileFilter(node: NodeOf<'Filter'>): Evaluate {

@@ -31,7 +31,9 @@ export class Invocation implements Call {
   }
 
   get origin(): Site | undefined {
-    return this.entry.frame?.stack().findLast(({ entry }) => entry.site)?.entry.site ?? this.site;
+    let { site } = this;
+    for (let frame = this.entry.frame; frame; frame = frame.entry.frame) site = frame.entry.site ?? site;
+    return site;
   }
 
   get isOutermost(): boolean {

@@ -111,7 +111,9 @@ export class Macro extends TemplateObject {
     if (specials.has('varargs')) scope.assign('varargs', new Tuple(args.slice(names.length)));
     else if (args.length > names.length) throw tooManyArguments(name, names, args.length);
 
-    const extra = new Map([...kwargs].filter(([keyword]) => names.indexOf(keyword) < args.length));
+    const extra = new Map<string, Value>();
+    for (const keyword of kwargs.keys())
+      if (names.indexOf(keyword) < args.length) extra.set(keyword, kwargs.get(keyword) ?? null);
     const [unknown] = extra.keys();
     if (specials.has('kwargs')) scope.assign('kwargs', extra);
     else if (unknown !== undefined) throw unknownKeyword(name, names, unknown);

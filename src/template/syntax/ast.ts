@@ -83,5 +83,8 @@ export type NodeOf<N extends Name> = Extract<Expression | Statement, { typename:
 
 /** In the shape of nunjucks' own nodes, but plain, because its classes are slow to construct. */
 export function node<N extends Name>(name: N, offset: number, fields: Omit<NodeOf<N>, keyof Node<N>>): NodeOf<N> {
-  return Object.assign({ typename: name, lineno: offset }, fields) as unknown as NodeOf<N>;
+  const made: Record<string, unknown> = fields;
+  made['typename'] = name;
+  made['lineno'] = offset;
+  return made as unknown as NodeOf<N>;
 }

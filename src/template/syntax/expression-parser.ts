@@ -15,6 +15,7 @@ const CONSTANTS = new Map<string, Value>([
 const COMPARISONS = ['==', '!=', '<', '<=', '>', '>='];
 /** From the loosest to the tightest. */
 const PRECEDENCE: readonly (readonly string[])[] = [['+', '-'], ['~'], ['*', '/', '//', '%'], ['**']];
+const LEVELS = new Map(PRECEDENCE.flatMap((operators, level) => operators.map((operator) => [operator, level])));
 
 /**
  * nunjucks' parser with Jinja's expressions. The two agree on `or`, `and` and `not`. Below those
@@ -34,7 +35,8 @@ export class ExpressionParser extends nunjucks.Parser<Token, Expression, Stateme
   }
 
   protected sees(operator: string): boolean {
-    return this.token.type === 'operator' && this.token.value === operator;
+    const { type, value } = this.token;
+    return value === operator && type === 'operator';
   }
 
   protected seesWord(word: string): boolean {
@@ -42,7 +44,7 @@ export class ExpressionParser extends nunjucks.Parser<Token, Expression, Stateme
   }
 
   protected takes(operator: string): boolean {
-    return this.skipValue('operator', operator);
+    return this.sees(operator) && this.nextToken() !== null;
   }
 
   protected refuse(offset: number, message: string, hint?: string): Error {
@@ -130,7 +132,7 @@ export class ExpressionParser extends nunjucks.Parser<Token, Expression, Stateme
     let left = this.parseFilters(this.parseSigned());
     for (;;) {
       const { type, value, lineno } = this.token;
-      const found = type === 'operator' ? PRECEDENCE.findIndex((operators) => operators.includes(value)) : -1;
+      const found = type === 'operator' ? (LEVELS.get(value) ?? -1) : -1;
       if (found < level) return left;
       this.nextToken();
       const right = this.parseBinary(found + 1);

@@ -21,12 +21,14 @@ const BLOCK_END = /[-+]?%\}/y;
 const VARIABLE_END = /-?\}\}/y;
 const SPACE = /\s/;
 const WORDS = [
-  ['symbol', /[\p{ID_Start}_]\p{ID_Continue}*/uy],
-  ['operator', /\*\*|\/\/|[=!<>]=|[-+*/%~[\](){}<>=.:|,]/y],
-  ['string', /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"/sy],
-  ['float', /(?<!\.)\d+(?:_\d+)*(?:(?:\.\d+(?:_\d+)*)?e[-+]?\d+|\.\d+(?:_\d+)*)/iy],
-  ['int', /0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(?:_?0)*/iy],
+  { type: 'symbol', pattern: /[\p{ID_Start}_]\p{ID_Continue}*/uy },
+  { type: 'string', pattern: /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"/sy },
+  { type: 'operator', pattern: /\*\*|\/\/|[=!<>]=|[-+*/%~[\](){}<>=.:|,]/y },
+  { type: 'float', pattern: /(?<!\.)\d+(?:_\d+)*(?:(?:\.\d+(?:_\d+)*)?e[-+]?\d+|\.\d+(?:_\d+)*)/iy },
+  { type: 'int', pattern: /0b(?:_?[01])+|0o(?:_?[0-7])+|0x(?:_?[\da-f])+|[1-9](?:_?\d)*|0(?:_?0)*/iy },
 ] as const;
+/** The commonest tokens, which start no longer one. */
+const LONE_OPERATORS = '(),.[]|~';
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
 
 /** Splits a template as Jinja does, one tag at a time. Comments, `raw` and whitespace control end here. */
@@ -118,9 +120,9 @@ export class Tokenizer {
     this.queue.push({ type: `${kind}-start`, value: opener, lineno: this.tagStart });
     const open: Token[] = [];
     for (;;) {
-      while (SPACE.test(this.text.charAt(this.position))) this.position++;
+      this.skipSpace();
       const offset = this.position;
-      const end = open.length === 0 ? this.match(ending) : undefined;
+      const end = open.length === 0 && '}%-+'.includes(this.text.charAt(offset)) ? this.match(ending) : undefined;
       if (end !== undefined) {
         this.trimsNext = end.startsWith('-');
         this.queue.push({ type: `${kind}-end`, value: closer, lineno: offset });
@@ -133,9 +135,22 @@ export class Tokenizer {
     }
   }
 
+  private skipSpace(): void {
+    for (; ; this.position++) {
+      const code = this.text.charCodeAt(this.position);
+      // Printable ASCII settles nearly every character without a regular expression.
+      if (code !== 32 && ((code > 32 && code < 127) || !SPACE.test(this.text.charAt(this.position)))) return;
+    }
+  }
+
   private readWord(opener: string, closer: string): Token {
     const lineno = this.position;
-    for (const [type, pattern] of WORDS) {
+    const first = this.text.charAt(lineno);
+    if (LONE_OPERATORS.includes(first)) {
+      this.position++;
+      return { type: 'operator', value: first, lineno };
+    }
+    for (const { type, pattern } of WORDS) {
       const value = this.match(pattern);
       if (value !== undefined) return { type, value, lineno };
     }

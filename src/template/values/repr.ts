@@ -45,6 +45,7 @@ function floatRepr(value: number): string {
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '\\': '\\\\' };
 
 function quote(text: string): string {
+  if (/^[\w ]*$/.test(text)) return `'${text}'`;
   const escaped = text.replace(/\\|(?! )[\p{C}\p{Z}]/gu, (char) => SHORT_ESCAPES[char] ?? escapeCodePoint(char));
   return text.includes("'") && !text.includes('"') ? `"${escaped}"` : `'${escaped.replaceAll("'", "\\'")}'`;
 }
