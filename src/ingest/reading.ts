@@ -24,6 +24,8 @@ export interface Reading<N extends SeedNode | SourceNode = SeedNode | SourceNode
    * has no type where no other day has values in it, so that these rows decide.
    */
   readonly stored: readonly StoredColumn[] | undefined;
+  /** Of a table in a database: whether the day is stored and only late rows are wanted, and whether deletions are. */
+  readonly purpose?: { readonly looksAgain: boolean; readonly readsKeys: boolean } | undefined;
   readonly signal: AbortSignal;
   warn(diagnostic: Diagnostic): void;
 }
@@ -49,6 +51,19 @@ export interface Delivered {
   readonly optional: boolean | 'unless full';
 }
 
+/** Marks the rows of a `changed` table that were updated on the days just before, and may have been missed there. */
+export const EARLIER_COLUMN = '_wh_earlier';
+
+/** How the rows of a table in a database are told apart. Each name is among the rows' columns. */
+export interface Identity {
+  /** Empty if there is none. */
+  readonly key: readonly string[];
+  readonly createdAt: string | undefined;
+  readonly updatedAt: string | undefined;
+  /** A select of every key that the server has now, if they were asked for. */
+  readonly serverKeys: Pick<Ingested, 'sql' | 'columns'> | undefined;
+}
+
 export interface Ingested {
   /** A select that reads and checks the input each time it runs, so it is best run once. */
   readonly sql: string;
@@ -57,6 +72,7 @@ export interface Ingested {
   readonly delivered: readonly Delivered[];
   /** SQL that gives text, which the input's notation wrote, the type. It is NULL where the value would change. */
   convert(this: void, text: string, type: string): Promise<string>;
+  readonly identity?: Identity;
   /** From the server that the rows came from. Descriptions in the project come before these. */
   readonly comments?: { readonly relation: string | undefined; readonly columns: ReadonlyMap<string, string> };
 }

@@ -84,6 +84,8 @@ async function statesOf(
     const gone = files.get(node)?.get(key);
     if (gone?.kind === 'archived')
       return { ...state, archived: true, reason: `archived, since files are gone: ${gone.missing.join(', ')}` };
+    const copiedOn = built.get(key)?.extraction?.copiedOn;
+    if (copiedOn) return { ...state, copiedOn, reason: `a late copy, of the table as it was on ${copiedOn}` };
     const reason = key === latest ? undefined : older(built.get(key));
     return reason === undefined ? state : { state: 'older', cause: 'code', reason };
   };

@@ -60,6 +60,15 @@ export interface Entry {
   readonly irreplaceable?: string | undefined;
   /** Of an undated table: a corrected day that it had taken in before. */
   readonly uncorrected?: Day | undefined;
+  readonly extraction?: Extraction | undefined;
+}
+
+/** What is unusual about a day that was extracted from a database. */
+export interface Extraction {
+  /** Rows of it may still be committed, so the next run looks at it again. */
+  readonly isOpen?: true | undefined;
+  /** It is a copy of the whole table as that was on this later day, since no run took one in time. */
+  readonly copiedOn?: Day | undefined;
 }
 
 /** What a build read of one table. */

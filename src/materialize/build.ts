@@ -4,6 +4,7 @@ import type { RelationNode } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import type { RelationKind } from '../engine/relation.ts';
+import type { Reading } from '../ingest/reading.ts';
 import type { DayColumns } from '../ledger/columns.ts';
 import type { EventTime, History } from '../ledger/facts.ts';
 import type { Project } from '../project/project.ts';
@@ -29,6 +30,8 @@ export interface Build<N extends RelationNode = RelationNode> {
   readonly existing: RelationKind | undefined;
   /** What a microbatch model is to build. Undefined among them is its usual batches. */
   readonly eventTimes: readonly (EventTime | undefined)[];
+  /** Of a dated source in a database. */
+  readonly extraction?: Reading['purpose'];
   readonly signal: AbortSignal;
   /** The node's select. Errors in a statement that contains this text are traced back to the user's line. */
   render(options?: Partial<RenderOptions>): Promise<string>;
@@ -60,6 +63,8 @@ export interface Batch {
 export interface Built {
   readonly rows?: number | undefined;
   readonly batch?: Batch | undefined;
+  /** Whether a look for late rows found none, and wrote nothing. */
+  readonly foundNothing?: boolean | undefined;
   /** Whether what the table says of later days, which were built before this one, may have changed. */
   readonly restatedLaterDays?: boolean | undefined;
   /** Why the day's inputs no longer give all that the table now says of it. */

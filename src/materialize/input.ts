@@ -4,12 +4,15 @@ import { type Column, findColumn } from '../engine/relation.ts';
 import { type Ingested, readSeed, readSource, type Reading } from '../ingest/index.ts';
 import type { DayColumns } from '../ledger/columns.ts';
 import type { DayColumn } from '../ledger/facts.ts';
+import { DELETED_COLUMN, marksDeletions } from '../project/source-settings.ts';
 import { SOURCE_DAY_COLUMN } from '../project/storage.ts';
 import type { Build, Built } from './build.ts';
 import { conform, namesOf, storedColumns } from './columns.ts';
 import { dayBatch, replaceDay, withDay } from './daily.ts';
 import { type DayRows, planColumns, startColumns } from './day-columns.ts';
 import { alterTable } from './evolve.ts';
+import { withDeletedColumn, withUnseenChanges } from './extracted/changes.ts';
+import { withLateRows } from './extracted/late-rows.ts';
 import { subquery } from './sql.ts';
 
 export async function buildSeed(build: Build<SeedNode>): Promise<Built> {
@@ -22,7 +25,9 @@ export async function buildSeed(build: Build<SeedNode>): Promise<Built> {
 export async function buildSource(build: Build<SourceNode>): Promise<Built> {
   const { node, session, history, renderOptions } = build;
   if (!build.daily) return readSource(readingOf(build, undefined), (rows) => storeWhole(build, rows));
-  const stored = build.existing === 'table' ? await storedColumns(session, node.relation) : undefined;
+  const found = build.existing === 'table' ? await storedColumns(session, node.relation) : undefined;
+  const gainsFlag = found !== undefined && marksDeletions(node.table.settings) && !findColumn(found, DELETED_COLUMN);
+  const stored = gainsFlag ? await withDeletedColumn(build, found) : found;
   const otherDays = history.columns.touching(without(history.columns.days, only(renderOptions.day)));
   const hasValues = (name: string): boolean =>
     history.columns.isEmpty || otherDays.some(({ value }) => findColumn(value, name)?.type);
@@ -31,11 +36,20 @@ export async function buildSource(build: Build<SourceNode>): Promise<Built> {
     type: hasValues(name) ? type : undefined,
     isRespelled: otherDays.some(({ value }) => findColumn(value, name)?.respelled),
   }));
-  return readSource(readingOf(build, binding), async (rows) => ({
+  const store = async (rows: Ingested): Promise<Built> => ({
     rows: await storeDay(build, rows, stored),
     batch: dayBatch(build, SOURCE_DAY_COLUMN),
     comments: rows.comments,
-  }));
+  });
+  return readSource(readingOf(build, binding), async (read) => {
+    const { identity } = read;
+    if (!identity || !stored) return store(read);
+    if (!build.extraction?.looksAgain) return store(await withUnseenChanges(build, read, identity, stored));
+    const { rows, count } = await withLateRows(build, read, identity, stored);
+    if (count === 0 && !gainsFlag) return { foundNothing: true };
+    build.note(`${count} committed late`);
+    return store(rows);
+  });
 }
 
 function readingOf<N extends SeedNode | SourceNode>(build: Build<N>, stored: Reading['stored']): Reading<N> {
@@ -50,6 +64,7 @@ function readingOf<N extends SeedNode | SourceNode>(build: Build<N>, stored: Rea
     isFirstDay,
     daily,
     stored,
+    purpose: build.extraction,
     signal,
     warn: (found) => build.warn(found),
   };

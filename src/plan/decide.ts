@@ -7,6 +7,7 @@ import { WHOLE } from '../ledger/facts.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { addDemand, type Demand } from './demand.ts';
 import { type DraftStep, draftStep, type StepsByNode } from './draft.ts';
+import { daysToLookAt, extractionOf } from './extraction.ts';
 import { foreseeChanges } from './foresee.ts';
 import { type Keeping, whyKept } from './keep.ts';
 import { orderFor } from './order.ts';
@@ -30,6 +31,8 @@ export interface Kept extends Keeping {
 export interface Decisions {
   readonly steps: StepsByNode;
   readonly kept: Kept[];
+  /** The days that may gain late rows. What is built from them follows in the same run, even if other days were named. */
+  readonly lookedAt: Day[];
   /** The ledger as it will be if every step succeeds. */
   readonly planned: Ledger;
   /** What was known of each node when its turn came, and the state of each day that was due. */
@@ -40,7 +43,13 @@ export interface Decisions {
 export async function decide(planning: Planning): Promise<Decisions> {
   const demand: Demand = new Map();
   for (;;) {
-    const decisions: Decisions = { steps: new Map(), kept: [], planned: planning.ledger.copy(), standings: new Map() };
+    const decisions: Decisions = {
+      steps: new Map(),
+      kept: [],
+      lookedAt: [],
+      planned: planning.ledger.copy(),
+      standings: new Map(),
+    };
     const deciding = { ...planning, planned: decisions.planned };
     for (const node of planning.outline.graph.order.filter(isBuildable)) {
       const isWanted = (planning.targets.has(node) || demand.has(node)) && !planning.request.settled?.has(node.id);
@@ -50,11 +59,12 @@ export async function decide(planning: Planning): Promise<Decisions> {
   }
 }
 
-type Why = Pick<DraftStep, 'reason' | 'ifStale' | 'prerequisite' | 'refusal'>;
+type Why = Pick<DraftStep, 'reason' | 'ifStale' | 'prerequisite' | 'refusal'> & { readonly looksAgain?: true };
 
 class NodeDecider {
   private readonly isSelected: boolean;
   private readonly isDaily: boolean;
+  private readonly open: DaySet;
 
   constructor(
     private readonly node: RelationNode,
@@ -65,6 +75,7 @@ class NodeDecider {
   ) {
     this.isSelected = deciding.targets.has(node);
     this.isDaily = deciding.outline.isDaily(node);
+    this.open = this.isSelected ? daysToLookAt(node, deciding) : [];
   }
 
   async decide(): Promise<void> {
@@ -90,7 +101,7 @@ class NodeDecider {
         ? 'layout'
         : this.correction();
 
-    const pending = (): DaySet => (startsAgain ? wanted : union(forced, daysDue(standing(), wanted)));
+    const pending = (): DaySet => (startsAgain ? wanted : union(forced, this.open, daysDue(standing(), wanted)));
     for (
       let key = pending()[0]?.from;
       key !== undefined;
@@ -122,7 +133,9 @@ class NodeDecider {
     const isPlain = !days.named && !request.retry;
     const alsoBuilt = this.isSelected && (refreshed || isPlain || request.fullRefresh) ? built.days : [];
     const own = this.isSelected ? (request.retry ? unfinished.days : days.days) : [];
-    return intersection(union(own, alsoBuilt, this.demanded), between('0001-01-01', days.today));
+    const late =
+      this.isSelected && this.node.kind !== 'source' ? intersection(only(...this.decisions.lookedAt), built.days) : [];
+    return intersection(union(own, alsoBuilt, late, this.demanded), between('0001-01-01', days.today));
   }
 
   /** What is built whether or not it is up to date. */
@@ -163,13 +176,21 @@ class NodeDecider {
       hasItsBatch && !isDue(state)
         ? { reason: 'its inputs were appended already' }
         : await whyKept(node, key, deciding);
+    if (keeping && includes(this.open, key)) return { reason: 'rows may have been committed late', looksAgain: true };
     if (keeping) {
       const isStale = node.kind !== 'source' && isDue(state);
       if (isForced || isStale) this.keep(key, keeping, isStale);
-      else this.decisions.standings.get(node)?.due.set(key, { state: 'built', reason: keeping.reason });
+      // A look for late rows that failed is still owed.
+      else if (state.state !== 'failed' || !ledger.of(node).built.get(key)?.extraction?.isOpen)
+        this.decisions.standings.get(node)?.due.set(key, { state: 'built', reason: keeping.reason });
       return undefined;
     }
-    const isUnnamed = key !== WHOLE && days.named && !request.fullRefresh && !includes(days.days, key);
+    const isUnnamed =
+      key !== WHOLE &&
+      days.named &&
+      !request.fullRefresh &&
+      !includes(days.days, key) &&
+      !this.decisions.lookedAt.includes(key);
     // A mark that the ledger has already is certain, and one that only this plan expects is not.
     const ifStale = state.inherited && !isForced && !ledger.of(node).marks.has(key);
     const reason = isDue(state) ? state.reason : request.retry ? 'left unfinished' : 'asked for';
@@ -228,10 +249,23 @@ class NodeDecider {
     });
   }
 
-  private async add(key: Day, why: Why, replaces: BuildOrder['replaces'], isLast: boolean): Promise<void> {
+  private async add(
+    key: Day,
+    { looksAgain, ...why }: Why,
+    replaces: BuildOrder['replaces'],
+    isLast: boolean,
+  ): Promise<void> {
     const { node, deciding, decisions } = this;
     const day = key === WHOLE ? this.dayOfWhole() : key;
-    const build = await orderFor(node, day, replaces, isLast, deciding);
+    const order = await orderFor(node, day, replaces, isLast, deciding);
+    // A day that is only looked at again stays one of the settings that extracted it.
+    const { code } = (looksAgain && deciding.ledger.of(node).built.get(key)) || order;
+    const build = {
+      ...order,
+      code,
+      extraction: extractionOf(node, day, { looksAgain: looksAgain === true, isLast }, deciding),
+    };
+    if (looksAgain) decisions.lookedAt.push(day);
     const dated = deciding.outline.cadence(node) !== 'undated';
     const step = draftStep({
       ...why,

@@ -67,6 +67,18 @@ export function changesFor(ledger: Ledger, publication: Publication): Change[] {
   ];
 }
 
+/** After a look at a day that found nothing new, its readers are as up to date as they were. */
+export function changesForLook(ledger: Ledger, { table, extraction }: BuildOrder, day: Day): Change[] {
+  const { built, unfinished } = ledger.of(table);
+  const [entry, days] = [built.get(day), only(day)];
+  return [
+    ...(entry && !extraction?.record?.isOpen
+      ? [{ table, fact: 'built', days, value: { ...entry, extraction: undefined } } as const]
+      : []),
+    ...(unfinished.has(day) ? [{ table, fact: 'unfinished', days, value: null } as const] : []),
+  ];
+}
+
 /** The days before the first version that daily models read see that one, as a backfill does. */
 function versionChanges(
   { versions, record: before }: History,
@@ -116,6 +128,7 @@ function entryOf(ledger: Ledger, publication: Publication): Entry {
     saw: Object.keys(saw).length > 0 ? saw : undefined,
     firstDay: (cadence === 'daily' && isFirstDay) || undefined,
     irreplaceable: publication.irreplaceable,
+    extraction: build.extraction?.record,
     ...(key === WHOLE && whatItHolds(ledger, publication)),
   };
 }

@@ -28,6 +28,8 @@ export interface PlanRequest extends DayRange {
   readonly foresees?: boolean | undefined;
   /** Nothing that is up to date is built, even in a project that otherwise builds all that is selected. */
   readonly onlyDue?: boolean | undefined;
+  /** No database is asked for the late rows of days that are extracted already. */
+  readonly leavesExtracts?: boolean | undefined;
   /** Nodes that this run has built already. */
   readonly settled?: ReadonlySet<NodeId> | undefined;
   /** Only what the run's own steps have made stale, or left unfinished. */

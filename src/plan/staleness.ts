@@ -21,6 +21,8 @@ export interface DayState {
   readonly inherited?: boolean | undefined;
   /** Its inputs are gone, and its rows are all that is left of them. */
   readonly archived?: boolean | undefined;
+  /** It is a copy of a live table that was taken on this later day. */
+  readonly copiedOn?: Day | undefined;
 }
 
 /** What is known of one node besides its history. */

@@ -3,7 +3,7 @@ import type { Day } from '../calendar/day.ts';
 import type { NodeId } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Cadence } from '../graph/cadence.ts';
-import type { EventTime, RowPick, TableKey, TableRecord } from '../ledger/facts.ts';
+import type { EventTime, Extraction, RowPick, TableKey, TableRecord } from '../ledger/facts.ts';
 import type { Reading } from './sql/reads.ts';
 
 /** One node on one day. It is plain data, so a dry run prints the very thing that a run does. */
@@ -74,6 +74,16 @@ export interface BuildOrder {
   readonly versioning?: Versioning | undefined;
   /** Of a microbatch model: what to build besides its usual batches or, with `only`, instead. */
   readonly eventTimes?: { readonly times: readonly EventTime[]; readonly only: boolean } | undefined;
+  /** Of a dated source in a database. */
+  readonly extraction?: ExtractionOrder | undefined;
+}
+
+export interface ExtractionOrder {
+  /** The day is stored, and only gains the rows that it hasn't seen. If there are none, nothing has changed. */
+  readonly looksAgain: boolean;
+  /** Whether the keys that have gone from the server are this day's deletions. */
+  readonly readsKeys: boolean;
+  readonly record: Extraction | undefined;
 }
 
 export interface Versioning {

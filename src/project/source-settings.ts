@@ -94,6 +94,18 @@ const databaseShape = {
     .describe('One copy, a copy for each day, the rows created on each day, or those created or updated on it.'),
   created_at: z.string().min(1).optional().describe('The column that says when a row was created.'),
   updated_at: z.string().min(1).optional().describe('The column that says when a row was last updated.'),
+  unique_key: z
+    .union([z.string().min(1), z.array(z.string().min(1)).min(1)])
+    .optional()
+    .describe('The columns that identify a row. With load: changed, each key that has gone gets a row with _deleted.'),
+  late_days: z
+    .int()
+    .nonnegative()
+    .max(366)
+    .optional()
+    .describe(
+      'For how many further days an extracted day is looked at again, for rows that were committed late. 1 by default.',
+    ),
   datetime_zone: z
     .string()
     .refine(isTimeZone, 'Expected a time zone such as UTC or Asia/Shanghai')
@@ -127,6 +139,18 @@ export const TIME_SETTINGS = {
   new: ['created_at'],
   changed: ['created_at', 'updated_at'],
 } as const;
+
+/** For how many days a table is looked at again. A copy of a whole table misses nothing. */
+export function lateDaysOf({ load = 'full', late_days = 1 }: SourceSettings): number {
+  return TIME_SETTINGS[load].length === 0 ? 0 : late_days;
+}
+
+export const DELETED_COLUMN = '_deleted';
+
+/** Whether the table has `DELETED_COLUMN`. */
+export function marksDeletions({ connection, load, unique_key }: SourceSettings): boolean {
+  return connection !== undefined && load === 'changed' && unique_key !== undefined;
+}
 
 const TEXT_FORMATS = ['csv', 'tsv', 'hive'] as const;
 const GRID_FORMATS = [...TEXT_FORMATS, 'xlsx'] as const;
@@ -183,7 +207,8 @@ function lackOf(
   if (setting in databaseShape && connection === undefined) return 'connection';
   if (setting === 'created_at' && !timeColumns.includes(setting)) return 'load: new or load: changed';
   if (setting === 'updated_at' && !timeColumns.includes(setting)) return 'load: changed';
-  if (setting === 'datetime_zone' && timeColumns.length === 0) return 'load: new or load: changed';
+  if (['datetime_zone', 'unique_key', 'late_days'].includes(setting) && timeColumns.length === 0)
+    return 'load: new or load: changed';
   const known = format ?? formatOfName(path ?? '');
   const formats = FORMATS_OF[setting];
   return known && formats && !formats.includes(known) ? `a format that uses it (${formats.join(', ')})` : undefined;

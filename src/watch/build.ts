@@ -30,7 +30,12 @@ export async function buildFirst(round: Round, nodes: readonly Node[], dayIsName
   const { test_before_publish, build_parents } = workspace.project.behaviour;
   const selected = await withoutHeldBack(round, nodes);
   // Where tests are gates, what is up to date has passed them.
-  const plain: RunRequest = { command: test_before_publish && build_parents ? 'run' : 'build', selected, signal };
+  const plain: RunRequest = {
+    command: test_before_publish && build_parents ? 'run' : 'build',
+    selected,
+    signal,
+    leavesExtracts: true,
+  };
   let request: RunRequest = dayIsNamed ? { ...plain, from: day, to: day } : plain;
   if (!dayIsNamed) {
     const { plan, journal } = await planRun(workspace, warehouse, plain);
@@ -57,7 +62,7 @@ export async function buildEdits(round: Round, work: ReadonlySet<Node>): Promise
     for (const node of shown) before.set(node, await shapeBefore(session, node, day));
   });
 
-  const outcomes = await build(round, { command: 'build', selected, from: day, to: day, signal });
+  const outcomes = await build(round, { command: 'build', selected, from: day, to: day, signal, leavesExtracts: true });
   const published = outcomes.filter(({ node, status }) => status === 'success' && before.has(node));
   await withSession(warehouse, async (session) => {
     for (const node of shown.filter((each) => published.some((outcome) => outcome.node === each))) {

@@ -112,6 +112,11 @@ test('a workbook is a seed, unless a CSV file has its name or the project is one
   expect((await new TestProject({ ...DBT, ...seeds }).ok('ls')).stdout).not.toContain('sales');
 });
 
+test('formulas that are all 0 are doubted', async () => {
+  const { output } = await projectOf({ t: await book(withCell({ formula: 'B2*2', formulaResult: 0 })) }).ok('run');
+  expect(output).toContain('may never have been computed');
+});
+
 const withCell = (cell: object) => [sheet([HEADER, ...BODY], { cells: new Map([['2,1', cell]]) })];
 
 test.each<[string, Promise<Case> | Case, ...string[]]>([
@@ -122,6 +127,7 @@ test.each<[string, Promise<Case> | Case, ...string[]]>([
     '"#N/A" in column "price"',
   ],
   ['a formula without its result', book(withCell({ formula: 'B2*2', value: null })), 'book.xlsx:3', 'cell B3'],
+  ['an id that has lost its last digits', book(withCell({ value: 2 ** 60 })), 'book.xlsx:3', 'as text'],
   ['a title', book([sheet([['Sales'], HEADER, ...BODY])]), 'book.xlsx:1', 'skip_rows'],
   ['a sheet for each month', book([sheet([HEADER]), sheet([HEADER], { name: 'May' })]), '"Sales", "May"', 'Set sheet'],
   ['no such sheet', book([sheet([HEADER])], { sheet: 'Sale' }), 'Did you mean "Sales"'],

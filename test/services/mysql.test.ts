@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { DAYS, sources, sourcesFile, table, texts, typed, types, type Settings } from '../ingest/support.ts';
+import { changingTables } from './changing-tables.ts';
 import { PASSWORD, startMariaDb, type TestServer } from './mariadb.ts';
 import { MYSQL_VALUES as VALUES } from './mysql-values.ts';
 
@@ -219,3 +220,5 @@ test.each<[Settings, string]>([
   const { code, output } = await from({ small: settings }).wh('run');
   expect([code, output]).toEqual([1, expect.stringContaining(message)]);
 });
+
+describe('a table that changes between runs', () => changingTables(() => server, 'datetime'));

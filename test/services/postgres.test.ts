@@ -1,7 +1,11 @@
+import { readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { sources, table, texts, typed, types, type Settings } from '../ingest/support.ts';
-import { wh } from '../support/project.ts';
+import { projectFile } from '../support/days.ts';
+import { repository, TestProject, wh } from '../support/project.ts';
+import { changingTables } from './changing-tables.ts';
 import { freePort, PASSWORD, type TestServer } from './mariadb.ts';
 import { certificates, relay } from './network.ts';
 import { POSTGRES_TABLE, POSTGRES_VALUES } from './postgres-values.ts';
@@ -175,4 +179,33 @@ test('each failure names its cause, and never the password', async () => {
   );
   for (const [, cause] of cases) expect(output).toContain(cause);
   for (const secret of ['hunter2', PASSWORD, encodeURIComponent(PASSWORD)]) expect(output).not.toContain(secret);
+});
+
+describe('a table that changes between runs', () => changingTables(() => server, 'timestamp'));
+
+test("the manual's recipe follows a shop through two weeks of late commits, refunds and deletions", async () => {
+  const page = readFileSync(join(repository, 'docs/databases.md'), 'utf8');
+  const project = new TestProject(
+    Object.fromEntries([...page.matchAll(/^```\w+ (\S+\.\w+)\n([^]*?)^```$/gm)].map(([, path, text]) => [path, text])),
+  );
+  project.env = { RETAIL_URL: server.url };
+  await server.query(
+    'select setseed(0.17); create table t_order (id serial primary key, amount int, status text, create_time timestamp, update_time timestamp)',
+  );
+  const order = (at: string, count: number) =>
+    `insert into t_order (amount, status, create_time, update_time) select random() * 100, 'paid', '${at}', '${at}' from generate_series(1, ${count})`;
+  const refund = (at: string) => `update t_order set status = 'refunded', update_time = '${at}' where random() < 0.05`;
+  let late = '';
+  for (let date = 8; date < 22; date++) {
+    const day = `2022-06-${String(date).padStart(2, '0')}`;
+    await server.query(
+      [late, order(`${day} 10:00`, 10), refund(`${day} 12:00`), 'delete from t_order where random() < 0.03'].join(';'),
+    );
+    await project.write({ 'project.yml': projectFile(day) }).ok('run --select +revenue');
+    const expected =
+      await server.query(`select to_char(create_time, 'YYYY-MM-DD') as ordered_on, sum(amount)::int as revenue from t_order
+      where status <> 'refunded' group by 1 order by 1`);
+    expect(await project.rows("from {{ ref('revenue') }} order by 1"), day).toEqual(expected);
+    late = [order(`${day} 23:59:59`, 2), refund(`${day} 23:59:59`)].join(';');
+  }
 });

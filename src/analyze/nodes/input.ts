@@ -1,6 +1,7 @@
 import type { SeedNode, SourceNode } from '../../compile/node.ts';
 import type { BinderColumn } from '../../engine/binder.ts';
 import { findColumn } from '../../engine/relation.ts';
+import { DELETED_COLUMN, marksDeletions } from '../../project/source-settings.ts';
 import { checkDocumented } from '../check/expected.ts';
 import type { AnalysisContext } from '../context.ts';
 import { bareName, uncheckedBecause, type ColumnSet, type NodeAnalysis } from '../node-analysis.ts';
@@ -80,7 +81,9 @@ function declaredColumns(node: SeedNode | SourceNode): BinderColumn[] {
     if (findColumn(documented, head)) return [];
     return [{ name, type }, ...(type ? [] : [{ name: head, type: undefined }])];
   });
-  const all = [...columns, ...extracted.map((name) => ({ name, type: undefined }))];
+  const flag =
+    node.kind === 'source' && marksDeletions(node.table.settings) ? [{ name: DELETED_COLUMN, type: 'BOOLEAN' }] : [];
+  const all = [...columns, ...extracted.map((name) => ({ name, type: undefined })), ...flag];
   return all.filter((column) => findColumn(all, column.name) === column);
 }
 

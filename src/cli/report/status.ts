@@ -10,6 +10,7 @@ import { count, pad } from './text.ts';
 const LOOKS = {
   built: { mark: '■', tint: 'green', word: 'built' },
   archived: { mark: 'a', tint: 'green', word: 'archived' },
+  lateCopy: { mark: 'c', tint: 'yellow', word: 'late copy' },
   olderCode: { mark: 'o', tint: 'cyan', word: 'older code' },
   olderInput: { mark: 'i', tint: 'cyan', word: 'older input' },
   missing: { mark: '·', tint: 'dim', word: 'missing' },
@@ -21,9 +22,9 @@ const STATES = Object.keys(LOOKS) as State[];
 const MOST_COLUMNS = 60;
 const ROOM_FOR_WORDS = 30;
 
-function lookOf({ state, cause, archived }: DayState): State {
+function lookOf({ state, cause, archived, copiedOn }: DayState): State {
   if (state === 'older') return cause === 'code' ? 'olderCode' : 'olderInput';
-  return archived ? 'archived' : state;
+  return archived ? 'archived' : copiedOn ? 'lateCopy' : state;
 }
 
 export function statusData({ nodes, orphans }: WarehouseStatus): object {
@@ -34,10 +35,11 @@ export function statusData({ nodes, orphans }: WarehouseStatus): object {
       cadence,
       days: [...days].map(([day, found]) => ({
         day: cadence === 'undated' ? null : day,
-        state: found.archived ? found.state : LOOKS[lookOf(found)].word,
+        state: found.archived || found.copiedOn ? found.state : LOOKS[lookOf(found)].word,
         reason: found.reason,
         cause: found.cause,
         archived: found.archived,
+        copied_on: found.copiedOn,
       })),
     })),
     orphans: orphans.map(({ table, builtBy }) => ({ table, built_by: builtBy })),

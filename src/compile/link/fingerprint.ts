@@ -98,8 +98,8 @@ export function addressOf(node: Description): string {
   ]);
 }
 
-/** How a table is reached changes none of its rows. */
-const TRANSPORT = new Set(['connection', 'tls', 'timeout']);
+/** How and how often a table is reached changes none of its rows. */
+const TRANSPORT = new Set(['connection', 'tls', 'timeout', 'late_days']);
 
 /** What YAML says of the node besides its settings. */
 function declared(node: Description): unknown {

@@ -64,6 +64,7 @@ export interface RemoteColumn {
   /** As the server spells it. */
   readonly type: string;
   readonly comment: string;
+  readonly isInPrimaryKey: boolean;
   readonly transfer: Transfer;
   /** How it can say when something happened: as a day, a time in no zone, a moment, or text. */
   readonly clock: 'date' | 'local' | 'moment' | 'text' | undefined;

@@ -25,6 +25,17 @@ export function dayFilter(
   return ranges.join(' or ');
 }
 
+/** The condition on the rows whose time is in the `reach` days before the day. */
+export function lateFilter(
+  reading: Reading<SourceNode>,
+  { quoteName }: Connector,
+  column: RemoteColumn,
+  reach: number,
+): string {
+  const [start, end] = [addDays(reading.day, -reach), reading.day].map((day) => startOf(day, column, reading));
+  return `(${quoteName(column.name)} >= '${start}' and ${quoteName(column.name)} < '${end}')`;
+}
+
 /** The first moment of the day, as the column spells it in a session whose zone is UTC. */
 function startOf(day: Day, column: RemoteColumn, { node, project }: Reading<SourceNode>): string {
   const { datetime_zone: zone } = node.table.settings;

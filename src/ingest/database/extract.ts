@@ -1,21 +1,25 @@
 import type { SourceNode } from '../../compile/node.ts';
-import { WhError } from '../../diagnostics/diagnostic.ts';
-import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { Extract, Work } from '../../engine/loader.ts';
 import { findColumn } from '../../engine/relation.ts';
-import { TIME_SETTINGS } from '../../project/source-settings.ts';
-import { checkNames, declaredColumns } from '../columns/names.ts';
+import { declaredColumns } from '../columns/names.ts';
 import { membersOf } from '../columns/nested-type.ts';
 import type { Reading } from '../reading.ts';
 import { addressOf, RemoteFailure, type Connector, type Remote, type RemoteColumn, type Server } from './connector.ts';
-import { checkTextTimes, dayFilter } from './day-filter.ts';
+import { checkTextTimes } from './day-filter.ts';
 import { explainFailure } from './failure.ts';
-import { locateQuietly, serverOf } from './server.ts';
+import { selectionOf, type Query, type Selection } from './selection.ts';
+import { serverOf } from './server.ts';
 
 export interface Extracted {
   /** A select of the columns as text. */
   readonly sql: string;
   readonly columns: readonly RemoteColumn[];
+}
+
+export interface ExtractedTable {
+  readonly rows: Extracted;
+  readonly keys: Extracted | undefined;
+  readonly selection: Selection;
   readonly comment: string;
 }
 
@@ -27,7 +31,7 @@ interface Connection {
 }
 
 /** Copies the day's rows out of the server, as they all were at one moment. */
-export async function extractTable(reading: Reading<SourceNode>, work: Work): Promise<Extracted> {
+export async function extractTable(reading: Reading<SourceNode>, work: Work): Promise<ExtractedTable> {
   const { connector, server } = await serverOf(reading);
   let connection: Connection | undefined;
   try {
@@ -49,61 +53,42 @@ async function connect(connector: Connector, server: Server, signal: AbortSignal
   }
 }
 
-async function extractWith(connection: Connection, reading: Reading<SourceNode>, work: Work): Promise<Extracted> {
+async function extractWith(connection: Connection, reading: Reading<SourceNode>, work: Work): Promise<ExtractedTable> {
   const { connector, remote } = connection;
-  const { node, compiler, session, day } = reading;
-  const { remote_table: table = node.name, only_columns, masks = {}, where, ...settings } = node.table.settings;
+  const { node, session } = reading;
   const declared = declaredColumns(reading);
-  const isScalar = (name: string): boolean =>
-    declared.some((column) => findColumn([column], name)?.type !== undefined && !membersOf(column.type ?? ''));
-  const { from, columns: all, comment } = await remote.describe(table, isScalar);
-  const find = (setting: string, name: string, among = all): RemoteColumn => requireColumn(node, setting, name, among);
+  const isScalar = (name: string): boolean => {
+    const type = findColumn(declared, name)?.type;
+    return type !== undefined && !membersOf(type);
+  };
+  const table = await remote.describe(node.table.settings.remote_table ?? node.name, isScalar);
+  const selection = selectionOf(reading, connector, table);
+  const masks = new Map<RemoteColumn, string>();
+  for (const [column, mask] of selection.masks) masks.set(column, await renderMask(reading, column, mask));
+  await checkTextTimes(node, connection, table.from, Object.values(selection.times));
 
-  const wanted = only_columns ? [...new Set(only_columns.map((name) => find('only_columns', name)))] : all;
-  for (const { name } of declared) find('columns', name, wanted);
-  checkNames(
-    reading,
-    wanted.map(({ name }) => name.toLowerCase()),
-    locateQuietly(node, 'name'),
-  );
-  const maskOf = new Map<RemoteColumn, string>();
-  for (const [name, mask] of Object.entries(masks)) {
-    const column = find('masks', name, wanted);
-    maskOf.set(column, await renderMask(reading, column, mask));
-  }
-
-  const times = TIME_SETTINGS[settings.load ?? 'full'].flatMap((setting) =>
-    settings[setting] === undefined ? [] : [find(setting, settings[setting])],
-  );
-  await checkTextTimes(node, connection, from, times);
-  const conditions = [
-    ...(times.length > 0 ? [dayFilter(reading, connector, times)] : []),
-    ...(where === undefined ? [] : [compiler.renderSetting(node, where, day)]),
-  ];
-  const items = wanted.map(({ transfer }, index) => `${transfer.value} as c${index}`);
-  const filter = conditions.map((condition) => `(${condition}\n)`).join(' and ');
-  const select = `select ${items.join(', ')} from ${from}${filter && ` where ${filter}`}`;
-
-  const masked = wanted.map((column) => ({
-    name: column.name,
-    isBytes: column.transfer.spelling === 'bytes',
-    mask: maskOf.get(column),
-  }));
-  const { csv } = remote;
-  const sql = await session.loader.extractRows(
-    {
-      server: accessTo(connection),
-      select,
-      columns: masked,
-      batches: () => remote.batches(select),
-      csv: csv && (() => csv(select)),
-    },
-    work,
-  );
-  const columns = wanted.map((column): RemoteColumn =>
-    maskOf.has(column) ? { ...column, transfer: { ...column.transfer, type: 'varchar', spelling: 'plain' } } : column,
-  );
-  return { sql, columns, comment };
+  const extract = async ({ columns, conditions }: Query): Promise<Extracted> => {
+    const items = columns.map(({ transfer }, index) => `${transfer.value} as c${index}`);
+    const filter = conditions.map((condition) => `(${condition}\n)`).join(' and ');
+    const select = `select ${items.join(', ')} from ${table.from}${filter && ` where ${filter}`}`;
+    const masked = columns.map((column) => ({
+      name: column.name,
+      isBytes: column.transfer.spelling === 'bytes',
+      mask: masks.get(column),
+    }));
+    const { csv } = remote;
+    const ways = { batches: () => remote.batches(select), csv: csv && (() => csv(select)) };
+    const sql = await session.loader.extractRows(
+      { server: accessTo(connection), select, columns: masked, ...ways },
+      work,
+    );
+    const asStored = (column: RemoteColumn): RemoteColumn =>
+      masks.has(column) ? { ...column, transfer: { ...column.transfer, type: 'varchar', spelling: 'plain' } } : column;
+    return { sql, columns: columns.map(asStored) };
+  };
+  // An engine that connects by itself reads them at two moments. In this order, no key that is still there seems gone.
+  const rows = await extract(selection.rows);
+  return { rows, keys: selection.keys && (await extract(selection.keys)), selection, comment: table.comment };
 }
 
 function accessTo({ connector, server }: Connection): Extract['server'] {
@@ -116,23 +101,6 @@ function accessTo({ connector, server }: Connection): Extract['server'] {
     hasClientCertificate,
     jdbc: connector.jdbc(server),
   };
-}
-
-function requireColumn(
-  node: SourceNode,
-  setting: string,
-  name: string,
-  columns: readonly RemoteColumn[],
-): RemoteColumn {
-  const column = findColumn(columns, name);
-  if (column) return column;
-  const names = columns.map((each) => each.name);
-  throw new WhError({
-    code: 'missing-column',
-    message: `${setting} names "${name}", but that isn't among the columns that ${node.name} takes from the server.`,
-    hint: didYouMean(name, names) ?? `They are ${names.join(', ')}.`,
-    location: locateQuietly(node, setting),
-  });
 }
 
 /** A mask is the name of a macro that takes the column, or a template of the whole expression. */

@@ -15,19 +15,26 @@ import { locateQuietly } from './server.ts';
 
 export function readRemoteTable<T>(reading: Reading<SourceNode>, store: Store<T>): Promise<T> {
   return withWorkFolder(reading, async (work) => {
-    const extracted = await extractTable(reading, work);
-    await warnOfZeroDates(reading, extracted);
+    const { rows: extracted, keys, selection, comment: relation } = await extractTable(reading, work);
+    if (!reading.purpose?.looksAgain) await warnOfZeroDates(reading, extracted);
     const checks = new Checks(reading.session.dialect);
     const rows = await typedSelect(reading, await inServerTypes(reading, extracted, checks), checks);
-    compareWithStored(reading, withStoredWhereInferred(reading, extracted, rows.columns));
+    if (!reading.purpose?.looksAgain)
+      compareWithStored(reading, withStoredWhereInferred(reading, extracted, rows.columns));
+    const { created_at, updated_at } = selection.times;
+    const [createdAt, updatedAt] = [created_at, updated_at].map(
+      (column) => column && findColumn(rows.columns, column.name)?.name,
+    );
+    const serverKeys = keys && (await typedSelect(reading, await inServerTypes(reading, keys, checks), checks));
+    const identity = { key: selection.key.map(({ name }) => name), createdAt, updatedAt, serverKeys };
 
     const commented = extracted.columns.filter(({ name, comment }) => comment !== '' && findColumn(rows.columns, name));
     const comments = {
-      relation: extracted.comment || undefined,
+      relation: relation || undefined,
       columns: new Map(commented.map(({ name, comment }) => [name, comment])),
     };
     try {
-      return await store({ ...rows, comments });
+      return await store({ ...rows, identity, comments });
     } catch (error) {
       const refusal = checks.refusalIn(error);
       throw refusal ? new WhError({ ...refusal.diagnostic, location: locateQuietly(reading.node, 'columns') }) : error;

@@ -7,7 +7,7 @@ import type { Built } from '../../materialize/build.ts';
 import { conform, storedColumns } from '../../materialize/columns.ts';
 import { hasCustomMaterialization } from '../../materialize/custom.ts';
 import { PartlyBuilt } from '../../materialize/microbatch/index.ts';
-import { changesFor } from '../../plan/publication.ts';
+import { changesFor, changesForLook } from '../../plan/publication.ts';
 import type { BuildOrder, Step } from '../../plan/step.ts';
 import { isIncremental as addsToItsTable, isSnapshot } from '../../project/storage.ts';
 import { commit, renderOptionsOf, type StepContext } from '../context.ts';
@@ -53,6 +53,7 @@ export class BuildStep {
     } finally {
       if (!this.published) await this.built?.outside?.discard();
     }
+    if (this.built?.foundNothing && faults.length === 0) return [];
     const tests = this.gates.map(({ outcome }) => outcome);
     const common = { sql: selects.at(-1)?.sql, diagnostics: [...warnings, ...faults] };
     if (this.isTried)
@@ -91,6 +92,7 @@ export class BuildStep {
     const existing = await session.kindOf(node.relation);
     const replaced = replaces || existing === undefined;
     const built = (this.built = await writing.write(replaced ? undefined : existing, observed, hasEarlierRows));
+    if (built.foundNothing) return commit(context, changesForLook(journal.ledger, order, step.day));
     await guard?.();
     await runHooks(post.filter((hook) => !isLate(hook)));
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { intersection, only, without } from '../../calendar/day-set.ts';
+import type { Day } from '../../calendar/day.ts';
 import type { RenderedSql } from '../../compile/compiler.ts';
 import { labelOf, type RelationNode } from '../../compile/node.ts';
 import { traced } from '../../compile/trace.ts';
@@ -64,12 +65,15 @@ export class Writing {
         if (await session.kindOf(side)) await session.write(side, { kind: 'drop' });
     }
 
+    const copiedOn = order.extraction?.record?.copiedOn;
+    if (copiedOn) this.warnings.push(missedCopy(step, copiedOn));
     const { times = [], only: isAll = false } = order.eventTimes ?? {};
     const build: Build = {
       ...newBuild(context, node, { existing, substitute: asOf.substitute, rendered: this.selects }),
       olderDays: existing ? history.built.daysWhere(({ code }) => code !== order.code) : [],
       picksRows: !request.reload && !request.discardHistory && reading.reads.some(({ onlyPicks }) => onlyPicks),
       eventTimes: isAll ? times : [...times, undefined],
+      extraction: order.extraction,
       warn: (diagnostic) => this.warnings.push({ ...diagnostic, severity: 'warning' }),
       note: (message) => this.notes.push(message),
       isLeftOver: (name) => findColumn(lost?.leftOver ?? [], name) !== undefined,
@@ -131,4 +135,13 @@ export class Writing {
       message: `${labelOf(node)} has to be altered while no other step runs.`,
     });
   }
+}
+
+function missedCopy({ name, day }: Step, copiedOn: Day): Diagnostic {
+  return {
+    code: 'late-copy',
+    severity: 'warning',
+    message: `${name} for ${day} is a copy of the table as it is today, ${copiedOn}, and not as it was on that day.`,
+    hint: 'A live table keeps no past, so load: daily needs a run on the day after each day.',
+  };
 }

@@ -68,6 +68,13 @@ export function fileSources(spark: GetSpark) {
           ],
         },
       },
+      spelled: {
+        files: {
+          'a.csv':
+            'a,b,c,d,e\n31 Jan 2024,2024/1/31 9:05,1.2e3,31.01.2024,1.25E-02\n"February 1st, 2024",2024年2月1日 10:00:00,5,01.02.2024,N/A\n',
+        },
+        settings: { columns: [column('d', 'date')] },
+      },
       single: { files: { 'a.csv': 'a\nx\n\n \ny\n', 'b.csv': 'a\n""\nz\n\n' } },
       marked: {
         files: {

@@ -19,6 +19,7 @@ export async function describeTable(client: MysqlClient, table: string): Promise
       const column = { name: String(row[0]), type: String(row[1]).toLowerCase(), comment: String(row[8] ?? '') };
       return {
         ...column,
+        isInPrimaryKey: String(row[4]) === 'PRI',
         transfer: transferOf(column, String(row[2] ?? 'binary')),
         clock: CLOCKS[baseType(column.type)],
       };

@@ -27,7 +27,8 @@ const LIST_COLUMNS = `
   )
   select distinct on (attnum) attname as name, format_type(atttypid, atttypmod) as type,
     coalesce(col_description(attrelid, attnum), '') as comment,
-    case when typnamespace = 'pg_catalog'::regnamespace then typname else '' end as base, modifier, dimensions
+    case when typnamespace = 'pg_catalog'::regnamespace then typname else '' end as base, modifier, dimensions,
+    exists (select from pg_catalog.pg_index where indrelid = attrelid and indisprimary and attnum = any (indkey)) as "isInPrimaryKey"
   from layers join pg_catalog.pg_attribute using (attnum) join pg_catalog.pg_type on pg_type.oid = layers.type
   where attrelid = $1::oid
   order by attnum, depth desc`;
@@ -40,6 +41,7 @@ interface Described {
   readonly base: string;
   readonly modifier: number;
   readonly dimensions: number;
+  readonly isInPrimaryKey: boolean;
 }
 
 export async function describeTable(
@@ -58,10 +60,10 @@ export async function describeTable(
   await client.rows(`select 1 from ${found.name} limit 0`);
   const described = await client.rows<Described>(LIST_COLUMNS, [found.id]);
   const columns = described.map((column): RemoteColumn => {
-    const { name, type, comment, base, dimensions } = column;
+    const { name, type, comment, base, dimensions, isInPrimaryKey } = column;
     const transfer =
       dimensions === 0 ? scalarTransfer(column) : isText(name) ? printed(quoteName(name)) : arrayTransfer(column);
-    return { name, type, comment, transfer, clock: dimensions === 0 ? CLOCKS[base] : undefined };
+    return { name, type, comment, isInPrimaryKey, transfer, clock: dimensions === 0 ? CLOCKS[base] : undefined };
   });
   return { from: found.name, comment: found.comment, columns };
 }

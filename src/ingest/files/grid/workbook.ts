@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import type { Sheet } from 'hucre';
-import { cellRef, readXlsx } from 'hucre/xlsx';
+import { readXlsx } from 'hucre/xlsx';
 import { messageOf, WhError } from '../../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../../diagnostics/suggest.ts';
 import { isBlankRecord } from '../../../engine/csv-records.ts';
@@ -8,12 +8,13 @@ import type { TextRow } from '../../../engine/loader.ts';
 import { checkColumnCount } from '../../columns/names.ts';
 import { settingsOf } from '../../reading.ts';
 import { locateIn, type Input } from '../input.ts';
+import { checkCells } from './cell-checks.ts';
 import { cellsAsText } from './cells.ts';
 import { filledCount, type Grid, type Row } from './grid.ts';
 import { declaredHeader, doubtAboutHeader, MAX_TITLE_LINES, namesWithoutHeader } from './header.ts';
 
-/** A workbook is read into memory whole. */
-const MAX_BYTES = 50_000_000;
+/** A workbook is read into memory whole, where it takes about seventy times its size. */
+const MAX_BYTES = 25_000_000;
 const SAMPLE_ROWS = 7;
 
 /** One sheet of an Excel workbook. Undefined if it is empty. */
@@ -24,7 +25,7 @@ export async function openWorkbook(input: Input, path: string): Promise<Grid | u
   const textOf = (sheet: Sheet): TextRow[] => cellsAsText(sheet, { dateSystem, point: decimal_separator });
   const sheet = chooseSheet(input, path, sheets, textOf);
   if (!sheet) return undefined;
-  refuseUncomputed(input, path, sheet);
+  checkCells(reading, path, sheet);
 
   const cells = textOf(sheet);
   const top = cells.findIndex((fields, index) => index >= skip_rows && !isBlankRecord(fields));
@@ -151,18 +152,4 @@ function chooseSheet(
   const message = `The sheet "${first.name}" was loaded, and not ${listed(others)}.`;
   reading.warn({ code: 'ambiguous-sheet', severity: 'warning', message, hint, location });
   return first;
-}
-
-/** Programs that write a formula leave its result to Excel. */
-function refuseUncomputed({ reading }: Input, path: string, { cells }: Sheet): void {
-  for (const [place, { formula, value }] of cells ?? []) {
-    if (formula === undefined || value !== null) continue;
-    const [row = 0, column = 0] = place.split(',').map(Number);
-    throw new WhError({
-      code: 'uncomputed-formula',
-      message: `The formula in cell ${cellRef(row, column)} has never been computed, so the file has no value for it.`,
-      hint: 'Open the workbook in a spreadsheet program, and save it.',
-      location: locateIn(reading, path, row + 1),
-    });
-  }
 }

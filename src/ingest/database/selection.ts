@@ -1,0 +1,120 @@
+import { addDays } from '../../calendar/day.ts';
+import type { SourceNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import { didYouMean } from '../../diagnostics/suggest.ts';
+import { findColumn } from '../../engine/relation.ts';
+import { DELETED_COLUMN, lateDaysOf, marksDeletions, TIME_SETTINGS } from '../../project/source-settings.ts';
+import { checkNames, declaredColumns } from '../columns/names.ts';
+import { EARLIER_COLUMN, type Reading } from '../reading.ts';
+import type { Connector, RemoteColumn, RemoteTable } from './connector.ts';
+import { dayFilter, lateFilter } from './day-filter.ts';
+import { locateQuietly } from './server.ts';
+
+/** What to ask the server for. */
+export interface Query {
+  readonly columns: readonly RemoteColumn[];
+  /** In the server's SQL. A row meets them all. */
+  readonly conditions: readonly string[];
+}
+
+export interface Selection {
+  readonly rows: Query;
+  /** Of all the rows that the table has now, if deletions are to be found. */
+  readonly keys: Query | undefined;
+  /** Empty if nothing tells the rows apart. */
+  readonly key: readonly RemoteColumn[];
+  readonly times: { readonly created_at?: RemoteColumn; readonly updated_at?: RemoteColumn };
+  /** As they are written in the settings. */
+  readonly masks: ReadonlyMap<RemoteColumn, string>;
+}
+
+/** Applies a source's settings to its table on the server. */
+export function selectionOf(reading: Reading<SourceNode>, connector: Connector, table: RemoteTable): Selection {
+  const { node, compiler, day, purpose } = reading;
+  const { settings } = node.table;
+  const { only_columns, unique_key, where, load = 'full' } = settings;
+  const find = (setting: string, name: string, among = table.columns): RemoteColumn =>
+    requireColumn(node, setting, name, among);
+
+  const own = only_columns ? [...new Set(only_columns.map((name) => find('only_columns', name)))] : table.columns;
+  const wanted = [...own, ...(marksDeletions(settings) ? [flag(DELETED_COLUMN, 'false')] : [])];
+  for (const { name } of declaredColumns(reading)) find('columns', name, wanted);
+  checkNames(
+    reading,
+    wanted.map(({ name }) => name.toLowerCase()),
+    locateQuietly(node, 'name'),
+  );
+  const masks = new Map(Object.entries(settings.masks ?? {}).map(([name, mask]) => [find('masks', name, own), mask]));
+  const times: Selection['times'] = Object.fromEntries(
+    TIME_SETTINGS[load].flatMap((setting) =>
+      settings[setting] === undefined ? [] : [[setting, find(setting, settings[setting])]],
+    ),
+  );
+  const stamps = Object.values(times);
+
+  const primary = table.columns.filter(({ isInPrimaryKey }) => isInPrimaryKey);
+  const isUsable = primary.every((column) => own.includes(column) && !masks.has(column));
+  const key =
+    unique_key && stamps.length > 0
+      ? [unique_key].flat().map((name) => find('unique_key', name, own))
+      : isUsable
+        ? primary
+        : [];
+
+  const filter = where === undefined ? [] : [compiler.renderSetting(node, where, day)];
+  // A first day holds all earlier rows, but late ones are only among its own.
+  const isFirstDay = reading.isFirstDay && !(purpose?.looksAgain && key.length > 0);
+  const ofDay = stamps.length > 0 ? dayFilter({ ...reading, isFirstDay }, connector, stamps) : undefined;
+  const reach = lateDaysOf(settings);
+  const isCompared = reading.stored !== undefined && !reading.isFirstDay && !purpose?.looksAgain;
+  const ofEarlier =
+    isCompared &&
+    times.updated_at &&
+    key.length > 0 &&
+    reach > 0 &&
+    lateFilter(reading, connector, times.updated_at, reach);
+  const rows: Query = ofEarlier
+    ? {
+        columns: [...wanted, flag(EARLIER_COLUMN, `not coalesce(${ofDay}, false)`)],
+        conditions: [`${ofDay} or ${ofEarlier}`, ...filter],
+      }
+    : { columns: wanted, conditions: [...(ofDay ? [ofDay] : []), ...filter] };
+
+  // A row that a filter on the day has moved past is still there.
+  const isDated = where !== undefined && compiler.renderSetting(node, where, addDays(day, -400)) !== filter[0];
+  const keys =
+    isCompared && purpose?.readsKeys && marksDeletions(settings)
+      ? { columns: key, conditions: isDated ? [] : filter }
+      : undefined;
+  return { rows, keys, key, times, masks };
+}
+
+/** A column of wh's own, from a condition in the server's SQL. */
+function flag(name: string, condition: string): RemoteColumn {
+  const value = `case when ${condition} then 'true' else 'false' end`;
+  return {
+    name,
+    type: 'boolean',
+    comment: '',
+    transfer: { value, type: 'boolean', spelling: 'plain' },
+    clock: undefined,
+    isInPrimaryKey: false,
+  };
+}
+
+function requireColumn(
+  node: SourceNode,
+  setting: string,
+  name: string,
+  columns: readonly RemoteColumn[],
+): RemoteColumn {
+  const column = findColumn(columns, name);
+  if (column) return column;
+  const names = columns.map((each) => each.name);
+  throw new WhError({
+    code: 'missing-column',
+    message: `${setting} names "${name}", but that isn't among the columns that ${node.name} takes from the server.`,
+    hint: didYouMean(name, names) ?? `They are ${names.join(', ')}.`,
+    location: locateQuietly(node, setting),
+  });
+}

@@ -1,0 +1,89 @@
+import { addDays } from '../../calendar/day.ts';
+import type { SourceNode } from '../../compile/node.ts';
+import { type Column, findColumn } from '../../engine/relation.ts';
+import { EARLIER_COLUMN, type Identity, type Ingested } from '../../ingest/reading.ts';
+import { DELETED_COLUMN, lateDaysOf, marksDeletions } from '../../project/source-settings.ts';
+import { SOURCE_DAY_COLUMN } from '../../project/storage.ts';
+import type { Build } from '../build.ts';
+import { namesOf } from '../columns.ts';
+import { dayLiteral, nameList, subquery } from '../sql.ts';
+import { hasAll, isAmong, type Side, storedWhere } from './compare.ts';
+
+/**
+ * The day's rows of a `changed` table, together with what only a comparison with the earlier days shows: the updates
+ * that were committed too late for their own day, and the keys that have gone.
+ */
+export async function withUnseenChanges(
+  build: Build<SourceNode>,
+  rows: Ingested,
+  identity: Identity,
+  stored: readonly Column[],
+): Promise<Ingested> {
+  const { session } = build;
+  const columns = rows.columns.filter(({ name }) => name !== EARLIER_COLUMN);
+  const fresh = { from: subquery(rows.sql), columns };
+  const hasEarlierRows = columns.length < rows.columns.length;
+  const select = `select ${nameList(session.dialect, namesOf(columns), 'fresh')} from ${fresh.from} as fresh`;
+  const parts = [
+    hasEarlierRows ? `${select} where not fresh.${EARLIER_COLUMN}` : select,
+    ...(hasEarlierRows
+      ? [`${select} where fresh.${EARLIER_COLUMN} and ${isLateUpdate(build, fresh, identity, stored)}`]
+      : []),
+    ...deletions(build, fresh, identity, stored),
+  ];
+  if (parts.length === 1) return rows;
+  const sql = `select * from ${await session.stage(parts.join('\nunion all\n'))} as changes`;
+  return { ...rows, sql, columns, delivered: rows.delivered.filter(({ name }) => name !== EARLIER_COLUMN) };
+}
+
+/** A day has one row for a key and keeps what it had, so a later version of that row goes to the next day instead. */
+function isLateUpdate(
+  build: Build<SourceNode>,
+  fresh: Side,
+  { key, updatedAt }: Identity,
+  stored: readonly Column[],
+): string {
+  const { dialect } = build.session;
+  const { day } = build.renderOptions;
+  const since = addDays(day, -lateDaysOf(build.node.table.settings));
+  const recent = storedWhere(build, stored, `between ${dayLiteral(since)} and ${dayLiteral(addDays(day, -1))}`);
+  if (!hasAll(recent, key)) return 'false';
+  const shared = namesOf(fresh.columns).filter((name) => findColumn(stored, name));
+  const version = updatedAt !== undefined && shared.includes(updatedAt) ? [...key, updatedAt] : shared;
+  return `${isAmong(dialect, key, fresh, 'fresh', recent)} and not ${isAmong(dialect, version, fresh, 'fresh', recent)}`;
+}
+
+/** A select of a row for each key that has gone. A past day that is extracted again keeps those that it had. */
+function deletions(
+  build: Build<SourceNode>,
+  fresh: Side,
+  { key, serverKeys }: Identity,
+  stored: readonly Column[],
+): string[] {
+  const { dialect } = build.session;
+  const day = dayLiteral(build.renderOptions.day);
+  const known = storedWhere(build, stored, serverKeys ? `< ${day}` : `= ${day}`);
+  if (!marksDeletions(build.node.table.settings) || !hasAll(known, key)) return [];
+  const present = serverKeys ? [{ from: subquery(serverKeys.sql), columns: serverKeys.columns }] : [];
+  const keys = key.map((name) => `known.${dialect.quoteName(name)}`);
+  const isGone = [...present, fresh].map((side) => `not ${isAmong(dialect, key, known, 'known', side)}`);
+  const hasKey = keys.map((value) => `${value} is not null`).join(' or ');
+  const wasDeleted = `max_by(coalesce(known.${DELETED_COLUMN}, false), known.${dialect.quoteName(SOURCE_DAY_COLUMN)})`;
+  const values = fresh.columns.map(({ name, type }) => {
+    const value =
+      name === DELETED_COLUMN ? 'true' : (keys[key.findIndex((one) => findColumn([{ name }], one))] ?? 'null');
+    return `cast(${value} as ${type}) as ${dialect.quoteName(name)}`;
+  });
+  return [
+    `select ${values.join(', ')} from ${known.from} as known where ${isGone.join(' and ')} and (${hasKey})
+      group by ${keys.join(', ')} having ${serverKeys ? 'not ' : ''}${wasDeleted}`,
+  ];
+}
+
+/** Days from before `unique_key` was set get the flag too, or `where not _deleted` would drop all their rows. */
+export async function withDeletedColumn({ node, session }: Build, stored: readonly Column[]): Promise<Column[]> {
+  const column = { name: DELETED_COLUMN, type: session.dialect.typeName('BOOLEAN') };
+  await session.write(node.relation, { kind: 'alter', add: [column], retype: [], drop: [] });
+  await session.write(node.relation, { kind: 'alter', add: [], retype: [{ ...column, using: 'false' }], drop: [] });
+  return [...stored, column];
+}

@@ -1,0 +1,102 @@
+import { labelOf, type SourceNode } from '../../compile/node.ts';
+import { WhError } from '../../diagnostics/diagnostic.ts';
+import { type Column, findColumn } from '../../engine/relation.ts';
+import { type Identity, type Ingested, locateInput } from '../../ingest/reading.ts';
+import { widestType } from '../../ledger/columns.ts';
+import type { DayColumn } from '../../ledger/facts.ts';
+import { DELETED_COLUMN } from '../../project/source-settings.ts';
+import { SOURCE_DAY_COLUMN } from '../../project/storage.ts';
+import type { Build } from '../build.ts';
+import { namesOf } from '../columns.ts';
+import { noCommonType } from '../evolve.ts';
+import { dayLiteral, nameList, subquery } from '../sql.ts';
+import { hasAll, isAmong, type Side, storedWhere } from './compare.ts';
+
+/** A stored day as it is, and those of a second extraction's rows that it hasn't seen, which are counted. */
+export async function withLateRows(
+  build: Build<SourceNode>,
+  fresh: Ingested,
+  identity: Identity,
+  stored: readonly Column[],
+): Promise<{ readonly rows: Ingested; readonly count: number }> {
+  const { session, history, renderOptions } = build;
+  const { dialect } = session;
+  const recorded = history.columns.get(renderOptions.day) ?? [];
+  const had: readonly DayColumn[] = recorded.length > 0 ? recorded : stored;
+  // The day keeps the columns that it had, whatever the table has gained or lost since.
+  const columns = stored
+    .filter(({ name }) => name !== SOURCE_DAY_COLUMN && (findColumn(had, name) || name === DELETED_COLUMN))
+    .map((column) => {
+      const { type: now } = findColumn(fresh.columns, column.name) ?? column;
+      const type = dialect.widerType(column.type, now);
+      if (type === undefined) throw noCommonType(build, column, now);
+      return { name: column.name, type };
+    });
+  const before = asColumns(build, storedWhere(build, stored, `= ${dayLiteral(renderOptions.day)}`), columns);
+  const now = asColumns(build, { from: subquery(fresh.sql), columns: fresh.columns }, columns);
+  const shared = namesOf(columns).filter((name) => findColumn(fresh.columns, name));
+
+  const late = await session.stage(
+    hasAll(before, identity.key)
+      ? `select * from ${now.from} as fresh where not ${isAmong(dialect, identity.key, now, 'fresh', before)}`
+      : await unseenWithoutKey(build, before, now, identity, shared),
+  );
+  const count = Number((await session.query(`select count(*) from ${late} as late`)).rows[0]?.[0]);
+  const delivered = columns.map(({ name }) => {
+    const own = findColumn(fresh.delivered, name);
+    const type = widestType(dialect, [findColumn(had, name)?.type ?? null, own?.type ?? null]) ?? null;
+    return { isStated: true, isRespelled: false, optional: false, ...own, name, type, isAbsent: false };
+  });
+  const sql = `select * from ${before.from} as kept union all select * from ${late} as late`;
+  return { rows: { ...fresh, sql, columns, delivered }, count };
+}
+
+function asColumns({ session: { dialect } }: Build, side: Side, columns: readonly Column[]): Side {
+  const values = columns.map(({ name, type }) => {
+    const quoted = dialect.quoteName(name);
+    return `cast(${findColumn(side.columns, name) ? quoted : 'null'} as ${type}) as ${quoted}`;
+  });
+  return { from: `(select ${values.join(', ')} from ${side.from} as side)`, columns };
+}
+
+/**
+ * Without a key, a row that differs from all stored ones is late, or else was updated since. Among the rows of one
+ * time, it is late if none of the stored ones is missing.
+ */
+async function unseenWithoutKey(
+  build: Build<SourceNode>,
+  before: Side,
+  now: Side,
+  { createdAt, updatedAt }: Identity,
+  shared: readonly string[],
+): Promise<string> {
+  const { node, session, renderOptions } = build;
+  const { dialect } = session;
+  const time = shared.filter((name) => name === (createdAt ?? updatedAt));
+  const except = async (side: Side, other: Side): Promise<Side> => {
+    const names = nameList(dialect, shared);
+    const sql = `select ${names} from ${side.from} as one except all select ${names} from ${other.from} as other`;
+    return { from: await session.stage(sql), columns: side.columns.filter(({ name }) => shared.includes(name)) };
+  };
+  const [unmatched, missing] = [await except(now, before), await except(before, now)];
+  const moment = nameList(dialect, time) || '0';
+  const { rows } = await session.query(`
+    select 1
+    from (
+      select ${moment} as moment, 1 as gain from ${unmatched.from} as one
+      union all select ${moment}, -1 from ${missing.from} as other
+    ) as both_sides
+    group by moment having sum(gain) > 0 and min(gain) < 0 limit 1`);
+  if (rows.length > 0) {
+    throw new WhError({
+      code: 'late-rows-unclear',
+      message: `${labelOf(node)} has more rows for ${renderOptions.day} than when that was extracted, and others have changed. Without a key, wh can't tell which are new.`,
+      hint: 'Set unique_key to the columns that identify a row, or set late_days: 0 to do without late rows.',
+      location: locateInput(node, 'load'),
+    });
+  }
+  const all = asColumns(build, unmatched, now.columns);
+  const mayBeUpdated =
+    time.length > 0 ? isAmong(dialect, time, all, 'fresh', missing) : `exists (select 1 from ${missing.from} as other)`;
+  return `select * from ${all.from} as fresh where not ${mayBeUpdated}`;
+}
