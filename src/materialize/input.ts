@@ -10,7 +10,7 @@ import type { Build, Built } from './build.ts';
 import { conform, namesOf, storedColumns } from './columns.ts';
 import { dayBatch, replaceDay, withDay } from './daily.ts';
 import { type DayRows, planColumns, startColumns } from './day-columns.ts';
-import { alterTable } from './evolve.ts';
+import { alterTable, retyped } from './evolve.ts';
 import { withDeletedColumn, withUnseenChanges } from './extracted/changes.ts';
 import { withLateRows } from './extracted/late-rows.ts';
 import { subquery } from './sql.ts';
@@ -19,7 +19,7 @@ export async function buildSeed(build: Build<SeedNode>): Promise<Built> {
   // dbt refills a seed's table, which keeps its columns and indexes until a full refresh.
   const refills = build.existing === 'table' && !build.project.behaviour.exact_seed_types;
   const stored = refills ? await storedColumns(build.session, build.node.relation) : undefined;
-  return readSeed(readingOf(build, stored), (rows) => (refills ? refill : storeWhole)(build, rows));
+  return readSeed(readingOf(build, stored), (rows) => (stored ? refill(build, rows, stored) : storeWhole(build, rows)));
 }
 
 export async function buildSource(build: Build<SourceNode>): Promise<Built> {
@@ -75,7 +75,14 @@ async function storeWhole(build: Build, ingested: Ingested): Promise<Built> {
   return { rows: await build.session.write(build.node.relation, { kind: 'table', sql }), comments: ingested.comments };
 }
 
-async function refill({ node, session }: Build, { sql, columns }: Ingested): Promise<Built> {
+async function refill(build: Build, { sql, columns }: Ingested, stored: readonly Column[]): Promise<Built> {
+  const { node, session } = build;
+  const changed = columns.filter(({ name, type }) => (findColumn(stored, name)?.type ?? type) !== type);
+  await alterTable(build, node.relation, stored, {
+    add: [],
+    retype: changed.map((column) => retyped(build, column)),
+    drop: [],
+  });
   const rows = { sql, columns: namesOf(columns) };
   return { rows: await session.write(node.relation, { kind: 'replaceWhere', rows, condition: 'true' }) };
 }

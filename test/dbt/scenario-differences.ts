@@ -15,20 +15,6 @@ export const KNOWN_DIFFERENCES: Record<string, Record<string, Difference>> = {
     'a seed with a very large number': accepts('seed.shop.large'),
     'a seed with the word null among numbers': accepts('seed.shop.null_word'),
     'a name with a space, under quote_columns: false': accepts('seed.shop.unquoted'),
-    'a type for a name in other letter case': {
-      tables: { typed_in_capitals: { columns: ['id INTEGER', 'code VARCHAR'], rows: [['1', '7']] } },
-    },
-    'a seed whose text is in single quotes': {
-      tables: {
-        single_quotes: {
-          columns: ['id INTEGER', 'name VARCHAR'],
-          rows: [
-            ['1', "'a'"],
-            ['2', "'b'"],
-          ],
-        },
-      },
-    },
     'a column changes only its letter case': {
       ...accepts('model.shop.cased'),
       tables: {

@@ -2,8 +2,9 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import { findColumn } from '../../engine/relation.ts';
 import { locateInput, settingsOf, type Reading } from '../reading.ts';
 import { explainText } from './doubts.ts';
-import { exactInference, guessingInference } from './infer.ts';
-import { declaredColumns, guessesTypes } from './names.ts';
+import { guessingInference, typeInPlaceOf } from './guess.ts';
+import { exactInference } from './infer.ts';
+import { declaredColumns, guardsGuesses, guessesTypes } from './names.ts';
 import type { Notation } from './notation.ts';
 import { isRespelled, profileColumns, type Profile } from './profile.ts';
 import type { Field, RawTable } from './raw-table.ts';
@@ -35,14 +36,14 @@ interface Input {
 /** The declared type of each field, or else the format's own, or else what its values allow. */
 export async function chooseTypes(reading: Reading, { from, fields, notation, raw }: Input): Promise<Chosen[]> {
   const { session } = reading;
+  if (guessesTypes(reading)) return guessTypes(reading, { from, fields, notation, raw });
   const declared = declaredColumns(reading);
   const storedType = (field: Field): string | undefined => findColumn(reading.stored ?? [], field.name)?.type;
-  const statedType = (field: Field): string | undefined =>
-    (guessesTypes(reading) ? storedType(field) : undefined) ?? findColumn(declared, field.name)?.type ?? field.type;
+  const statedType = (field: Field): string | undefined => findColumn(declared, field.name)?.type ?? field.type;
 
   const open = fields.filter((field) => statedType(field) === undefined);
-  const inference = guessesTypes(reading) ? guessingInference(session) : exactInference(session, notation, raw);
-  const texts = open.map(({ text }) => (guessesTypes(reading) ? withoutNullWord(text) : text));
+  const inference = exactInference(session, notation, raw);
+  const texts = open.map(({ text }) => text);
   const profiles = await profileColumns(session, from, texts, { inference, notation, isLarge: raw.isLarge === true });
 
   const choices = fields.flatMap<{ field: Candidate; profile: Profile | undefined; written: string }>((field) => {
@@ -53,7 +54,7 @@ export async function chooseTypes(reading: Reading, { from, fields, notation, ra
       { field, profile, written: (profile.kinds.length === 0 && storedType(field)) || inference.typeOf(profile) },
     ];
   });
-  for (const { field, profile, written } of guessesTypes(reading) ? [] : choices)
+  for (const { field, profile, written } of choices)
     if (profile && profile.kinds.length > 0 && written === 'varchar') await explainText(reading, raw, field, profile);
   const resolve = await resolveTypes(reading, [
     ...choices.map(({ written }) => written),
@@ -71,6 +72,42 @@ export async function chooseTypes(reading: Reading, { from, fields, notation, ra
       isStated: !profile,
       isRespelled: profile !== undefined && isRespelled(profile),
     };
+  });
+}
+
+/** As in dbt, a column keeps the type that it is stored with, and `column_types` must have its name in the same letter case. */
+async function guessTypes(reading: Reading, { from, fields, notation }: Input): Promise<Chosen[]> {
+  const { session } = reading;
+  const isGuarded = guardsGuesses(reading);
+  const declared = declaredColumns(reading);
+  const known = fields.map((field) => ({
+    field,
+    stated: declared.find(({ name }) => name === field.name)?.type,
+    stored: findColumn(reading.stored ?? [], field.name)?.type,
+  }));
+  const typeOf = await resolveTypes(
+    reading,
+    known.flatMap(({ stated, stored }) => [stated ?? [], stored ?? []].flat()),
+  );
+  const open = known.filter(({ stated, stored }) =>
+    stored === undefined ? stated === undefined : isGuarded && (!stated || typeOf(stated).name !== typeOf(stored).name),
+  );
+  const inference = guessingInference(session, isGuarded);
+  const texts = open.map(({ field }) => withoutNullWord(field.text));
+  const profiles = await profileColumns(session, from, texts, { inference, notation, isLarge: false });
+  const written = known.map((column) => {
+    const { stated, stored } = column;
+    const profile = profiles[open.indexOf(column)];
+    if (!profile) return stored ?? stated ?? 'varchar';
+    const guessed = inference.typeOf(profile);
+    if (stored === undefined) return guessed;
+    const other = typeInPlaceOf(typeOf(stored), profile, guessed);
+    return other === undefined ? stored : (stated ?? other);
+  });
+  const resolve = await resolveTypes(reading, written);
+  return fields.map((field, index) => {
+    const type = resolve(written[index] ?? '');
+    return { field, type, needs: type.name, isStated: false, isRespelled: false };
   });
 }
 

@@ -94,34 +94,3 @@ function typeWithExponents({ kinds, whole, scale, written }: Profile): string {
 function decimalOf(scale: number): string {
   return `decimal(${WHOLE_DIGITS + scale},${scale})`;
 }
-
-/** dbt's guesses, in which `007` and `2.0` are integers, and so is a column without values. */
-export function guessingInference({ loader }: Session): Inference {
-  const { matches } = loader.sql;
-  return {
-    tests: (written) => {
-      const text = `trim(${written})`;
-      const isWhole = matches(text, String.raw`[+-]?\d+(?:\.0*)?`);
-      return [
-        ['whole', `${isWhole} and try_cast(split_part(${text}, '.', 1) as integer) is not null`],
-        // dbt fails on an integer beyond 32 bits; here it gets the next type that holds it.
-        ['long', `${isWhole} and try_cast(split_part(${text}, '.', 1) as bigint) is not null`],
-        ['text', isWhole],
-        ['fraction', matches(text, String.raw`[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|(?i:nan)`)],
-        ['boolean', `lower(${text}) in ('true', 'false')`],
-        ['date', `${matches(text, String.raw`\d{4}-\d\d?-\d\d?`)} and try_cast(${text} as date) is not null`],
-        [
-          'timestamp',
-          `${matches(text, String.raw`\d{4}-\d\d?-\d\d?(?: \d\d?:\d\d:\d\d|T\d\d.*)`)} and try_cast(${text} as timestamp) is not null`,
-        ],
-      ];
-    },
-    typeOf: (profile) => {
-      const [only = 'text'] = profile.kinds;
-      if (hasOnly(profile, 'whole')) return 'integer';
-      if (hasOnly(profile, 'whole', 'long')) return 'bigint';
-      if (hasOnly(profile, 'whole', 'long', 'fraction')) return 'double';
-      return profile.kinds.length === 1 && only !== 'text' ? only : 'varchar';
-    },
-  };
-}

@@ -16,6 +16,11 @@ export function guessesTypes({ node, project }: Reading): boolean {
   return node.kind === 'seed' && !project.behaviour.exact_seed_types;
 }
 
+/** Whether those guesses give way where a value wouldn't survive them. */
+export function guardsGuesses(reading: Reading): boolean {
+  return guessesTypes(reading) && reading.project.behaviour.safeguards.exact_seed_types;
+}
+
 /** The columns that the project says the input has. `dt` may be documented, but is added afterwards. */
 export function declaredColumns(reading: Reading): DeclaredColumn[] {
   const { node, daily } = reading;

@@ -14,6 +14,8 @@ export interface RawTable {
   readonly mayGroupWithPoints?: boolean | undefined;
   /** Whether the start of the input has dates such as `31 Jan 2024`, which take more SQL to read. */
   readonly hasSpelledDates?: boolean | undefined;
+  /** Whether it is a seed that dbt-duckdb would take to be quoted with `'`. It does so only after it has chosen the types. */
+  readonly hasSingleQuotes?: boolean | undefined;
   /** The first place that has the refused value. It reads the files again. */
   locate(refusal: Refusal): Promise<Location | undefined>;
 }

@@ -4,7 +4,8 @@ import { isPersonal, locateInput, settingsOf, type Ingested, type Reading } from
 import { repeatedKey, type Checks, type Spot } from './checks.ts';
 import { chooseTypes, withoutNullWord, type Candidate, type Chosen } from './choose-types.ts';
 import { exactValue, hintFor } from './convert.ts';
-import { DAY_COLUMN, declaredColumns, guessesTypes } from './names.ts';
+import { castAsInDbt } from './guess.ts';
+import { DAY_COLUMN, declaredColumns, guardsGuesses, guessesTypes } from './names.ts';
 import { mapMembers } from './nested-type.ts';
 import { Notation } from './notation.ts';
 import type { RawTable } from './raw-table.ts';
@@ -129,7 +130,14 @@ function typedValue({ field, type }: Chosen, resolve: (written: string) => Type,
   // dbt-duckdb leaves the word `null` in a text column, except on its slower way of loading.
   const keepsNullWord = !guessesTypes(reading) || (type.family === 'text' && reading.node.config['fast'] !== false);
   const text = keepsNullWord ? written : withoutNullWord(written);
-  return checkedValue(text, type, { name: field.name, spot: field.index }, typing);
+  const value = raw.hasSingleQuotes ? withoutSingleQuotes(text) : text;
+  return checkedValue(value, type, { name: field.name, spot: field.index }, typing);
+}
+
+function withoutSingleQuotes(text: string): string {
+  const [quote, length] = ['chr(39)', `length(${text})`];
+  const isQuoted = `${length} > 1 and left(${text}, 1) = ${quote} and right(${text}, 1) = ${quote}`;
+  return `case when ${isQuoted} then nullif(substr(${text}, 2, ${length} - 2), '') else ${text} end`;
 }
 
 /** The text in its type, or else a failure that names `place`. */
@@ -151,8 +159,7 @@ function checkedValue(text: string, type: Type, place: { name: string; spot: Spo
   let value = type.members
     ? sql.fromJson(text, { ...mapMembers(type.members, member), refuseRepeat })
     : exactValue(text, type, { sql, notation, dayOrder });
-  // dbt casts, and so rounds, whatever it can.
-  if (guessesTypes(reading)) value += `, try_cast(${text} as ${type.name})`;
+  if (guessesTypes(reading)) value += `, ${castAsInDbt(text, type, guardsGuesses(reading))}`;
 
   const refusal = checks.refuse(text, {
     spot: place.spot,

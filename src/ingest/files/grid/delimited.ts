@@ -31,7 +31,18 @@ export async function openDelimited(input: Input, path: string, format: Delimite
     mayHaveTotals: isHandMade && mayHaveTotals(head, sample, sampleRecords(lastLine, layout)[0] ?? []),
     scan: padding || endsInBlankLines ? undefined : scan,
     mayGroupWithPoints: layout.delimiter === ';',
+    hasSingleQuotes:
+      guessesTypes(input.reading) && input.reading.node.config['fast'] !== false && isSingleQuoted(head, layout),
   };
+}
+
+function isSingleQuoted(head: string, { delimiter }: Layout): boolean {
+  if (!head.includes("'") || head.includes('"')) return false;
+  const opened = head
+    .split(/\r?\n/)
+    .flatMap((line) => line.split(delimiter))
+    .filter((field) => field.startsWith("'"));
+  return opened.length > 0 && opened.every((field) => /^'[^']*'$/.test(field));
 }
 
 function withoutBlankEnd(text: string): string {

@@ -26,6 +26,7 @@ export interface Grid {
   readonly hasOwnNulls?: boolean;
   /** Whether `1.200` may be twelve hundred, as it is where spreadsheets separate fields with semicolons. */
   readonly mayGroupWithPoints?: boolean;
+  readonly hasSingleQuotes?: boolean | undefined;
 }
 
 export function filledCount(fields: TextRow): number {

@@ -43,6 +43,7 @@ export async function gridTable(input: Input, opened: readonly Grid[]): Promise<
     sql,
     fields,
     mayGroupWithPoints: !settingsOf(reading.node).decimal_separator && grids.some((grid) => grid.mayGroupWithPoints),
+    hasSingleQuotes: grids.some((grid) => grid.hasSingleQuotes),
     locate: (refusal) =>
       locateValue(input, grids, refusal, typeof refusal.spot === 'number' ? fields[refusal.spot]?.name : undefined),
   };
