@@ -8,7 +8,7 @@ import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { AnalysisOptions } from './context.ts';
 import type { NodeColumns } from './lineage/columns.ts';
-import { marksOf } from './personal/marks.ts';
+import { isGuarded, marksOf, type PersonalMark } from './personal/marks.ts';
 
 export type { AnalysisOptions };
 
@@ -18,9 +18,10 @@ export async function findLeaks(
   nodes: readonly Node[],
   options: AnalysisOptions,
 ): Promise<Map<NodeId, Diagnostic[]>> {
-  if (nodes.length === 0 || !hasMarks(workspace)) return new Map();
+  const guards = (mark: PersonalMark): boolean => isGuarded(mark, workspace.project);
+  if (nodes.length === 0 || !workspace.graph.order.some((node) => marksOf(node).some(guards))) return new Map();
   const { refusals } = await import('./personal/guard.ts');
-  return refusals(workspace, nodes, options);
+  return refusals(workspace, nodes, options, guards);
 }
 
 /** Those of `names`, the output columns of a model or a test, that may hold unmasked personal data. */

@@ -39,6 +39,8 @@ const SAFEGUARDS = [
   'exact_seed_types',
   // Only a name or a path has to match something.
   'strict_selectors',
+  // Only a mark that names a kind is wh's. `pii: true` may be meant for another tool.
+  'guard_personal_data',
 ] as const satisfies Flag[];
 
 /** These do nothing but prevent damage, so they are on in full. */

@@ -8,7 +8,7 @@ import { locatePlace } from '../../project/place.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
 import { dayColumnOf } from '../../project/storage.ts';
 import { bareName, type ColumnSet, type NodeAnalysis } from '../node-analysis.ts';
-import { marksOf } from '../personal/marks.ts';
+import { marksOf, type PersonalMark } from '../personal/marks.ts';
 import { isRelationNode } from '../relations.ts';
 import { shapeOfType, type TypeShape } from '../trace/shape.ts';
 
@@ -34,9 +34,11 @@ export function checkDocumented(
 }
 
 /** A mark on a column that doesn't exist guards nothing, and is most likely meant for one that does. */
-export function strayMarks(analysis: NodeAnalysis): Diagnostic[] {
+export function strayMarks(analysis: NodeAnalysis, counts: (mark: PersonalMark) => boolean): Diagnostic[] {
   const { node } = analysis;
-  const marked = marksOf(node).map(({ column }) => column);
+  const marked = marksOf(node)
+    .filter(counts)
+    .map(({ column }) => column);
   return isRelationNode(node) ? checkDocumented(node, analysis, marked) : [];
 }
 

@@ -19,9 +19,14 @@ export interface PersonalValue {
 export type PersonalData = ReadonlyMap<NodeId, readonly PersonalValue[]>;
 
 /** Carries every mark as far as it goes. A model can read itself, so this repeats until nothing new arrives. */
-export function followPersonalData(analyses: ProjectAnalysis): PersonalData {
+export function followPersonalData(
+  analyses: ProjectAnalysis,
+  counts: (mark: PersonalMark) => boolean = () => true,
+): PersonalData {
   const exposed = [...analyses.values()].filter((analysis) => analysis.exposed);
-  const found = new Map(exposed.map((analysis) => [analysis.node.id, marked(analysis)]));
+  const found = new Map(
+    exposed.map((analysis) => [analysis.node.id, marked(analysis).filter(({ mark }) => counts(mark))]),
+  );
   const seen = new Set([...found.values()].flat().map(keyOf));
   for (let before = 0; before < seen.size;) {
     before = seen.size;

@@ -1,6 +1,7 @@
 import { strayMarks } from '../check/expected.ts';
 import { possiblyExposed } from './exposure.ts';
 import { leaksOf, mustNotLeak } from './leaks.ts';
+import type { PersonalMark } from './marks.ts';
 import type { AnalysisDays } from '../nodes/variants.ts';
 import { followPersonalData, personalIn } from './flow.ts';
 import type { Node, NodeId } from '../../compile/node.ts';
@@ -13,12 +14,13 @@ export async function refusals(
   workspace: Workspace,
   nodes: readonly Node[],
   options: AnalysisDays,
+  guards: (mark: PersonalMark) => boolean,
 ): Promise<Map<NodeId, Diagnostic[]>> {
   const suspects = await possiblyExposed(workspace.graph, workspace.compiler, nodes.filter(mustNotLeak), options);
   const refused = new Map<NodeId, Diagnostic[]>();
   if (suspects.length === 0) return refused;
   const analyses = await analyzeProject(workspace, suspects, options, 'exposed');
-  const data = followPersonalData(analyses);
+  const data = followPersonalData(analyses, guards);
   for (const analysis of suspects.flatMap(({ id }) => analyses.get(id) ?? [])) {
     const leaks = leaksOf(analysis, analyses, data);
     // Where a mistake in the model itself is what hides its columns, that mistake is the thing to tell.
@@ -26,7 +28,7 @@ export async function refusals(
     if (diagnostics.length > 0) refused.set(analysis.node.id, [...new Set(diagnostics)]);
   }
   for (const [id, analysis] of analyses) {
-    const stray = strayMarks(analysis);
+    const stray = strayMarks(analysis, guards);
     const affected = stray.length > 0 ? workspace.graph.descendants([id]).add(id) : undefined;
     for (const suspect of suspects.filter((node) => affected?.has(node.id))) {
       refused.set(suspect.id, [...(refused.get(suspect.id) ?? []), ...stray]);

@@ -1,5 +1,6 @@
 import type { Macro } from '../../compile/compiler.ts';
 import type { Node } from '../../compile/node.ts';
+import type { Project } from '../../project/project.ts';
 import type { ColumnProperties } from '../../project/properties.ts';
 import { tokenize, type Range, type SqlDialect } from '../../sql/index.ts';
 
@@ -15,6 +16,15 @@ export function marksOf(node: Node): PersonalMark[] {
     if (pii === undefined || pii === null || pii === false) return [];
     return [{ column, kind: typeof pii === 'string' && pii !== '' ? pii : 'personal' }];
   });
+}
+
+const YES_OR_NO = /^(?:|true|false|yes|no|y|n|none)$/i;
+
+/** Whether the mark keeps a model from being published. Any mark hides values in samples, and is reported by `check`. */
+export function isGuarded({ column: { meta } }: PersonalMark, { behaviour }: Project): boolean {
+  const { pii } = meta;
+  const namesKind = typeof pii === 'string' && !YES_OR_NO.test(pii);
+  return behaviour.guard_personal_data || (behaviour.safeguards.guard_personal_data && namesKind);
 }
 
 /** The library's masks, the project's own versions of them, and macros documented with `meta: {mask: true}`. */
