@@ -68,6 +68,14 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
     summary: 'Run HiveQL on DuckDB, as the hive command would',
     load: async () => (await import('./commands/hive.ts')).hive,
   },
+  clone: {
+    summary: "Make views on another environment's tables",
+    load: async () => (await import('./commands/clone.ts')).clone,
+  },
+  debug: {
+    summary: 'Try the profile and the connection',
+    load: async () => (await import('./commands/debug.ts')).debug,
+  },
   deps: { summary: 'Install packages', load: async () => (await import('./commands/deps.ts')).deps },
   clean: {
     summary: 'Delete generated files, or orphaned tables',

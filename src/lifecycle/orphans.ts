@@ -26,10 +26,17 @@ export async function findOrphans(graph: Graph, ledger: Ledger, warehouse: Wareh
   return orphans.sort((a, b) => (a.table < b.table ? -1 : 1));
 }
 
-/** Drops it together with all that wh keeps about it. */
-export async function dropOrphan(session: Session, journal: Journal, { table, relation }: Orphan): Promise<void> {
+/** Drops a relation together with all that wh keeps about it, and puts a view of `select` in its place if that is given. */
+export async function discard(
+  session: Session,
+  journal: Journal,
+  { table, relation }: Pick<Orphan, 'table' | 'relation'>,
+  select?: string,
+): Promise<void> {
+  const isRecorded = journal.ledger.tables.has(table);
   await session.begin();
   for (const each of [relation, ...sideTablesOf(relation, journal.ledger.of(table).record)])
     if (await session.kindOf(each)) await session.write(each, { kind: 'drop' });
-  await journal.commit(session, removal(table));
+  if (select !== undefined) await session.write(relation, { kind: 'view', sql: select });
+  await journal.commit(session, isRecorded ? removal(table) : []);
 }

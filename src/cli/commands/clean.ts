@@ -55,11 +55,19 @@ async function refuseToDelete(project: Project, folder: string): Promise<void> {
 
 async function dropOrphans(call: Call<CleanOptions>): Promise<ExitCode> {
   const { withSession, withWarehouse } = await import('../../workspace/connect.ts');
-  const { dropOrphan, findOrphans } = await import('../../lifecycle/orphans.ts');
+  const { discard, findOrphans } = await import('../../lifecycle/orphans.ts');
   const { openJournal, storeLedger } = await import('../../plan/survey.ts');
+  const { needsLedger } = await import('../../plan/assess.ts');
   const workspace = await call.workspace();
   return withWarehouse(workspace, call.openOptions('write'), async (warehouse) => {
     const journal = await openJournal(workspace, warehouse);
+    if (journal.isEmpty && !needsLedger(workspace.project)) {
+      throw new WhError({
+        code: 'no-ledger',
+        message: "This warehouse has no ledger, so wh can't tell which of its tables it built. Nothing was dropped.",
+        hint: 'Set skip_up_to_date: true under flags, and wh records what it builds from then on.',
+      });
+    }
     const orphans = await findOrphans(workspace.graph, journal.ledger, warehouse);
     if (orphans.length === 0) call.out.info('There are no orphans.');
     for (const { table, builtBy } of orphans) call.out.result(`${table} (built by ${builtBy})`);
@@ -68,7 +76,7 @@ async function dropOrphans(call: Call<CleanOptions>): Promise<ExitCode> {
       throw new WhError({ code: 'not-confirmed', message: 'Nothing was dropped.', hint: 'Answer yes, or pass --yes.' });
     }
     await storeLedger(journal, warehouse);
-    for (const orphan of orphans) await withSession(warehouse, (session) => dropOrphan(session, journal, orphan));
+    for (const orphan of orphans) await withSession(warehouse, (session) => discard(session, journal, orphan));
     call.out.info(`Dropped ${orphans.map(({ table }) => table).join(', ')}.`);
     return EXIT.done;
   });
