@@ -11,7 +11,15 @@ import { configData, DEFAULT_SETTINGS, nones, STORED_DEFAULTS } from './config-d
 import { columnsData, modelConstraintData, primaryKeyOf } from './data/columns.ts';
 import { exposureData, sourceData, unitTestData } from './data/declared.ts';
 import { refData, searchedPath, sourcesFirst, versionData, type Subject } from './data/identity.ts';
-import { isEphemeral, type Description, type ModelNode, type Node, type SeedNode, type TestNode } from './node.ts';
+import {
+  isEphemeral,
+  isPython,
+  type Description,
+  type ModelNode,
+  type Node,
+  type SeedNode,
+  type TestNode,
+} from './node.ts';
 import type { Setup } from './setup.ts';
 
 type Data = Record<string, unknown>;
@@ -61,7 +69,7 @@ function codedNodeData(node: Subject<ModelNode | SeedNode | TestNode>, project: 
     relation_name: isStored(node) ? dialect.relationName(relation) : null,
     raw_code: generic ? genericTestCode(node, generic) : code,
     root_path: selecting ? undefined : project.packages.find(({ name }) => name === node.packageName)?.root,
-    language: selecting && (file.path.endsWith('.py') ? 'python' : 'sql'),
+    language: selecting && (isPython(node) ? 'python' : 'sql'),
     refs: selecting && references.filter(({ sourceName }) => sourceName === undefined).map(refData),
     sources: selecting && references.flatMap(({ name, sourceName }) => (sourceName ? [[sourceName, name]] : [])),
     metrics: selecting && [],

@@ -68,7 +68,7 @@ interface NodeBase {
     /** The clock, or the command and its flags, so that its SQL differs from run to run though no code has changed. */
     readonly invocation?: boolean | undefined;
   };
-  /** Why wh can't build it, such as being a Python model. It is refused when it is selected. */
+  /** Why wh can't build it, such as needing what its engine lacks. It is refused when it is selected. */
   readonly unsupported?: string | undefined;
 }
 
@@ -167,4 +167,8 @@ export function isBuildable<D extends Description>(node: D): node is Extract<D, 
 export function labelOf(node: Description): string {
   if (node.kind === 'source') return `${node.sourceName}.${node.name}`;
   return node.kind === 'model' && node.version !== undefined ? `${node.name}.v${node.version}` : node.name;
+}
+
+export function isPython({ file }: Pick<Node, 'file'>): boolean {
+  return file.path.endsWith('.py');
 }

@@ -33,6 +33,7 @@ export type Feature =
   | 'custom strategies'
   | 'grants'
   | 'indexes'
+  | 'Python models'
   | 'table functions';
 
 /** The little SQL that differs between engines and isn't a `Write`. */

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { labelOf } from '../compile/node.ts';
+import { labelOf, type Node } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Work } from '../engine/loader.ts';
 import type { Reading } from './reading.ts';
 
 /** Lends a place for work files. It is beside the project, since the system's temporary folder may be in memory. */
 export async function withWorkFolder<T>(
-  { node, project, signal }: Reading,
+  { node, project, signal }: Pick<Reading, 'project' | 'signal'> & { readonly node: Node },
   use: (work: Work) => Promise<T>,
 ): Promise<T> {
   const parent = join(project.targetPath, 'work');

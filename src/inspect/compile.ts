@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { RenderOptions } from '../compile/compiler.ts';
-import type { Node, NodeId } from '../compile/node.ts';
+import { isPython, type Node, type NodeId } from '../compile/node.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { isIncremental } from '../project/storage.ts';
 import { isRunaway } from '../template/index.ts';
@@ -54,7 +54,7 @@ export async function compileNodes(
   for (const node of nodes) {
     signal.throwIfAborted();
     try {
-      compiled.push({ node, sql: (await compiler.render(node, optionsFor(node))).sql });
+      compiled.push({ node, sql: isPython(node) ? node.code : (await compiler.render(node, optionsFor(node))).sql });
     } catch (error) {
       if (!(error instanceof WhError)) throw error;
       faults.push(

@@ -1,6 +1,6 @@
 import type { NodeColumns } from '../analyze/lineage/columns.ts';
 import type { RenderOptions } from '../compile/compiler.ts';
-import type { Node } from '../compile/node.ts';
+import { isPython, type Node } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { describeColumns } from '../analyze/index.ts';
 import { hasSql } from '../inspect/compile.ts';
@@ -70,7 +70,7 @@ async function compile(
   options: RenderOptions,
 ): Promise<Omit<SqlFacts, 'columns'>> {
   if (node.unsupported !== undefined) return { problem: node.unsupported };
-  if (!hasSql(node)) return {};
+  if (!hasSql(node) || isPython(node)) return {};
   try {
     return { compiled: withoutBlankRuns((await compiler.render(node, options)).sql, engine.dialect.syntax) };
   } catch (error) {

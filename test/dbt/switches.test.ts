@@ -74,13 +74,14 @@ test("evolve_columns widens a snapshot's column where dbt would round", async ()
   expect(await project.values('select n from history order by n')).toEqual([[1], [1.25]]);
 });
 
-test('a Python model is refused by name only when it is selected', async () => {
+test('a Python model needs Python only when it is selected', async () => {
   const project = dbtProject({
     'models/plain.sql': 'select 1 as id',
     'models/scored.py': 'def model(dbt, session):\n    return dbt.ref("plain")\n',
   });
+  project.env['WH_PYTHON'] = project.path('no-python');
   const { code, output } = await project.wh('run');
-  expect(code).toBe(2);
+  expect(code).toBe(1);
   expect(output).toMatch(/scored.*Python model/);
   await project.ok('run --exclude scored+');
 });

@@ -1,5 +1,5 @@
 import type { RenderedSql } from '../../compile/compiler.ts';
-import type { ModelNode, Node, TestNode } from '../../compile/node.ts';
+import { isPython, type ModelNode, type Node, type TestNode } from '../../compile/node.ts';
 import { type Diagnostic, WhError, withoutRepeats } from '../../diagnostics/diagnostic.ts';
 import type { Session } from '../../engine/engine.ts';
 import { findColumn } from '../../engine/relation.ts';
@@ -44,6 +44,7 @@ async function analyzeVariant(
   seen: Set<string>,
 ): Promise<NodeAnalysis | undefined> {
   const { node, parents } = selecting;
+  if (isPython(node)) return opaque(node, parents, 'it is a Python model');
   const { rendered, errors, queried } = await render(context, context.forWarehouse, selecting, variant);
   if (!rendered && queried) return opaque(node, parents, QUERIES);
   if (!rendered) return { ...opaque(node, parents, 'its template fails'), errors, unchecked: undefined };

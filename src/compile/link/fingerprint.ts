@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { Environment } from '../../project/project.ts';
 import { isTrivia, tokenize } from '../../sql/index.ts';
 import { repr, type Value } from '../../template/index.ts';
-import { hasRelation, isEphemeral, type Description, type Node } from '../node.ts';
+import { hasRelation, isEphemeral, isPython, type Description, type Node } from '../node.ts';
 import type { Draft } from '../parse/draft.ts';
 
 export interface Surroundings {
@@ -71,7 +71,8 @@ export function wordingOf(
   const texts = [node.code, ...hooks, ...macros.map(({ text }) => text).sort()];
   const usedVars = texts.some((text) => COMPUTED_VAR.test(text)) ? [...values.keys()] : vars;
   return digest([
-    texts.map(withoutComments),
+    // In Python, spacing has a meaning.
+    isPython(node) ? texts : texts.map(withoutComments),
     parents.map(({ id }) => id),
     inlined.map(({ wording }) => wording),
     Object.fromEntries(usedVars.map((name) => [name, values.has(name) ? repr(values.get(name) ?? null) : undefined])),

@@ -4,7 +4,7 @@ import { MODEL_KINDS } from '../../project/applicability.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
 import { isIncremental, modelStorage } from '../../project/storage.ts';
 import { materializationOf } from '../materialization.ts';
-import type { Description } from '../node.ts';
+import { isPython, type Description } from '../node.ts';
 import { isStrict, type Setup } from '../setup.ts';
 
 /** The faults that can be seen only with the project's macros, or in a node of one kind. */
@@ -18,11 +18,15 @@ export function checkSettings(setup: Setup, node: Description, problems: Problem
   // Without `evolve_columns` the default is to ignore new columns, which would break the contract.
   const keepsUp =
     onChange === undefined
-      ? setup.project.behaviour.evolve_columns
+      ? setup.project.behaviour.safeguards.evolve_columns
       : onChange === 'append_new_columns' || onChange === 'fail';
   if (contract?.enforced && isIncremental(modelStorage(config)) && !keepsUp) {
     const message = 'An incremental model with an enforced contract has to add new columns, or fail on them.';
     refuse('on_schema_change', 'invalid-setting', message, "Set on_schema_change to 'append_new_columns' or 'fail'.");
+  }
+  if (isPython(node) && ['view', 'ephemeral', 'table_function'].includes(materialized)) {
+    const message = `A Python model can't be materialized as ${materialized}, since its rows have to be stored.`;
+    refuse('materialized', 'invalid-setting', message, 'Set materialized to table, incremental or external.');
   }
   if (!isStrict(setup, node.packageName)) return;
   if (kind === 'model' && !MODEL_KINDS.includes(materialized) && !materializationOf(setup, node)) {

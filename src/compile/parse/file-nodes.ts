@@ -1,7 +1,6 @@
 import { locate } from '../../diagnostics/location.ts';
 import { resolveConfig } from '../../project/resolve-config.ts';
-import { parseTemplate } from '../../template/index.ts';
-import type { Description, ModelNode, Reference, SeedNode, TestNode } from '../node.ts';
+import { isPython, type Description, type ModelNode, type Reference, type SeedNode, type TestNode } from '../node.ts';
 import { isStrict } from '../setup.ts';
 import { callsIn } from '../written-calls.ts';
 import { checkSettings } from './check-settings.ts';
@@ -10,6 +9,7 @@ import { findDaySlips } from './day-slips.ts';
 import { codeOf, discover, type Subject } from './discover.ts';
 import { NO_NEEDS, offsetAt, type Draft, type Parsing } from './draft.ts';
 import { withRelation } from './naming.ts';
+import { declarePythonModel } from './python.ts';
 import { whyUnsupported } from './support.ts';
 import { keepTemplate, templateOf } from './templates.ts';
 
@@ -21,26 +21,21 @@ export function parseDefinition(definition: Definition, parsing: Parsing): Draft
   const { setup, problems } = parsing;
   const { file, start, packageName } = definition;
   const describe = describer(definition, parsing);
-  const isPython = file.path.endsWith('.py');
 
   const found = problems.attempt(() => {
-    const template = isPython
-      ? parseTemplate({ path: file.path, text: '' })
-      : templateOf(definition, () => offsetAt(start));
-    if (definition.kind !== 'snapshot') keepTemplate(setup, file, template);
-    const { run, mention } = codeOf(setup, template, packageName);
+    const { run, mention } = isPython(definition) ? pythonCode(file) : templateCode(definition, parsing);
     return discover<FileNode>(setup, { packageName, start, describe, run, mention }, problems);
   });
   const draft = found ?? problems.attempt(() => ({ ...NO_NEEDS, node: describe([], problems, true), start }));
   if (!draft) return undefined;
   const { node, references } = draft;
   checkSettings(setup, node, problems);
-  if (node.config.enabled && !isPython && isStrict(setup, packageName))
+  if (node.config.enabled && !isPython(definition) && isStrict(setup, packageName))
     problems.add(...findDaySlips(file, setup.engine.dialect.syntax));
   const unsupported = node.kind === 'test' ? undefined : whyUnsupported(setup, node);
   if (unsupported !== undefined) Object.assign(node, { unsupported });
 
-  const more = isPython ? pythonReferences(definition) : foreignKeys(node);
+  const more = foreignKeys(node);
   return more.length === 0 ? draft : { ...draft, references: [...references, ...more] };
 }
 
@@ -62,8 +57,11 @@ function describer(definition: Definition, { setup, docs, problems: found }: Par
     test: { scope: { kind: 'table' } },
   };
 
+  // As in dbt, a Python model is a table whatever its folder says.
+  const byLanguage = isPython(definition) ? [{ values: { materialized: 'table' }, locate: () => locate(file, 0) }] : [];
+
   return (calls, problems, partial) => {
-    const layers = [...(properties?.layers ?? []), ...calls];
+    const layers = [...byLanguage, ...(properties?.layers ?? []), ...calls];
     const config = resolveConfig(
       setup.project,
       { kind, fqn, layers, partial, locate: () => locate(file, offsetAt(start)) },
@@ -74,9 +72,14 @@ function describer(definition: Definition, { setup, docs, problems: found }: Par
   };
 }
 
-/** It can't be built, but selectors still need its place in the graph. */
-function pythonReferences({ code }: Definition): Reference[] {
-  return (code.replaceAll(/#.*/g, '').match(/\bdbt\.(ref|source)\([^)]*\)/g) ?? []).flatMap(callsIn);
+function templateCode(definition: Definition, { setup }: Parsing): Pick<Subject, 'run' | 'mention'> {
+  const template = templateOf(definition, () => offsetAt(definition.start));
+  if (definition.kind !== 'snapshot') keepTemplate(setup, definition.file, template);
+  return codeOf(setup, template, definition.packageName);
+}
+
+function pythonCode(file: Definition['file']): Pick<Subject, 'run' | 'mention'> {
+  return { run: (context) => declarePythonModel(file, context), mention: () => undefined };
 }
 
 /** The table that a foreign key points at has to be there first. */

@@ -1,7 +1,7 @@
 import type { Feature } from '../../engine/engine.ts';
 import { isIncremental, modelStorage } from '../../project/storage.ts';
 import { materializationOf, strategyMacro, wordsItsMerge } from '../materialization.ts';
-import type { Description, ModelNode, SeedNode } from '../node.ts';
+import { isPython, type Description, type ModelNode, type SeedNode } from '../node.ts';
 import type { Setup } from '../setup.ts';
 
 type Stored = Description<ModelNode | SeedNode>;
@@ -9,7 +9,6 @@ type Stored = Description<ModelNode | SeedNode>;
 /** Why the node can't be built, if it can't. */
 export function whyUnsupported(setup: Setup, node: Stored): string | undefined {
   if (node.kind === 'analysis' || !node.config.enabled) return undefined;
-  if (node.file.path.endsWith('.py')) return 'It is a Python model, and wh runs only SQL. Rewrite it as a .sql model.';
   const { engine, project } = setup;
   if (Object.keys(engine.lacks).length === 0) return undefined;
   const lacked = featuresOf(setup, node).find((feature) => engine.lacks[feature] !== undefined);
@@ -22,6 +21,7 @@ function featuresOf(setup: Setup, node: Stored): Feature[] {
   const { contract, grants, indexes } = node.config;
   const storage = modelStorage(node.config);
   const features: Feature[] = [];
+  if (isPython(node)) features.push('Python models');
   if (storage.kind === 'external') features.push('external');
   if (storage.kind === 'table function') features.push('table functions');
   if (Array.isArray(indexes) && indexes.length > 0) features.push('indexes');

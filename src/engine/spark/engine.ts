@@ -16,6 +16,7 @@ export function sparkEngine(target: SparkTarget, options: EngineOptions): Engine
       'custom materializations': 'Use a built-in kind, whose rows wh can test before it publishes them.',
       'custom strategies': 'Use append, merge, delete+insert, insert_overwrite or microbatch.',
       indexes: 'Use partition_by, and a unique test.',
+      'Python models': 'Write it in SQL.',
       'table functions': 'Make it a view or a macro.',
       grants: "Give access to the whole database with the cluster's own tools.",
     },

@@ -1,6 +1,6 @@
 import { type Meaning, type ParsedSql, type Scan, scansOf } from '../../analyze/reads/scans.ts';
 import { ALL_DAYS } from '../../calendar/day-set.ts';
-import { isBuildable, isEphemeral, type Node, type RelationNode } from '../../compile/node.ts';
+import { isBuildable, isEphemeral, isPython, type Node, type RelationNode } from '../../compile/node.ts';
 import type { Column } from '../../engine/relation.ts';
 import { dayColumnOf } from '../../project/storage.ts';
 import { parseQuery, type TableFunction, type TableName, tokenize } from '../../sql/index.ts';
@@ -151,9 +151,18 @@ async function textOf(node: Node, variant: Variant, { workspace, renderer, code 
   return {
     select,
     isGuess: trial.isGuess,
-    readsFiles: mayReadFiles([trial.sql ?? node.code, ...statements].join('\n')),
+    readsFiles:
+      (isPython(node) && mayReachOut(node)) || mayReadFiles([trial.sql ?? node.code, ...statements].join('\n')),
     all: trial.sql ?? '',
     besideSelect: new Set(statements.flatMap((sql) => tokenize(sql, syntax).map(nameIn))),
     created: definitionsIn(statements, syntax).map(({ name }) => name),
   };
+}
+
+/** Whether a Python model seems to fetch rows itself. One without parents can't have them from anywhere else. */
+function mayReachOut({ parents, code }: Node): boolean {
+  return (
+    parents.length === 0 ||
+    /\b(?:open|connect|scan_\w+|load\w*)\s*\(|\b(?:requests|urllib\d?|httpx|boto3|pathlib)\b/.test(code)
+  );
 }

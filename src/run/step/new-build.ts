@@ -1,5 +1,5 @@
 import type { RenderedSql, RenderOptions } from '../../compile/compiler.ts';
-import type { RelationNode } from '../../compile/node.ts';
+import { isPython, type RelationNode } from '../../compile/node.ts';
 import { NO_HISTORY } from '../../ledger/ledger.ts';
 import type { Build } from '../../materialize/build.ts';
 import { columnsToHide, renderOptionsOf, type StepContext } from '../context.ts';
@@ -20,9 +20,9 @@ export function newBuild(
   { existing, substitute, rendered }: Particulars,
 ): Build {
   const { outline, journal, session, request } = context;
-  const { project, compiler } = context.workspace;
+  const { project, compiler, invocation } = context.workspace;
   const renderOptions = renderOptionsOf(context);
-  return {
+  const build: Build = {
     node,
     project,
     compiler,
@@ -34,13 +34,19 @@ export function newBuild(
     olderDays: [],
     picksRows: false,
     eventTimes: [undefined],
+    isGated: false,
     signal: request.signal,
     async render(options = {}) {
-      const select = await compiler.render(node, {
+      const all: RenderOptions = {
         ...renderOptions,
         ...options,
         substitute: (other) => options.substitute?.(other) ?? substitute?.(other),
-      });
+      };
+      if (node.kind === 'model' && isPython(node)) {
+        const { selectFromPython } = await import('../../materialize/python/index.ts');
+        return selectFromPython({ ...build, node }, all, (line) => invocation.log(line, 'print'));
+      }
+      const select = await compiler.render(node, all);
       rendered?.push(select);
       return select.sql;
     },
@@ -53,4 +59,5 @@ export function newBuild(
     requireAlone() {},
     personalColumns: (names) => columnsToHide(context, node, names),
   };
+  return build;
 }
