@@ -24,3 +24,22 @@
   {%- do drop_relation_if_exists(old) -%}
   {%- do adapter.rename_relation(draft, this) -%}
 {%- endmacro %}
+
+{# Its result is left under the name `main`, where wh and wrappers of it look. #}
+{% macro materialization_test_default() -%}
+  {%- call statement('main', fetch_result=true) -%}
+    {{ context['get_test_sql'](_failing_rows(sql), config.get('fail_calc'), config.get('warn_if'), config.get('error_if'), none) }}
+  {%- endcall -%}
+  {{ return({'relations': []}) }}
+{%- endmacro %}
+
+{% macro get_test_sql(main_sql, fail_calc, warn_if, error_if, limit) -%}
+  {{ return(adapter.dispatch('get_test_sql', 'dbt')(main_sql, fail_calc, warn_if, error_if, limit)) }}
+{%- endmacro %}
+
+{% macro default__get_test_sql(main_sql, fail_calc, warn_if, error_if, limit) -%}
+  select {{ fail_calc }} as failures, {{ fail_calc }} {{ warn_if }} as should_warn, {{ fail_calc }} {{ error_if }} as should_error
+  from (
+    {{ main_sql if limit is none else get_limit_subquery_sql(main_sql, limit) }}
+  ) as failing
+{%- endmacro %}

@@ -1,10 +1,9 @@
 import { resolve } from 'node:path';
-import { isBuildable, type Node, type NodeId } from '../compile/node.ts';
+import { compiledName } from '../compile/compiled-name.ts';
+import type { Node, NodeId } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
-import type { Graph } from '../graph/graph.ts';
 import type { EventTime } from '../ledger/facts.ts';
 import type { Project } from '../project/project.ts';
-import { compiledName } from './compiled-name.ts';
 import {
   metadataOf,
   readJsonArtifact,
@@ -13,8 +12,9 @@ import {
   writeTargetFile,
 } from '../workspace/target-files.ts';
 import { manifestText } from './manifest.ts';
-import { bareResult, hookResult, resultsOf, type NodeResult } from '../run/results.ts';
+import { exposureResults, hookResult, resultsOf, type NodeResult } from '../run/results.ts';
 import type { HookOutcome, Outcome } from '../run/outcome.ts';
+import type { RunRequest } from '../run/request.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 const RUN_RESULTS = 'run_results.json';
@@ -22,8 +22,7 @@ const RUN_RESULTS = 'run_results.json';
 export interface RunSummary {
   readonly outcomes: readonly Outcome[];
   readonly hooks: readonly HookOutcome[];
-  /** Those that `build` selected. dbt lists them, though there is nothing to do for one. */
-  readonly exposures?: readonly Node[];
+  readonly request?: Pick<RunRequest, 'command' | 'selected'>;
   /** The options of the call, as plain data. `retry` reads them back. */
   readonly args: Readonly<Record<string, unknown>>;
   /** In seconds. */
@@ -35,6 +34,7 @@ export interface LastRun {
   readonly args: Readonly<Record<string, unknown>>;
   /** The nodes that failed, wholly or partly, or were skipped. */
   readonly unfinished: readonly NodeId[];
+  readonly finished: readonly NodeId[];
   /** Of the microbatch models that were built in part. */
   readonly batchesLeft: ReadonlyMap<NodeId, readonly EventTime[]>;
 }
@@ -57,21 +57,13 @@ export function writeRunResults({ project, engine, graph, invocation }: Workspac
       relation_name: 'relation' in node && isStored ? engine.dialect.relationName(node.relation) : null,
     };
   });
+  const exposures = run.request ? exposureResults(graph, run.request, run.outcomes) : [];
   writeJsonArtifact(project, RUN_RESULTS, {
     metadata: metadataOf('run-results/v6', invocation),
-    results: [...results, ...exposureResults(graph, run), ...run.hooks.map(hookResult)],
+    results: [...results, ...exposures.map(({ result }) => result), ...run.hooks.map(hookResult)],
     elapsed_time: run.elapsed,
     args: { which: invocation.command, ...run.args },
   });
-}
-
-function exposureResults(graph: Graph, { exposures = [], outcomes }: RunSummary): NodeResult[] {
-  if (exposures.length === 0) return [];
-  const failed = outcomes.filter(
-    ({ node, status }) => status === 'skipped' || (status === 'error' && isBuildable(node)),
-  );
-  const blocked = graph.descendants(failed.map(({ node }) => node.id));
-  return exposures.map(({ id }) => bareResult(id, blocked.has(id) ? 'skipped' : 'no-op'));
 }
 
 const UNFINISHED = new Set(['error', 'fail', 'skipped', 'partial success', 'runtime error']);
@@ -97,6 +89,7 @@ export function readLastRun(project: Project, folder = project.targetPath): Last
     command,
     args: found.args ?? {},
     unfinished: unfinished.filter((id) => !id.startsWith('operation.')),
+    finished: found.results.filter(({ status }) => !UNFINISHED.has(status)).map(({ unique_id }) => unique_id),
     batchesLeft,
   };
 }

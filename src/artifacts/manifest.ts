@@ -1,15 +1,14 @@
 import { hash } from 'node:crypto';
 import type { Manifest } from '../compile/compiler.ts';
 import { isStrandedTest } from '../compile/data/graph.ts';
+import { compiledPath } from '../compile/compiled-name.ts';
 import { nodeData } from '../compile/node-data.ts';
 import type { Node, NodeId } from '../compile/node.ts';
 import { sourceChecksum } from '../project/checksum.ts';
 import { isData } from '../project/data.ts';
-import { shownPath } from '../project/files.ts';
 import type { Project } from '../project/project.ts';
 import { metadataOf, toSafeJson } from '../workspace/target-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { compiledName } from './compiled-name.ts';
 
 type Data = Record<string, unknown>;
 
@@ -102,12 +101,6 @@ function mapsOf(nodes: Iterable<Node>): Data {
     if (group !== undefined) (members[group] ??= []).push(id);
   }
   return { parent_map: parents, child_map: children, group_map: members };
-}
-
-/** From the project's root, unless the target folder lies outside it. */
-function compiledPath({ root, targetPath }: Project, node: Node): string {
-  const folder = shownPath(root, targetPath);
-  return `${folder.startsWith('..') ? targetPath : folder || '.'}/${compiledName(node)}`;
 }
 
 function macroData(project: Project, macro: ReturnType<Manifest['macros']>[number]): Data {

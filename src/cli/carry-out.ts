@@ -115,14 +115,13 @@ function excludedTests(
 function writeArtifacts(
   call: Call<RunOptions>,
   workspace: Workspace,
-  { command, selected }: RunRequest,
+  request: RunRequest,
   { outcomes, hooks }: RunResult,
 ): void {
   const { project, invocation } = workspace;
   const elapsed = (Date.now() - invocation.startedAt.getTime()) / 1000;
   warnIfUnwritten(call.out, () => {
-    const exposures = command === 'build' ? [...selected].filter(({ kind }) => kind === 'exposure') : [];
-    writeRunResults(workspace, { outcomes, hooks, exposures, args: { ...call.options }, elapsed });
+    writeRunResults(workspace, { outcomes, hooks, request, args: { ...call.options }, elapsed });
     writeManifest(workspace, outcomes);
     recordRun(project, invocation, outcomes);
     for (const [node, sql] of new Map(outcomes.map((outcome) => [outcome.node, outcome.sql])))

@@ -2,7 +2,7 @@ import type { Day } from '../calendar/day.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Location, SourceFile } from '../diagnostics/location.ts';
 import type { Session } from '../engine/engine.ts';
-import type { Relation } from '../engine/relation.ts';
+import type { Column, Relation } from '../engine/relation.ts';
 import type { Value } from '../template/index.ts';
 import type { OtherResources } from './data/resources.ts';
 import type { Node, NodeId, RelationNode } from './node.ts';
@@ -61,6 +61,10 @@ export interface RenderOptions {
   readonly isIncremental?: boolean;
   /** Asked for only if the template queries the database, so that most compiles never open it. */
   readonly session: () => Promise<Session>;
+  /** The columns of a select, by which a test tells an unusual name of a column from an expression. */
+  readonly describe?: ((sql: string) => Promise<Column[] | undefined>) | undefined;
+  /** Takes each statement that the template has run. */
+  readonly onStatement?: ((sql: string) => void) | undefined;
   /** SQL that `ref`, `source` and `this` print in place of a node's own name. It takes an alias. */
   readonly substitute?: ((node: RelationNode) => string | undefined) | undefined;
   /** The same for the `model` argument of a generic test alone, and ahead of `substitute`. */
@@ -126,8 +130,8 @@ export interface Compiler {
   nodeNamed(path: readonly string[]): RelationNode | undefined;
   /** Whether a `{% materialization %}` block defines how the node is built. */
   hasMaterialization(node: Node): boolean;
-  /** Runs that block with `sql` as the node's select. `pre_hooks` and `post_hooks` are empty unless in `globals`. */
-  runMaterialization(node: Node, sql: string, options: RenderOptions): Promise<void>;
+  /** Runs that block with `sql` as the node's select. `pre_hooks` and `post_hooks` are empty unless in `globals`. Gives the table that its statement `main` fetched. */
+  runMaterialization(node: Node, sql: string, options: RenderOptions): Promise<Value | undefined>;
   /** Whether the project or the node's package defines the macro, or an implementation of it. The library's don't count. */
   hasMacro(name: string, node: Node | undefined): boolean;
   /** Calls a macro (`name` or `package.name`) as `node` would, with plain data for keyword arguments, and gives its result as text. */

@@ -94,9 +94,11 @@ export class MacroIndex {
     return found;
   }
 
-  /** Only the project itself can replace a built-in kind; any package can add one. */
+  /** Only the project itself can replace a built-in kind, unless a flag of dbt's says otherwise. Any package can add one. */
   materialization(name: string, isBuiltIn: boolean): DefinedMacro | undefined {
-    const owners = isBuiltIn ? [this.root] : [...this.packages.values()];
+    const isOpenToPackages =
+      this.project.flags['require_explicit_package_overrides_for_builtin_materializations'] === false;
+    const owners = isBuiltIn && !isOpenToPackages ? [this.root] : [...this.packages.values()];
     // As in dbt, where the adapter's own definitions of these outrank one for `default`.
     const adapters = name === 'table' || name === 'incremental' ? this.prefixes.slice(0, -1) : this.prefixes;
     return firstOf(adapters, (adapter) =>

@@ -4,7 +4,17 @@ import type { DefinedMacro } from './package-macros.ts';
 import type { Setup } from './setup.ts';
 
 /** The `{% materialization %}` block that builds the node, if one does. */
-export function materializationOf({ macros }: Setup, { kind, config }: Description): DefinedMacro | undefined {
+export function materializationOf(
+  { macros }: Setup,
+  { kind, config, packageName }: Description,
+): DefinedMacro | undefined {
+  if (kind === 'test') {
+    const wordsItsVerdict = macros.isOverridden('get_test_sql', packageName);
+    return (
+      macros.materialization('test', true) ??
+      (wordsItsVerdict ? macros.inLibrary('materialization_test_default') : undefined)
+    );
+  }
   if (kind !== 'model' && kind !== 'snapshot') return undefined;
   return macros.materialization(config.materialized, MODEL_KINDS.includes(config.materialized));
 }

@@ -12,7 +12,6 @@ const NEVER_CALLED = new Set([
   'create_schema',
   'get_delete_insert_merge_sql',
   'get_merge_sql',
-  'get_test_sql',
   'get_unit_test_sql',
   'load_csv_rows',
   'reset_csv_table',
@@ -24,7 +23,7 @@ const NEVER_CALLED = new Set([
 export function findUnusedOverrides({ project, engine, macros }: Setup): Diagnostic[] {
   const adapters = [...engine.dispatchNames, 'default'].join('|');
   const override = new RegExp(`^(?:(?:${adapters})__)?(\\w+)$`);
-  const materialization = new RegExp(`^materialization_(seed|test|unit)_(${adapters})$`);
+  const materialization = new RegExp(`^materialization_(seed|unit|clone)_(${adapters})$`);
   const files = project.packages[0].files.macros;
   return macros.namesIn(project.name).flatMap((name): Diagnostic[] => {
     const bare = override.exec(name)?.[1] ?? name;

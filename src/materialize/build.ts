@@ -32,6 +32,8 @@ export interface Build<N extends RelationNode = RelationNode> {
   readonly eventTimes: readonly (EventTime | undefined)[];
   /** Of a dated source in a database. */
   readonly extraction?: Reading['purpose'];
+  /** Whether tests have to pass before any of its rows are published. */
+  readonly isGated: boolean;
   readonly signal: AbortSignal;
   /** The node's select. Errors in a statement that contains this text are traced back to the user's line. */
   render(options?: Partial<RenderOptions>): Promise<string>;

@@ -7,7 +7,8 @@ import { type DayColumn, WHOLE } from '../ledger/facts.ts';
 import { dayColumnOf } from '../project/storage.ts';
 import type { Build } from './build.ts';
 import { storedColumns, type Typed } from './columns.ts';
-import { type Alteration, alterTable, hasValues, noCommonType, planChanges, retyped } from './evolve.ts';
+import { type Alteration, alterTable, hasValues, planChanges, retyped } from './evolve.ts';
+import { noCommonType } from './fit-type.ts';
 import { subquery } from './sql.ts';
 
 // A column of a table that keeps days has the one type that holds what each of its days delivers now. So it narrows

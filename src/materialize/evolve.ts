@@ -7,6 +7,7 @@ import type { Write } from '../engine/write.ts';
 import { type DayColumn, WHOLE } from '../ledger/facts.ts';
 import type { Build } from './build.ts';
 import { namesOf, placeOf, storedColumns, type Typed } from './columns.ts';
+import { altersValues, fittingType, noCommonType } from './fit-type.ts';
 import { subquery } from './sql.ts';
 
 type Policy = NonNullable<Build['node']['config']['on_schema_change']>;
@@ -19,16 +20,23 @@ interface Difference {
 
 /**
  * Makes the table of an undated incremental model ready for rows with other columns than it has, as `on_schema_change`
- * says, and gives its columns after that. With `exact`, the default is to add columns, and a type is widened or
- * refused but never cast to.
+ * says. It gives the table's columns after that, and the rows to write.
  */
-export async function evolveTable(build: Build, incoming: Typed, exact: boolean): Promise<Column[]> {
-  const stored = await storedColumns(build.session, build.node.relation);
-  const { policy, changed, add, drop } = planChanges(build, stored, incoming.columns, exact);
+export async function evolveTable(build: Build, select: Typed): Promise<{ stored: Column[]; rows: Typed }> {
+  const { session, node, project } = build;
+  const { evolve_columns: exact, safeguards } = project.behaviour;
+  const stored = await storedColumns(session, node.relation);
+  const { policy, changed, add, drop } = planChanges(build, stored, select.columns, exact);
+  // The values that are looked at have to be those that are written.
+  const looksAtValues = !exact && safeguards.evolve_columns && changed.length > 0;
+  const incoming = looksAtValues
+    ? { ...select, sql: `select * from ${await session.stage(select.sql)} as staged` }
+    : select;
   const retype: Column[] = [];
   for (const change of changed) {
-    let type = policy === 'sync_all_columns' ? change.incoming.type : change.stored.type;
+    let { type } = policy === 'sync_all_columns' ? change.incoming : change.stored;
     if (exact) type = await widen(build, incoming, change);
+    else if (looksAtValues) type = await unlessLossy(build, incoming, change, type);
     if (type !== change.stored.type) retype.push({ name: change.stored.name, type });
   }
   // What it had and what the batch has are all that the ledger needs to tell that a column is no longer delivered.
@@ -36,7 +44,19 @@ export async function evolveTable(build: Build, incoming: Typed, exact: boolean)
   const delivered = incoming.columns.filter(({ name }) => !build.isLeftOver(name));
   const before = new DayMap<readonly DayColumn[]>().with(only(WHOLE), names(stored));
   if (exact) build.recordColumns(before.with(only(build.renderOptions.day), names(delivered)));
-  return alterTable(build, build.node.relation, stored, { add, retype, drop });
+  return { stored: await alterTable(build, node.relation, stored, { add, retype, drop }), rows: incoming };
+}
+
+/** The type that dbt would give the column, unless a value wouldn't survive it. */
+async function unlessLossy(
+  build: Build,
+  rows: Typed,
+  change: Difference['changed'][number],
+  type: string,
+): Promise<string> {
+  const stored = { ...change.stored, from: build.session.read(build.node.relation) };
+  const isSafe = type !== stored.type && !(await altersValues(build.session, stored, type));
+  return isSafe ? type : fittingType(build, stored, { ...change.incoming, from: subquery(rows.sql) });
 }
 
 /** What `on_schema_change` makes of the difference between a table's columns and those of new rows. */
@@ -46,9 +66,13 @@ export function planChanges(
   incoming: readonly Column[],
   exact: boolean,
 ): Pick<Difference, 'changed'> & Omit<Alteration, 'retype'> & { readonly policy: Policy } {
-  const policy = build.node.config.on_schema_change ?? (exact ? 'append_new_columns' : 'ignore');
+  const stated = build.node.config.on_schema_change;
+  const isGuarded = build.project.behaviour.safeguards.evolve_columns;
+  const policy = stated ?? (exact || isGuarded ? 'append_new_columns' : 'ignore');
   const difference = compare(stored, incoming);
-  refuseByPolicy(build, policy, difference);
+  // dbt fails on a column that is gone, by default and under `ignore`. Failing damages nothing, so its default stays.
+  const refusesRemoved = stated === undefined ? !exact : stated === 'ignore' && !isGuarded;
+  refuseByPolicy(build, stated, difference, refusesRemoved);
   return {
     policy,
     changed: difference.changed,
@@ -100,8 +124,13 @@ function compare(stored: readonly Column[], incoming: readonly Column[]): Differ
   };
 }
 
-function refuseByPolicy(build: Build, policy: Policy, { added, removed, changed }: Difference): void {
-  const faults = policy === 'fail' || policy === 'ignore' ? removed.map(({ name }) => `"${name}" is gone`) : [];
+function refuseByPolicy(
+  build: Build,
+  policy: Policy | undefined,
+  { added, removed, changed }: Difference,
+  refusesRemoved: boolean,
+): void {
+  const faults = policy === 'fail' || refusesRemoved ? removed.map(({ name }) => `"${name}" is gone`) : [];
   if (policy === 'fail') {
     faults.push(...added.map(({ name }) => `"${name}" is new`));
     faults.push(
@@ -111,7 +140,7 @@ function refuseByPolicy(build: Build, policy: Policy, { added, removed, changed 
   if (faults.length === 0) return;
   throw new WhError({
     code: 'schema-change',
-    message: `The columns of ${labelOf(build.node)} have changed, and on_schema_change is "${policy}": ${faults.join(', ')}.`,
+    message: `The columns of ${labelOf(build.node)} have changed, and on_schema_change is ${policy ? `"${policy}"` : 'not set'}: ${faults.join(', ')}.`,
     hint: 'Set on_schema_change to "append_new_columns" or "sync_all_columns", or rebuild with --full-refresh.',
     location: placeOf(build, 'on_schema_change'),
   });
@@ -130,13 +159,4 @@ async function widen(build: Build, rows: Typed, { stored, incoming }: Difference
 export async function hasValues({ session }: Build, from: string, column: string): Promise<boolean> {
   const sql = `select 1 from ${from} as t where ${session.dialect.quoteName(column)} is not null limit 1`;
   return (await session.query(sql)).rows.length > 0;
-}
-
-export function noCommonType(build: Build, stored: Column, incoming: string): WhError {
-  return new WhError({
-    code: 'type-change',
-    message: `Column "${stored.name}" of ${labelOf(build.node)} is stored as ${stored.type} and is now ${incoming}, and no type holds both exactly.`,
-    hint: `Cast it to ${stored.type}, or rebuild with --full-refresh.`,
-    location: placeOf(build),
-  });
 }

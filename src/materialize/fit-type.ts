@@ -20,9 +20,13 @@ export async function fittingType(build: Build, stored: ColumnValues, incoming: 
   const wider = session.dialect.widerType(stored.type, incoming.type);
   if (wider !== undefined) return wider;
   if (!(await altersValues(session, stored, incoming.type))) return incoming.type;
-  throw new WhError({
+  throw noCommonType(build, stored, incoming.type);
+}
+
+export function noCommonType(build: Build, stored: Column, incoming: string): WhError {
+  return new WhError({
     code: 'type-change',
-    message: `Column "${stored.name}" of ${labelOf(build.node)} is stored as ${stored.type} and is now ${incoming.type}, and no type holds both exactly.`,
+    message: `Column "${stored.name}" of ${labelOf(build.node)} is stored as ${stored.type} and is now ${incoming}, and no type holds both exactly.`,
     hint: `Cast it to ${stored.type}, or rebuild with --full-refresh.`,
     location: placeOf(build),
   });

@@ -1,11 +1,27 @@
 import { between, type DaySet, intersection } from '../calendar/day-set.ts';
 import { addDays, type Day, FAR_FUTURE, FAR_PAST } from '../calendar/day.ts';
-import { isBuildable, type Node, type TestNode } from '../compile/node.ts';
+import { isBuildable, isEphemeral, type Node, type TestNode } from '../compile/node.ts';
 import type { Graph } from '../graph/graph.ts';
 import { isPureSelect } from '../project/storage.ts';
 import type { AsOfPlanner } from './as-of.ts';
 import { countUpTo, type DraftStep, lastStepUpTo, type StepsByNode } from './draft.ts';
 import type { Planning } from './planning.ts';
+
+/** The tests that may hold back a build. Where `run` runs no tests, they are those that `build` would run anyway. */
+export function gateTests({ workspace, request, outline, existing }: Planning, steps: StepsByNode): TestNode[] {
+  const { test_before_publish: isAlways, safeguards } = workspace.project.behaviour;
+  const { command, selected, excluded, skipTests, passedBefore } = request;
+  if (skipTests || steps.size === 0) return [];
+  const tests = outline.graph.order.filter((node) => node.kind === 'test');
+  if (isAlways) return tests.filter((test) => !excluded?.has(test));
+  if (command !== 'build' || !safeguards.test_before_publish) return [];
+  // One that reads a missing table runs by itself, to fail as it does in dbt.
+  const isMissing = (node: Node): boolean =>
+    node.kind !== 'source' && isBuildable(node) && !existing.has(node) && !steps.has(node);
+  return tests.filter(
+    (test) => (selected.has(test) || passedBefore?.has(test.id)) && !outline.above(test, isEphemeral).some(isMissing),
+  );
+}
 
 /**
  * The graph's order, changed where it can be so that a test's subject comes after the other nodes that the test

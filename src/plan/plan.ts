@@ -12,7 +12,7 @@ import { AsOfPlanner } from './as-of.ts';
 import type { RunDays } from './days.ts';
 import { decide, type Kept } from './decide.ts';
 import { type DraftStep, draftStep, finishSteps, type StepsByNode } from './draft.ts';
-import { addGates, rankNodes } from './gates.ts';
+import { addGates, gateTests, rankNodes } from './gates.ts';
 import { addPassingSteps, link, linkSteps } from './links.ts';
 import type { Deciding, Planning } from './planning.ts';
 import { docsOf } from './publication.ts';
@@ -75,12 +75,9 @@ function refuseUnsupported(nodes: Iterable<Node>): void {
 /** Adds gates and test steps, links all steps, and gives the order of the nodes that this rests on. */
 function addTests(deciding: Deciding, steps: StepsByNode, asOf: AsOfPlanner): Map<Node, number> {
   const { graph } = deciding.outline;
-  const { command, selected, excluded, skipTests, followsUp } = deciding.request;
+  const { command, selected, skipTests, followsUp } = deciding.request;
   const { behaviour } = deciding.workspace.project;
-  const gates =
-    behaviour.test_before_publish && !skipTests && steps.size > 0
-      ? graph.order.filter((node) => node.kind === 'test').filter((test) => !excluded?.has(test))
-      : [];
+  const gates = gateTests(deciding, steps);
   const ranks = rankNodes(graph, gates);
   // An ephemeral model has a step only if something reads it, and a test that is to run does.
   const awaited = gates.filter((test) => graph.parents(test.id).some((parent) => steps.has(parent)));

@@ -9,6 +9,8 @@ export interface PlanRequest extends DayRange {
   readonly selected: ReadonlySet<Node>;
   /** Tests that were excluded by name, and so gate nothing. */
   readonly excluded?: ReadonlySet<Node> | undefined;
+  /** Of a retry: the tests that passed on rows which weren't published. They gate the next attempt too. */
+  readonly passedBefore?: ReadonlySet<NodeId> | undefined;
   readonly fullRefresh?: boolean | undefined;
   /** Lets rows be replaced though their inputs no longer tell their day. */
   readonly discardHistory?: boolean | undefined;

@@ -58,7 +58,14 @@ function duckDbContext({ data }: WrittenTarget): Data {
   const hidden = (_: string, value: unknown): unknown =>
     typeof value === 'string' ? redact(value) : typeof value === 'bigint' ? String(value) : value;
   const shown = ['config_options', 'extensions', 'settings', 'attach'].map((key) => [key, data[key] ?? null]);
-  return { ...(JSON.parse(JSON.stringify(Object.fromEntries(shown), hidden)) as Data), disable_transactions: false };
+  const unused = {
+    plugins: null,
+    filesystems: null,
+    remote: null,
+    use_credential_provider: null,
+    disable_transactions: false,
+  };
+  return { ...(JSON.parse(JSON.stringify(Object.fromEntries(shown), hidden)) as Data), ...unused };
 }
 
 function checkTarget(

@@ -18,7 +18,9 @@ export async function planRun(
   request: RunRequest & Pick<PlanRequest, 'settled' | 'followsUp'>,
   journal?: Journal,
 ): Promise<RunContext> {
-  const selected = [...request.selected].filter(({ kind }) => kind !== 'source').map(({ id }) => id);
+  const selected = [...request.selected]
+    .filter(({ kind }) => !['source', 'analysis', 'unit_test'].includes(kind))
+    .map(({ id }) => id);
   const holdings = await surveyWarehouse(workspace, warehouse, journal);
   const relocate = request.defer && (await deferTo(workspace, warehouse, { ...request.defer, selected }));
   const isDeferred = relocate && ((node: Node): boolean => isBuildable(node) && relocate(node) !== undefined);

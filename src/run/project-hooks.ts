@@ -1,10 +1,13 @@
+import { compiledPath } from '../compile/compiled-name.ts';
 import type { ProjectHook, RenderOptions } from '../compile/compiler.ts';
-import { nodeData } from '../compile/node-data.ts';
+import { resultValue } from '../compile/context/record.ts';
+import { nodeValue } from '../compile/node-data.ts';
+import { isEphemeral } from '../compile/node.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
-import { fromJs, type Value } from '../template/index.ts';
-import { resultsOf } from './results.ts';
-import type { HookOutcome, Outcome } from './outcome.ts';
+import { Tuple, type Value } from '../template/index.ts';
+import type { ResultOfNode } from './results.ts';
+import type { HookOutcome } from './outcome.ts';
 import { traced } from '../compile/trace.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -14,11 +17,11 @@ export async function runProjectHooks(
   workspace: Workspace,
   session: Session,
   options: RenderOptions,
-  outcomes: readonly Outcome[] = [],
+  results: readonly ResultOfNode[] = [],
 ): Promise<HookOutcome[]> {
   const hooks = workspace.compiler.projectHooks(moment);
   if (hooks.length === 0) return [];
-  const globals = moment === 'end' ? endGlobals(workspace, outcomes) : {};
+  const globals = moment === 'end' ? endGlobals(workspace, results) : {};
   const done: HookOutcome[] = [];
   for (const hook of hooks) {
     const startedAt = new Date();
@@ -41,18 +44,21 @@ async function runHook(hook: ProjectHook, session: Session, options: RenderOptio
   }
 }
 
-function endGlobals({ project, engine }: Workspace, outcomes: readonly Outcome[]): Record<string, Value> {
-  const results = resultsOf(outcomes).map(({ node, result }) => ({
-    ...result,
-    node: nodeData(node, project, engine.dialect),
-  }));
-  const written = results
-    .filter(({ node, status }) => node['relation_name'] && status === 'success')
-    .map(({ node }) => [node['database'], node['schema']]);
-  const places = [...new Map(written.map((place) => [JSON.stringify(place), place])).values()];
+/** What `on-run-end` is told of a run. */
+function endGlobals(workspace: Workspace, results: readonly ResultOfNode[]): Record<string, Value> {
+  const places = results.flatMap(({ node, result: { status } }) => {
+    const isStored = node.kind === 'test' ? node.config.store_failures : !isEphemeral(node);
+    if (!('relation' in node) || !isStored || !['success', 'pass', 'warn'].includes(status)) return [];
+    return [[node.relation.database ?? workspace.project.target.database ?? null, node.relation.schema] as const];
+  });
+  const valueOf = ({ node, result }: ResultOfNode): Value =>
+    resultValue({ ...result }, () => {
+      const fields = nodeValue(node, workspace);
+      return result.compiled ? fields.set('compiled_path', compiledPath(workspace.project, node)) : fields;
+    });
   return {
-    results: fromJs(results),
-    schemas: fromJs([...new Set(places.map(([, schema]) => schema))]),
-    database_schemas: fromJs(places),
+    results: results.map(valueOf),
+    schemas: [...new Set(places.map(([, schema]) => schema))],
+    database_schemas: [...new Map(places.map((place) => [JSON.stringify(place), new Tuple(place)])).values()],
   };
 }

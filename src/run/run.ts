@@ -13,6 +13,7 @@ import { type HookOutcome, isFailure, type Outcome } from './outcome.ts';
 import { planRun } from './prepare.ts';
 import { runProjectHooks } from './project-hooks.ts';
 import type { RunListener, RunRequest } from './request.ts';
+import { exposureResults, resultsOf } from './results.ts';
 import { storageOf } from './step/failing-rows.ts';
 import { StepTaker } from './take-steps.ts';
 
@@ -95,7 +96,6 @@ async function prepareWarehouse(context: RunContext, warehouse: Warehouse): Prom
 
 async function leaksOf({ workspace, plan }: RunContext, warehouse: Warehouse): Promise<RunContext['leaks']> {
   const builds = plan.steps.filter(({ action }) => action === 'build');
-  if (!workspace.project.behaviour.guard_personal_data || builds.length === 0) return new Map();
   const nodes = [...new Set(builds.map(({ node }) => workspace.graph.node(node)))];
   const days = [...new Set(builds.map(({ day }) => day))];
   return withSession(warehouse, (session) =>
@@ -113,6 +113,7 @@ async function hooksAt(
   if (workspace.compiler.projectHooks(moment).length === 0) return [];
   return withSession(warehouse, (session) => {
     const options = renderOptionsOf({ ...context, session, day: plan.days.last });
-    return runProjectHooks(moment, workspace, session, options, outcomes);
+    const results = [...resultsOf(outcomes), ...exposureResults(workspace.graph, context.request, outcomes)];
+    return runProjectHooks(moment, workspace, session, options, results);
   });
 }

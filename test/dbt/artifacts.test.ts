@@ -22,7 +22,7 @@ test('a build leaves results, a manifest and compiled SQL that agree', async () 
   expect(args.which).toBe('build');
   expect(results).toMatchObject([
     { unique_id: 'seed.shop.raw', status: 'success', adapter_response: { rows_affected: 2 } },
-    { unique_id: 'model.shop.orders', status: 'success', relation_name: '"warehouse"."main"."orders"' },
+    { unique_id: 'model.shop.orders', status: 'error', relation_name: '"warehouse"."main"."orders"' },
     { unique_id: 'test.shop.unique_orders_id.1360ecc70e', status: 'fail', failures: 1 },
     { unique_id: 'model.shop.report', status: 'skipped' },
     { unique_id: 'operation.shop.shop-on-run-end-0', status: 'success' },

@@ -58,12 +58,10 @@ interface Replay {
   flags: string[];
   /** By the name of the step. */
   differences?: Record<string, Difference>;
-  /** The name of a step at which wh must part from dbt. The replay ends there. */
-  partsAt?: string;
 }
 
 /** Takes the steps that dbt took, and expects after each what dbt had. */
-export async function replay(name: string, { flags, differences = {}, partsAt }: Replay) {
+export async function replay(name: string, { flags, differences = {} }: Replay) {
   const { steps, queries = {} } = readScenario(name);
   const project = TestProject.copyOf(join(FOLDER, name, 'project'));
   for (const step of steps) {
@@ -73,13 +71,10 @@ export async function replay(name: string, { flags, differences = {}, partsAt }:
     const ended = await project.wh(command, ...rest);
     const message = `${step.name}\n${ended.output}`;
     const expected = withDifference(step, differences[step.name]);
-    if (step.name === partsAt && ended.code !== expected.exit) return;
     expect(ended.code, message).toBe(expected.exit);
     const observed = { ...(await observe(project, step, ended, queries)), exit: ended.code };
-    if (step.name === partsAt) return expect(observed, message).not.toEqual(expected);
     expect(observed, message).toEqual(expected);
   }
-  expect(partsAt).toBeUndefined();
 }
 
 function withDifference(step: Step, difference: Difference | undefined) {

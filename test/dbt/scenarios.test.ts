@@ -22,6 +22,10 @@ test.each(scenarioNames)('%s goes as it does with dbt', (name) =>
   replay(name, { flags: SAFEGUARDS, differences: KNOWN_DIFFERENCES[name] }),
 );
 
+test.each(['attached', 'custom-kinds'])('%s damages nothing, and so goes the same with the safeguards', (name) =>
+  replay(name, { flags: [], differences: KNOWN_DIFFERENCES[name] }),
+);
+
 test('every step checks more than its exit code', () => {
   const bare = scenarioNames.flatMap((name) =>
     readScenario(name).steps.flatMap((step) => (Object.keys(step.expect).length === 0 ? `${name}: ${step.name}` : [])),

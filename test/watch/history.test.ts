@@ -93,7 +93,7 @@ test("in a dbt project tests run, and a save adds nothing to a snapshot or to a 
   const { watching, first } = await watch(project);
   expect(first.built).toEqual(['audit', 'kept', 'users']);
   const round = await watching.save({ 'models/users.sql': 'select 1 as id, null::varchar as name' });
-  expect(round).toMatchObject({ built: ['users'], failing: ['not_null_users_name'] });
+  expect(round).toMatchObject({ built: [], failing: ['users', 'not_null_users_name'] });
   expect(round.remarks).toHaveLength(2);
   expect((await watching.save({ 'models/users.sql': "select 1 as id, 'b' as name" })).ok).toBe(true);
   await watching.stop();

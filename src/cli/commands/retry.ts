@@ -29,6 +29,7 @@ export const retry: CommandSpec<RunOptions> = {
     if (byLedger) return carryOut(again, 'run', () => ({ retry: true }));
     return carryOut(again, command, ({ graph }) => ({
       selected: new Set(graph.order.filter(({ id }) => unfinished.has(id))),
+      passedBefore: new Set(last?.finished),
       batchesLeft: last?.batchesLeft,
     }));
   },

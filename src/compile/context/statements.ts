@@ -46,9 +46,12 @@ function tableOf(scope: Scope, result: QueryResult = { columns: [], rows: [] }):
 export function execute(scope: Scope, sql: string): MaybeAsync<Table> {
   const database = databaseOf(scope);
   if (!database || isNeedless(scope, sql)) return tableOf(scope);
-  return database
-    .session()
-    .then(async (session) => tableOf(scope, await session.execute(await database.complete(sql))));
+  return database.session().then(async (session) => {
+    const complete = await database.complete(sql);
+    const result = await session.execute(complete);
+    scope.phase.options.onStatement?.(complete);
+    return tableOf(scope, result);
+  });
 }
 
 /** What dbt calls an adapter response. It prints as its message. */

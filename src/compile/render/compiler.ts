@@ -8,6 +8,7 @@ import {
   callAsync,
   fromJs,
   hasJinja,
+  isDict,
   parseTemplate,
   renderSync,
   str,
@@ -15,7 +16,9 @@ import {
   type Value,
 } from '../../template/index.ts';
 import type { Compiler, Hook, Manifest, ProjectHook, RenderedSql, RenderOptions } from '../compiler.ts';
+import { withoutNones } from '../context/builtins.ts';
 import { Context } from '../context/context.ts';
+import { hooksData } from '../data/resources.ts';
 import { embeddedTemplate } from '../embedded.ts';
 import { materializationOf } from '../materialization.ts';
 import type { Node, RelationNode } from '../node.ts';
@@ -66,16 +69,22 @@ export class ProjectCompiler implements Compiler {
   }
 
   projectHooks(moment: 'start' | 'end'): readonly ProjectHook[] {
-    const [root, ...others] = this.rendering.setup.project.packages;
-    return [...others, root].flatMap(({ name: packageName, onRunStart, onRunEnd }) =>
-      (moment === 'start' ? onRunStart : onRunEnd).map(({ sql, place }, index) => ({
-        packageName,
-        name: `${packageName}-on-run-${moment}-${index}`,
-        text: sql,
-        inTransaction: false,
-        render: async (options: RenderOptions) =>
-          this.start(undefined, options, packageName).template(embeddedTemplate(sql, () => locatePlace(place))),
-      })),
+    const { setup } = this.rendering;
+    const [root, ...others] = setup.project.packages;
+    return [...others, root].flatMap((owner) =>
+      (moment === 'start' ? owner.onRunStart : owner.onRunEnd).map(({ sql, place }, index) => {
+        const name = `${owner.name}-on-run-${moment}-${index}`;
+        const render = async (options: RenderOptions): Promise<RenderedSql> => {
+          const model = withoutNones(fromJs(hooksData(setup, owner).find((hook) => hook['name'] === name)));
+          const started = this.start(
+            undefined,
+            { ...options, globals: { model, this: null, ...options.globals } },
+            owner.name,
+          );
+          return started.template(embeddedTemplate(sql, () => locatePlace(place)));
+        };
+        return { packageName: owner.name, name, text: sql, inTransaction: false, render };
+      }),
     );
   }
 
@@ -100,11 +109,14 @@ export class ProjectCompiler implements Compiler {
     return materializationOf(this.rendering.setup, node) !== undefined;
   }
 
-  async runMaterialization(node: Node, sql: string, options: RenderOptions): Promise<void> {
+  async runMaterialization(node: Node, sql: string, options: RenderOptions): Promise<Value | undefined> {
     const macro = materializationOf(this.rendering.setup, node);
     if (!macro) throw new Error(`No materialization block builds ${node.id}`);
     const globals = { sql, compiled_code: sql, pre_hooks: [], post_hooks: [], ...options.globals };
-    await this.call(macro, {}, node, { ...options, globals });
+    const { context } = this.start(node, { ...options, globals });
+    await callAsync(context.bind(macro), [], new Map(), context.templateOptions);
+    const main = context.results.get('main');
+    return isDict(main) ? main.get('table') : undefined;
   }
 
   hasMacro(name: string, node: Node | undefined): boolean {

@@ -1,11 +1,11 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
-import { fromJs, type Value } from '../../template/index.ts';
+import type { Value } from '../../template/index.ts';
 import type { RenderOptions } from '../compiler.ts';
 import { nodeRelation, relationValue } from '../context/node-relation.ts';
 import type { RelationValue } from '../context/relation.ts';
 import type { Database, Phase } from '../context/scope.ts';
 import type { Linked } from '../link/link.ts';
-import { nodeValue } from '../node-data.ts';
+import { graphValue } from '../data/graph.ts';
 import {
   hasRelation,
   isEphemeral,
@@ -95,7 +95,7 @@ export class RenderPhase implements Phase {
   }
 
   graph(): Value {
-    const known = graphs.get(this.rendering) ?? graphOf(this.rendering);
+    const known = graphs.get(this.rendering) ?? graphValue(this.rendering.setup, this.rendering.linked);
     graphs.set(this.rendering, known);
     return known;
   }
@@ -110,27 +110,3 @@ export function hiddenParent(node: Node, target: RelationNode): WhError {
 }
 
 const graphs = new WeakMap<Rendering, Value>();
-
-function graphOf({ setup, linked }: Rendering): Value {
-  const section = (...kinds: Node['kind'][]): Map<string, unknown> =>
-    new Map(
-      [...linked.nodes]
-        .filter(([, { kind }]) => kinds.includes(kind))
-        .map(([id, node]) => [id, nodeValue(node, setup)]),
-    );
-  const groups = setup.project.packages.flatMap(({ name: owner, properties }) =>
-    properties.groups.map(
-      ({ name, owner: person }) => [`group.${owner}.${name}`, { name, package_name: owner, owner: person }] as const,
-    ),
-  );
-  return fromJs({
-    nodes: section('model', 'seed', 'snapshot', 'analysis', 'test'),
-    sources: section('source'),
-    exposures: section('exposure'),
-    functions: {},
-    groups: new Map(groups),
-    metrics: {},
-    semantic_models: {},
-    saved_queries: {},
-  });
-}

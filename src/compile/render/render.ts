@@ -1,5 +1,6 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { locate, type Location } from '../../diagnostics/location.ts';
+import type { Column } from '../../engine/relation.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
 import type { SqlDialect } from '../../sql/index.ts';
 import { parseQuery, tablesOf } from '../../sql/index.ts';
@@ -8,7 +9,9 @@ import {
   hasJinja,
   locateSite,
   renderAsync,
+  str,
   type Globals,
+  type Keywords,
   type Template,
   type Value,
 } from '../../template/index.ts';
@@ -19,11 +22,13 @@ import type { Database } from '../context/scope.ts';
 import { embeddedTemplate } from '../embedded.ts';
 import { renderArguments, testCall, testMacro, unknownTest, type Generic } from '../generic-test.ts';
 import { materializationOf } from '../materialization.ts';
-import { labelOf, type Node, type NodeId, type RelationNode, type TestNode, isBuildable } from '../node.ts';
+import { isPython, labelOf, type Node, type NodeId, type RelationNode, type TestNode, isBuildable } from '../node.ts';
 import { templateOf } from '../parse/templates.ts';
 import { isStrict } from '../setup.ts';
+import { callOf } from '../written-calls.ts';
 import { RenderPhase, type Rendering, type Request } from './phase.ts';
 import { embeddable, isBlank, withCtes, type Cte, withEdits } from './sql.ts';
+import { needsQuotes, readsColumn } from './tested-columns.ts';
 
 const templates = new WeakMap<Node, Template>();
 
@@ -78,6 +83,14 @@ export class Render {
       const message = `wh can't build ${labelOf(node)}. ${node.unsupported}`;
       throw new WhError({ code: 'unsupported', message, location: locate(node.file, node.offset) });
     }
+    if (isPython(node)) {
+      throw new WhError({
+        code: 'no-select',
+        message: `${labelOf(node)} is a Python model, which has no select.`,
+        hint: `Build it with wh run. Then read its table, as in: wh show --inline "from {{ ${callOf(node as RelationNode)} }}"`,
+        location: locate(node.file, node.offset),
+      });
+    }
     if (node.kind === 'test' && node.generic) return this.genericTest(node, node.generic);
     const template = templates.get(node) ?? templateOf(node, () => node.offset);
     templates.set(node, template);
@@ -118,7 +131,38 @@ export class Render {
     if (!macro) throw unknownTest(generic, macros, node.packageName, at());
     const args = renderArguments(generic.arguments, context.globals, context.templateOptions, at);
     args.set('model', await this.testedRows(node));
-    return this.text(...testCall(context.bind(macro), args, at));
+    const call = (given: Keywords): Promise<RenderedSql> => this.text(...testCall(context.bind(macro), given, at));
+    const quoted = await this.quotedColumns(node, args);
+    if (quoted.length === 0) return call(args);
+    const { dialect } = context.setup.engine;
+    const rendered = await call(new Map([...args, ...quoted])).catch((error: unknown) => {
+      if (error instanceof WhError) return undefined;
+      throw error;
+    });
+    return rendered && quoted.some(([, name]) => readsColumn(rendered.sql, name, dialect)) ? rendered : call(args);
+  }
+
+  /** The arguments that name a column which needs quotes, with them. */
+  private async quotedColumns(node: TestNode, args: Keywords): Promise<[string, string][]> {
+    const { dialect } = this.rendering.setup.engine;
+    const subject = this.rendering.linked.nodes.get(node.subject ?? '') as RelationNode;
+    const quoted: [string, string][] = [];
+    for (const [argument, owner] of [
+      ['column_name', 'model'],
+      ['field', 'to'],
+    ] as const) {
+      const [given, relation] = [args.get(argument), args.get(owner)];
+      if ((typeof given !== 'string' && typeof given !== 'bigint') || relation === undefined) continue;
+      const actual = async (): Promise<Column[] | undefined> =>
+        this.request.options.describe?.(
+          (await this.complete({ sql: `select * from ${str(relation)}`, locate: () => locate(node.file, node.offset) }))
+            .sql,
+        );
+      const documented = owner === 'model' ? subject.columns : [];
+      if (await needsQuotes(String(given), { documented, actual }, dialect))
+        quoted.push([argument, dialect.quoteName(String(given))]);
+    }
+    return quoted;
   }
 
   /** The `model` argument of a generic test. */

@@ -8,7 +8,7 @@ import { DELETED_COLUMN } from '../../project/source-settings.ts';
 import { SOURCE_DAY_COLUMN } from '../../project/storage.ts';
 import type { Build } from '../build.ts';
 import { namesOf } from '../columns.ts';
-import { noCommonType } from '../evolve.ts';
+import { noCommonType } from '../fit-type.ts';
 import { dayLiteral, nameList, subquery } from '../sql.ts';
 import { hasAll, isAmong, type Side, storedWhere } from './compare.ts';
 

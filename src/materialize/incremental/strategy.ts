@@ -20,7 +20,7 @@ export type Strategy =
 
 const NAMES = ['append', 'merge', 'delete+insert', 'insert_overwrite', 'microbatch'];
 
-function strategyName(
+export function strategyName(
   { incremental_strategy: name, unique_key, partition_by }: NodeConfig,
   behaviour: Behaviour,
 ): string {

@@ -41,7 +41,7 @@ const FAILURES_SHOWN = 5;
 export async function buildMicrobatch(build: Build<ModelNode>): Promise<Built> {
   const { session, project, signal } = build;
   const windows = plannedWindows(build);
-  const oneByOne = !project.behaviour.test_before_publish;
+  const oneByOne = !project.behaviour.test_before_publish && !build.isGated;
   const failures: Failure[] = [];
   let rows = 0;
   for (const [index, window] of windows.entries()) {
@@ -93,7 +93,7 @@ function plannedWindows(build: Build<ModelNode>): Window[] {
 }
 
 async function buildBatch(build: Build<ModelNode>, batch: Window, isIncremental: boolean): Promise<number | undefined> {
-  const { node, session, project, renderOptions } = build;
+  const { node, session, renderOptions } = build;
   const sql = await build.render({
     isIncremental,
     batch,
@@ -106,17 +106,20 @@ async function buildBatch(build: Build<ModelNode>, batch: Window, isIncremental:
   if (!isIncremental) return createTable(build, sql);
 
   await contractDefinitions(build, sql);
-  const select = await typed(session, sql);
-  const stored = await evolveTable(build, select, project.behaviour.evolve_columns);
+  const { stored, rows: select } = await evolveTable(build, await typed(session, sql));
   const columns = stored.filter(({ name }) => findColumn(select.columns, name));
   if (hasOwnStrategy(build)) {
-    await applyOwnStrategy({ ...build, renderOptions: { ...renderOptions, batch } }, await session.stage(sql), columns);
+    await applyOwnStrategy(
+      { ...build, renderOptions: { ...renderOptions, batch } },
+      await session.stage(select.sql),
+      columns,
+    );
     return undefined;
   }
   const inBatch = within(batch, String(node.config.event_time));
   const rows = conform(
     session,
-    { ...select, sql: `select * from ${subquery(sql)} as batch where ${inBatch}` },
+    { ...select, sql: `select * from ${subquery(select.sql)} as batch where ${inBatch}` },
     columns,
   );
   const condition = [inBatch, ...listOf(node.config.incremental_predicates)].map((each) => `(${each})`).join(' and ');

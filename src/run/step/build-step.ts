@@ -14,9 +14,10 @@ import { commit, renderOptionsOf, type StepContext } from '../context.ts';
 import { isFailure, type Outcome, startOutcome } from '../outcome.ts';
 import { writeComments } from './comments.ts';
 import type { TestResult } from './data-test.ts';
-import { keepStoredFailures, runGates } from './gate.ts';
+import { runGates } from './gate.ts';
 import { observe } from './observe.ts';
 import { decideReplacement } from './replacement.ts';
+import { rollBackBuild, storeFailures } from './test-writes.ts';
 import { Writing } from './writing.ts';
 
 /** Build, test, publish and record one node for one day, all in one transaction. */
@@ -54,7 +55,7 @@ export class BuildStep {
       if (!this.published) await this.built?.outside?.discard();
     }
     if (this.built?.foundNothing && faults.length === 0) return [];
-    const tests = this.gates.map(({ outcome }) => outcome);
+    const tests = [...this.gates.map(({ outcome }) => outcome), ...this.skippedTests()];
     const common = { sql: selects.at(-1)?.sql, diagnostics: [...warnings, ...faults] };
     if (this.isTried)
       return [end({ ...common, status: 'success', message: 'tried on no rows, and left as it is' }), ...tests];
@@ -69,6 +70,15 @@ export class BuildStep {
         ? 'not published, because a test failed'
         : undefined;
     return [end({ ...common, status: 'error', message, published: this.published, batchesLeft }), ...tests];
+  }
+
+  /** Where only the selected tests are gates, each has a result, as in dbt, so that a retry runs it. */
+  private skippedTests(): Outcome[] {
+    const { context, step, gates } = this;
+    const { project, graph } = context.workspace;
+    return (project.behaviour.test_before_publish ? [] : step.gates)
+      .filter(({ test }) => !gates.some(({ outcome }) => outcome.node.id === test))
+      .map(({ test }) => startOutcome(graph.node(test), context)({ status: 'skipped' }));
   }
 
   private async attempt(): Promise<void> {
@@ -98,8 +108,8 @@ export class BuildStep {
 
     this.gates = await runGates(context, step, { batch: built.batch, columns: writing.columns, sees: order.sees });
     if (this.gates.some(({ outcome }) => isFailure(outcome))) {
-      await session.rollback();
-      return keepStoredFailures(context, this.gates);
+      writing.warnings.push(...(await rollBackBuild(context, node, this.gates)));
+      return;
     }
     if (existing && this.isOnlyTried()) return this.leaveAsItIs();
     await built.outside?.publish();
@@ -121,6 +131,10 @@ export class BuildStep {
       plan.keepsLedger ? [...changesFor(journal.ledger, publication), ...writing.changes(replaced)] : [],
     );
     this.published = true;
+    await storeFailures(
+      context,
+      this.gates.filter(({ isUnstored }) => isUnstored),
+    );
     await runHooks(post.filter(isLate));
   }
 

@@ -16,7 +16,6 @@ import { isFailure, startOutcome } from '../outcome.ts';
 import { AsOf } from './as-of.ts';
 import type { StepContext } from '../context.ts';
 import { runDataTest, type TestResult } from './data-test.ts';
-import { storageOf, storeAgain } from './failing-rows.ts';
 
 /** What a build has written in the open transaction. */
 export interface Written {
@@ -68,7 +67,9 @@ async function runGate(
     if (!(error instanceof WhError)) throw error;
     return { outcome: startOutcome(test, context)({ status: 'error', diagnostics: error.diagnostics }) };
   }
-  return runDataTest(context, test, withOwnWrites(context, node, { subject, substitute: asOf.substitute }));
+  // A transaction writes to one database, so the failing rows of a model in another are stored after it.
+  const canStore = !isBuildable(node) || node.relation.database === test.relation.database;
+  return runDataTest(context, test, withOwnWrites(context, node, { subject, substitute: asOf.substitute }), canStore);
 }
 
 /** The rows that a test of single rows, or of one day's count, has to look at on the step's day. */
@@ -109,19 +110,6 @@ async function daysToTest(
     if (readsThisDay || accumulates(node.storage)) days.push(later);
   }
   return days;
-}
-
-/** For `store_failures`, once the batch is rolled back. */
-export async function keepStoredFailures(
-  { session, request }: StepContext,
-  results: readonly TestResult[],
-): Promise<void> {
-  for (const {
-    outcome: { node },
-    failingRows,
-  } of results) {
-    if (failingRows && node.kind === 'test' && storageOf(node, request)) await storeAgain(session, node, failingRows);
-  }
 }
 
 /** Where transactions are emulated, a node's name still means what is published. */

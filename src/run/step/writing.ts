@@ -74,6 +74,7 @@ export class Writing {
       picksRows: !request.reload && !request.discardHistory && reading.reads.some(({ onlyPicks }) => onlyPicks),
       eventTimes: isAll ? times : [...times, undefined],
       extraction: order.extraction,
+      isGated: step.gates.length > 0,
       warn: (diagnostic) => this.warnings.push({ ...diagnostic, severity: 'warning' }),
       note: (message) => this.notes.push(message),
       isLeftOver: (name) => findColumn(lost?.leftOver ?? [], name) !== undefined,
