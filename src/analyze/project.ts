@@ -1,4 +1,4 @@
-import type { Node, NodeId, RelationNode } from '../compile/node.ts';
+import { isHive, type Node, type NodeId, type RelationNode } from '../compile/node.ts';
 import { openBinder } from '../engine/duckdb/binder/binder.ts';
 import { cadencesOf, type Cadence } from '../graph/cadence.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -22,6 +22,7 @@ export async function analyzeProject(
   const binder = await openBinder(project.target, relations.nodes.map(relationOf), {
     root: project.root,
     timeZone: undefined,
+    runsHive: graph.order.some(isHive),
   });
   try {
     let cadences: ReadonlyMap<NodeId, Cadence> | undefined;

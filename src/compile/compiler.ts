@@ -73,6 +73,10 @@ export interface RenderOptions {
   readonly relocate?: ((node: RelationNode) => Relation | undefined) | undefined;
   /** A condition on the rows that `ref` and `source` read, unless the template calls `.render()` on them. */
   readonly rowFilter?: ((node: RelationNode) => string | undefined) | undefined;
+  /** Leaves HiveQL untranslated, for SQL that is only looked at. Translating needs the columns of what it reads. */
+  readonly asWritten?: boolean | undefined;
+  /** Those columns, with DuckDB's types, where they are known without the warehouse. */
+  readonly knownColumns?: ((node: RelationNode) => Promise<readonly Column[] | undefined>) | undefined;
   /** `model.batch`. */
   readonly batch?: { readonly id: string; readonly start: Date; readonly end: Date } | undefined;
   /** Plain data in place of what macros (`name` or `package.name`), `var` and `env_var` give. */
@@ -98,6 +102,10 @@ export interface RenderedSql {
   readonly sql: string;
   /** The place in the user's file that an offset in `sql` came from. */
   locate(offset: number): Location;
+  /** Set for HiveQL that was rendered `asWritten`. */
+  readonly dialect?: 'hive' | undefined;
+  /** Where that is so of the select or of an ephemeral parent, those parents are here, and not in `sql`. */
+  readonly apart?: readonly { readonly name: string; readonly body: RenderedSql }[] | undefined;
 }
 
 /** A hook of a node, or of the project. It is rendered just before it runs. */

@@ -29,6 +29,14 @@ export class MacroIndex {
     this.prefixes = [...dispatchNames, 'default'];
   }
 
+  /** The same macros, where a dispatch looks for this prefix before the engine's. */
+  preferring(prefix: string): MacroIndex {
+    return Object.assign(Object.create(this) as MacroIndex, {
+      prefixes: [prefix, ...this.prefixes],
+      overridden: new Map(),
+    });
+  }
+
   /** `name` or `package.name`, as written in a node of `packageName`. */
   find(name: string, packageName: string): DefinedMacro | undefined {
     const dot = name.indexOf('.');

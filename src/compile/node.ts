@@ -152,6 +152,10 @@ export function isEphemeral(node: Description): boolean {
   return node.kind === 'model' && node.config.materialized === 'ephemeral';
 }
 
+export function isHive(node: Description): boolean {
+  return node.config.dialect === 'hive';
+}
+
 export function hasRelation(node: Description): node is Description<RelationNode | TestNode> {
   return node.kind !== 'unit_test' && node.kind !== 'exposure';
 }

@@ -24,6 +24,8 @@ export interface EngineOptions {
   readonly root: string;
   /** The zone of the database's sessions. Undefined leaves the database's own choice. */
   readonly timeZone: string | undefined;
+  /** Whether sessions need what translated HiveQL may call. */
+  readonly runsHive?: boolean | undefined;
 }
 
 export type Feature =

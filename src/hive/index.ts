@@ -1,10 +1,12 @@
 /**
  * HiveQL, with the results that Hive 2.3 gives. Statements are parsed (`statement/`), queries are typed and written as
  * DuckDB SQL (`query/`, `values/`, `functions/`, and `java/` for Java's patterns), files are read as Hive's SerDes read
- * them (`storage/`), and `shell/` runs scripts. What can't be matched throws a `Refusal` with its place in the text.
+ * them (`storage/`), and `shell/` runs scripts. For a model on Spark, `spark/` keeps the text and changes only what it
+ * must. What can't be matched throws a `Refusal` with its place in the text.
  * Import this stage lazily, so that projects without HiveQL don't load it.
  */
 export { callRuntime, RUNTIME_FUNCTION } from './java/runtime.ts';
+export { translateExpression, translateModel, type DescribedTable, type Destination, type ModelHost } from './model.ts';
 export { withConstants } from './query/constants.ts';
 export type { Environment, Macro, ReadableTable, TableColumn } from './query/environment.ts';
 export type { OutputColumn, Relation } from './query/scope.ts';

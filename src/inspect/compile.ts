@@ -1,8 +1,11 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
+import { describeColumns } from '../analyze/index.ts';
+import type { NodeColumns } from '../analyze/lineage/columns.ts';
 import type { RenderOptions } from '../compile/compiler.ts';
 import { isPython, type Node, type NodeId } from '../compile/node.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { Column } from '../engine/relation.ts';
 import { isIncremental } from '../project/storage.ts';
 import { isRunaway } from '../template/index.ts';
 import { withoutWaiting, withWarehouse } from '../workspace/connect.ts';
@@ -44,17 +47,25 @@ export async function findIncremental(workspace: Workspace, nodes: readonly Node
 
 /** Renders every node that can be, and gives the faults of the others. */
 export async function compileNodes(
-  { compiler }: Workspace,
+  workspace: Workspace,
   nodes: readonly Node[],
   optionsFor: (node: Node) => RenderOptions,
   signal: AbortSignal,
 ): Promise<{ compiled: Compiled[]; faults: Diagnostic[] }> {
   const compiled: Compiled[] = [];
   const faults: Diagnostic[] = [];
+  let analysed: ReturnType<typeof describeColumns> | undefined;
   for (const node of nodes) {
     signal.throwIfAborted();
     try {
-      compiled.push({ node, sql: isPython(node) ? node.code : (await compiler.render(node, optionsFor(node))).sql });
+      const options = optionsFor(node);
+      // HiveQL is translated by the types of what it reads, which may not have been built yet.
+      const knownColumns = async ({ id }: Node): Promise<Column[] | undefined> =>
+        typedColumns((await (analysed ??= describeColumns(workspace, options, nodes))).get(id));
+      const sql = isPython(node)
+        ? node.code
+        : (await workspace.compiler.render(node, { ...options, knownColumns })).sql;
+      compiled.push({ node, sql });
     } catch (error) {
       if (!(error instanceof WhError)) throw error;
       faults.push(
@@ -64,4 +75,11 @@ export async function compileNodes(
     }
   }
   return { compiled, faults };
+}
+
+function typedColumns(
+  { columns, unchecked }: NodeColumns = { columns: [], unchecked: undefined },
+): Column[] | undefined {
+  const typed = columns.flatMap(({ name, type }) => (type === undefined ? [] : [{ name, type }]));
+  return unchecked === undefined && typed.length > 0 && typed.length === columns.length ? typed : undefined;
 }

@@ -54,6 +54,7 @@ export interface NodeConfig extends ReadingSettings {
   readonly merge_update_columns?: OneOrMany;
   readonly merge_exclude_columns?: OneOrMany;
   readonly day_column?: string;
+  readonly dialect?: 'hive' | 'native';
   readonly lookback?: number | 'all';
   readonly partition_by?: OneOrMany;
   readonly event_time?: string;

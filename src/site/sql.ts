@@ -72,7 +72,8 @@ async function compile(
   if (node.unsupported !== undefined) return { problem: node.unsupported };
   if (!hasSql(node) || isPython(node)) return {};
   try {
-    return { compiled: withoutBlankRuns((await compiler.render(node, options)).sql, engine.dialect.syntax) };
+    const { sql, dialect = engine.dialect.syntax } = await compiler.render(node, { ...options, asWritten: true });
+    return { compiled: withoutBlankRuns(sql, dialect) };
   } catch (error) {
     if (!(error instanceof WhError)) throw error;
     return { problem: `Its SQL couldn't be compiled: ${error.message}` };

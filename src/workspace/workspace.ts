@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Compiler, Invocation } from '../compile/compiler.ts';
 import { createCompiler } from '../compile/create.ts';
+import { isHive } from '../compile/node.ts';
 import { createEngine } from '../engine/create.ts';
 import type { Engine } from '../engine/engine.ts';
 import { buildGraph, type Graph } from '../graph/graph.ts';
@@ -21,9 +22,9 @@ export function newInvocation(command: string, details: Partial<Invocation> = {}
   return { command, fullRefresh: false, startedAt: new Date(), id: randomUUID(), log: () => undefined, ...details };
 }
 
-export function engineOf(project: Project): Promise<Engine> {
+export function engineOf(project: Project, runsHive?: boolean): Promise<Engine> {
   const timeZone = project.behaviour.pin_time_zone ? project.timezone : undefined;
-  return createEngine(project.target, { root: project.root, timeZone });
+  return createEngine(project.target, { root: project.root, timeZone, runsHive });
 }
 
 /** With `previous`, a graph whose edges are the same isn't indexed again. */
@@ -32,8 +33,9 @@ export async function openWorkspace(
   invocation: Invocation,
   previous?: Workspace,
 ): Promise<Workspace> {
-  const engine = await engineOf(project);
-  const compiler = createCompiler(project, engine, invocation);
+  const plain = await engineOf(project);
+  const compiler = createCompiler(project, plain, invocation);
+  const engine = [...compiler.manifest.nodes.values()].some(isHive) ? await engineOf(project, true) : plain;
   return {
     project,
     engine,

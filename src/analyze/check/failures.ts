@@ -52,6 +52,22 @@ export function classifyFailures(
   return { errors, unchecked };
 }
 
+/** HiveQL is refused for its types as well as its names, so nothing is certain unless all of those are known. */
+export function classifyRefusals(
+  node: Node,
+  refusals: readonly Diagnostic[],
+  reads: readonly NodeAnalysis[],
+): Pick<NodeAnalysis, 'errors' | 'unchecked'> {
+  const vague = reads.find((read) => !read.complete || !isTyped(read));
+  const outside = refusals.find(({ code }) => code === 'hive-unknown-table');
+  if (!vague && !outside) return { errors: refusals, unchecked: undefined };
+  const reason = vague
+    ? `not all the columns and types of ${labelOf(vague.node)} are known.`
+    : "it reads a table whose columns wh doesn't know.";
+  const hint = 'Declare every column of its sources with its data_type.';
+  return { errors: [], unchecked: uncheckedBecause(node, reason, { hint, location: refusals[0]?.location }) };
+}
+
 /** Hive's dialects write text in double quotes, and units of time as bare words. */
 function mayBeOtherDialect({ kind, name = '', range }: BindFailure, sql: string): boolean {
   if (kind !== 'column') return kind !== 'table';

@@ -1,4 +1,4 @@
-import type { RenderedSql } from '../../compile/compiler.ts';
+import type { RenderedSql, RenderOptions } from '../../compile/compiler.ts';
 import { isPython, type ModelNode, type Node, type TestNode } from '../../compile/node.ts';
 import { type Diagnostic, WhError, withoutRepeats } from '../../diagnostics/diagnostic.ts';
 import type { Session } from '../../engine/engine.ts';
@@ -45,16 +45,23 @@ async function analyzeVariant(
 ): Promise<NodeAnalysis | undefined> {
   const { node, parents } = selecting;
   if (isPython(node)) return opaque(node, parents, 'it is a Python model');
-  const { rendered, errors, queried } = await render(context, context.forWarehouse, selecting, variant);
+  const { rendered, errors, queried } = await render(context, context.forWarehouse, selecting, {
+    ...variant,
+    asWritten: true,
+  });
   if (!rendered && queried) return opaque(node, parents, QUERIES);
   if (!rendered) return { ...opaque(node, parents, 'its template fails'), errors, unchecked: undefined };
   const undated = withoutDates(rendered.sql);
   if (seen.has(undated)) return undefined;
   seen.add(undated);
-  const other = context.binder.native ? undefined : await render(context, context.forBinder, selecting, variant);
+  const other =
+    context.binder.native && !rendered.dialect
+      ? undefined
+      : await render(context, context.forBinder, selecting, variant);
   const found = await analyzeSelect(context, selecting, {
     forWarehouse: rendered,
     forBinder: other?.rendered ?? rendered,
+    refusals: rendered.dialect && other?.errors,
   });
   if (!queried) return found;
   // With real rows the template may write any other SQL, so neither its failures nor the lack of them prove anything.
@@ -73,7 +80,7 @@ async function render(
   { binder }: AnalysisContext,
   { compiler, options }: AnalysisRenderer,
   { node, parents }: SelectingNode,
-  variant: RenderVariant,
+  variant: RenderVariant & Pick<RenderOptions, 'asWritten'>,
 ): Promise<Rendering> {
   let queried = false;
   const session = (): Promise<Session> => {

@@ -1,9 +1,10 @@
 import type { RenderedSql } from '../../compile/compiler.ts';
 import type { Node, RelationNode } from '../../compile/node.ts';
-import type { BindFailure } from '../../engine/binder.ts';
+import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
+import type { BindFailure, Binding } from '../../engine/binder.ts';
 import { findColumn, type Column } from '../../engine/relation.ts';
 import { tablesOf, walk, type Name, type Query, type SqlNode } from '../../sql/index.ts';
-import { classifyFailures } from '../check/failures.ts';
+import { classifyFailures, classifyRefusals } from '../check/failures.ts';
 import type { AnalysisContext } from '../context.ts';
 import { isTyped, uncheckedBecause, UNKNOWN_COLUMNS, type ColumnSet, type NodeAnalysis } from '../node-analysis.ts';
 import { READS_NAMED_IN_TEXT } from '../trace/from.ts';
@@ -24,13 +25,15 @@ export interface SelectingNode {
 export interface RenderedSelect {
   readonly forWarehouse: RenderedSql;
   readonly forBinder: RenderedSql;
+  /** Why HiveQL couldn't be translated for the binder. */
+  readonly refusals?: readonly Diagnostic[] | undefined;
 }
 
 /** Binds one select of a node, and traces it if that is wanted, or is the only way to learn its columns. */
 export async function analyzeSelect(
   context: AnalysisContext,
   selecting: SelectingNode,
-  { forWarehouse, forBinder }: RenderedSelect,
+  { forWarehouse, forBinder, refusals = [] }: RenderedSelect,
 ): Promise<NodeAnalysis & { readonly reads: readonly NodeAnalysis[] }> {
   const { node, parents } = selecting;
   const { binder, relations, workspace } = context;
@@ -40,8 +43,11 @@ export async function analyzeSelect(
   const others = namedByHand(context, node, forWarehouse.sql, parsed);
   const reads = [...parents, ...(await Promise.all(others.map((other) => analysisOf(context, selecting, other))))];
   const exposed = reads.some((read) => read.exposed);
-  const { columns: bound, failures } = await binder.bind(forBinder.sql);
-  const { errors, unchecked } = classifyFailures(context, node, forBinder, failures, reads);
+  const { columns: bound, failures } = refusals.length > 0 ? UNBOUND : await binder.bind(forBinder.sql);
+  const { errors, unchecked } =
+    refusals.length > 0
+      ? classifyRefusals(node, refusals, parsed().query ? reads : [])
+      : classifyFailures(context, node, forBinder, failures, reads);
   const typed = reads.every(isTyped);
 
   const dependsOnData = /pivot/i.test(forWarehouse.sql) && has(parsed().query, isPivotOnData);
@@ -54,7 +60,7 @@ export async function analyzeSelect(
   const { table, mentions } = traceRendered(parsed(), {
     relations,
     reads,
-    isNoColumn: noColumnTest(failures, forWarehouse.sql, binder.native),
+    isNoColumn: noColumnTest(failures, forWarehouse.sql, binder.native || forWarehouse.dialect !== undefined),
     prepared: node.config.pre_hook.length > 0 || node.config.sql_header !== undefined,
   });
   const typeOf = (name: string): string | undefined => (typed ? findColumn(bound ?? [], name)?.type : undefined);
@@ -67,6 +73,8 @@ export async function analyzeSelect(
     dependsOnData && !columns.complete ? uncheckedBecause(node, PIVOT_REASON, { hint: PIVOT_HINT }) : undefined;
   return { node, reads, exposed, mentions, ...columns, errors, unchecked: unchecked ?? pivotNote };
 }
+
+const UNBOUND: Binding = { columns: undefined, failures: [] };
 
 const PIVOT_REASON = 'the columns of its PIVOT depend on the data.';
 const PIVOT_HINT = 'List the values with IN (...), and its columns are checked too.';

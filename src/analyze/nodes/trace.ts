@@ -29,11 +29,11 @@ const READINGS: Partial<Record<SqlDialect, readonly SqlDialect[]>> = {
 };
 
 export function parseRendered(rendered: RenderedSql, syntax: SqlDialect): ParsedSelect {
-  for (const dialect of READINGS[syntax] ?? [syntax]) {
+  for (const dialect of rendered.dialect ? [rendered.dialect] : (READINGS[syntax] ?? [syntax])) {
     const { query } = parseQuery(rendered.sql, dialect);
     if (query) return { rendered, dialect, query };
   }
-  return { rendered, dialect: syntax, query: undefined };
+  return { rendered, dialect: rendered.dialect ?? syntax, query: undefined };
 }
 
 export interface SelectInputs {

@@ -39,7 +39,8 @@ async function textOf(node: Node, compiler: Compiler, days: AnalysisDays): Promi
   try {
     const texts = new Map<string, string>();
     for (const variant of variantsOf(node, days)) {
-      const { sql } = await compiler.render(node, { ...variant, session });
+      const { sql: own, apart = [] } = await compiler.render(node, { ...variant, session, asWritten: true });
+      const sql = [own, ...apart.map(({ body }) => body.sql)].join('\n');
       texts.set(withoutDates(sql), sql);
     }
     return [...texts.values()].join('\n');

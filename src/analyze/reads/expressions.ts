@@ -4,10 +4,20 @@ import { lookUp, type NameScope, type Rows } from './rows.ts';
 import { interval, number, numberOf, parseInterval, text, textOf } from './scalar.ts';
 import { applied, asOfDay, constant, detached, type OfColumns, type Term, UNKNOWN } from './term.ts';
 
+interface NamedSql {
+  readonly name: string;
+  readonly type: string;
+  readonly sql: string;
+}
+
 /** Where an expression stands. */
 export interface Surrounding {
   /** The text that its offsets are in. */
   readonly sql: string;
+  /** For HiveQL: an expression over these columns in the engine's SQL, with its type. */
+  readonly translate?:
+    | ((expression: string, columns: readonly NamedSql[]) => Omit<NamedSql, 'name'> | undefined)
+    | undefined;
   readonly scope: NameScope | undefined;
   rowsOf(subquery: Query): Rows;
 }
@@ -29,6 +39,7 @@ export function termOf(expression: Expression, place: Surrounding): Term {
         .slice(expression.path.length - fields.length)
         .map((name) => `.${source(name, place)}`);
       if (fields.length === 0) return term;
+      if (place.translate) return UNKNOWN;
       return term.flatMap((side) =>
         side.kind === 'of columns' ? { ...side, sql: side.sql + suffix.join(''), type: undefined } : UNKNOWN,
       );
@@ -112,13 +123,20 @@ function overColumns(
   place: Surrounding,
 ): Term {
   const found: OfColumns[] = [];
+  const named: NamedSql[] = [];
   let [sql, at] = ['', expression.start];
   for (const [index, arg] of call.args.entries()) {
     const [side, another] = terms[index] ?? [];
     if (isWrittenOut(arg) && !CHOOSES_DAY.test(call.name)) continue;
     if (side?.kind !== 'of columns' || another || arg.start < at || side.scan !== (found[0] ?? side).scan)
       return UNKNOWN;
-    sql += place.sql.slice(at, arg.start) + (/^["`\w]+$/.test(side.sql) ? side.sql : `(${side.sql})`);
+    const operand = {
+      name: `wh_operand_${index}`,
+      type: side.type ?? '',
+      sql: /^["`\w]+$/.test(side.sql) ? side.sql : `(${side.sql})`,
+    };
+    named.push(operand);
+    sql += place.sql.slice(at, arg.start) + (place.translate ? operand.name : operand.sql);
     at = arg.end;
     found.push(side);
   }
@@ -126,7 +144,9 @@ function overColumns(
   if (!first || !(MAKES_DAY.test(call.name) || CHOOSES_DAY.test(call.name))) return UNKNOWN;
   const columns = [...new Set(found.flatMap((side) => side.columns))];
   const type = /^(?:as date|date|to_date|make_date)$/.test(call.name) ? 'DATE' : undefined;
-  return [{ ...first, sql: sql + place.sql.slice(at, expression.end), columns, type }];
+  sql += place.sql.slice(at, expression.end);
+  const result = place.translate ? place.translate(sql, named) : { sql, type };
+  return result ? [{ ...first, ...result, columns }] : UNKNOWN;
 }
 
 function isWrittenOut(node: SqlNode): boolean {

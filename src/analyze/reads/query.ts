@@ -41,7 +41,7 @@ const NO_TABLES: From = { tables: [], all: listedRows([]) };
 /** Follows the rows of one text's queries from their tables up, and notes the conditions that they pass. */
 export class QueryWalk {
   constructor(
-    private readonly sql: string,
+    private readonly text: Pick<Surrounding, 'sql' | 'translate'>,
     private readonly mentions: Mentions & { readonly count: number },
     private readonly rowsOfTable: (table: TableName | TableFunction, place: Surrounding) => Rows,
   ) {}
@@ -91,7 +91,7 @@ export class QueryWalk {
       walked.set(subquery, rows);
       return rows;
     };
-    return { sql: this.sql, scope, rowsOf };
+    return { sql: this.text.sql, translate: this.text.translate, scope, rowsOf };
   }
 
   private select(select: Select, outer: NameScope | undefined, ctes: Ctes): Rows {

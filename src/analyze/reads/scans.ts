@@ -12,6 +12,7 @@ import { type Axis, dayOf, type Term, type UndatedScan, UNKNOWN } from './term.t
 export interface ParsedSql {
   readonly sql: string;
   readonly query: Query;
+  readonly translate?: Surrounding['translate'];
 }
 
 /** What a name or a function after `from` stands for. `T` is the caller's own word for a table. */
@@ -46,7 +47,7 @@ class TooLarge extends Error {}
 export function scansOf<T>(
   select: ParsedSql,
   day: Day,
-  meaningOf: (table: TableName | TableFunction, sql: string) => Meaning<T>,
+  meaningOf: (table: TableName | TableFunction, sql: string, isHive: boolean) => Meaning<T>,
 ): Scan<T>[] | undefined {
   const filters: Filter[] = [];
   const found: { table: T; axis?: Axis; undated?: UndatedScan }[] = [];
@@ -62,16 +63,16 @@ export function scansOf<T>(
     },
   };
 
-  const rowsOfSelect = ({ sql, query }: ParsedSql): Rows => {
+  const rowsOfSelect = (parsed: ParsedSql): Rows => {
     if (++depth > DEEPEST_VIEW) throw new TooLarge();
-    const rows = new QueryWalk(sql, mentions, rowsOfTable).query(query, undefined, new Map());
+    const rows = new QueryWalk(parsed, mentions, rowsOfTable).query(parsed.query, undefined, new Map());
     depth--;
     return rows;
   };
 
   function rowsOfTable(written: TableName | TableFunction, place: Surrounding): Rows {
     const owner = mentions.next();
-    const meaning = meaningOf(written, place.sql);
+    const meaning = meaningOf(written, place.sql, place.translate !== undefined);
     if (meaning.kind === 'select') return rowsOfSelect(meaning.select);
     if (meaning.kind === 'nothing')
       return written.kind === 'table' ? UNKNOWN_ROWS : calendarRows(written, owner, place);

@@ -176,7 +176,8 @@ class Discovery {
   }
 
   private noteTables(sql: string, { printed }: ParsePhase): void {
-    const { query } = parseQuery(sql, this.setup.engine.dialect.syntax);
+    // The dialect isn't settled yet. Spark's grammar reads HiveQL too, with the engine's quoted names in it.
+    const query = parseQuery(sql, this.setup.engine.dialect.syntax).query ?? parseQuery(sql, 'spark-ansi').query;
     for (const { path } of query ? tablesOf(query) : []) {
       const written = sql.slice(path[0]?.start, path.at(-1)?.end);
       if (!printed.has(written))

@@ -1,6 +1,14 @@
 import { locate } from '../../diagnostics/location.ts';
 import { resolveConfig } from '../../project/resolve-config.ts';
-import { isPython, type Description, type ModelNode, type Reference, type SeedNode, type TestNode } from '../node.ts';
+import {
+  isHive,
+  isPython,
+  type Description,
+  type ModelNode,
+  type Reference,
+  type SeedNode,
+  type TestNode,
+} from '../node.ts';
 import { isStrict } from '../setup.ts';
 import { callsIn } from '../written-calls.ts';
 import { checkSettings } from './check-settings.ts';
@@ -31,7 +39,7 @@ export function parseDefinition(definition: Definition, parsing: Parsing): Draft
   const { node, references } = draft;
   checkSettings(setup, node, problems);
   if (node.config.enabled && !isPython(definition) && isStrict(setup, packageName))
-    problems.add(...findDaySlips(file, setup.engine.dialect.syntax));
+    problems.add(...findDaySlips(file, isHive(node) ? 'hive' : setup.engine.dialect.syntax));
   const unsupported = node.kind === 'test' ? undefined : whyUnsupported(setup, node);
   if (unsupported !== undefined) Object.assign(node, { unsupported });
 

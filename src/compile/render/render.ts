@@ -22,10 +22,20 @@ import type { Database } from '../context/scope.ts';
 import { embeddedTemplate } from '../embedded.ts';
 import { renderArguments, testCall, testMacro, unknownTest, type Generic } from '../generic-test.ts';
 import { materializationOf } from '../materialization.ts';
-import { isPython, labelOf, type Node, type NodeId, type RelationNode, type TestNode, isBuildable } from '../node.ts';
+import {
+  isHive,
+  isPython,
+  labelOf,
+  type Node,
+  type NodeId,
+  type RelationNode,
+  type TestNode,
+  isBuildable,
+} from '../node.ts';
 import { templateOf } from '../parse/templates.ts';
 import { isStrict } from '../setup.ts';
 import { callOf } from '../written-calls.ts';
+import { HiveSelect, hiveSetup, refuseRuntimeInView, withDistinctSubstitutes } from './hive.ts';
 import { RenderPhase, type Rendering, type Request } from './phase.ts';
 import { embeddable, isBlank, withCtes, type Cte, withEdits } from './sql.ts';
 import { needsQuotes, readsColumn } from './tested-columns.ts';
@@ -40,19 +50,24 @@ export class Render {
 
   constructor(
     private readonly rendering: Rendering,
-    private readonly request: Request & { readonly options: RenderOptions },
+    private readonly request: Request & { readonly options: RenderOptions; readonly isHive?: boolean },
+    /** The ephemeral models in HiveQL that have been translated for the same select, each of which is needed twice. */
+    private readonly inlined = new Map<NodeId, { readonly render: Render; readonly body: RenderedSql }>(),
   ) {
     const database: Database = {
       session: () => request.options.session(),
       complete: async (sql) => (await this.complete({ sql, locate: () => ({ file: '<query>' }) })).sql,
     };
-    this.syntax = rendering.setup.engine.dialect.syntax;
-    this.phase = new RenderPhase(rendering, request, database);
-    this.context = new Context(rendering.setup, this.phase);
+    const { setup } = rendering;
+    const options = request.isHive ? withDistinctSubstitutes(request.options) : request.options;
+    this.syntax = request.isHive ? 'hive' : setup.engine.dialect.syntax;
+    this.phase = new RenderPhase(rendering, { ...request, options }, database);
+    this.context = new Context(request.isHive ? hiveSetup(setup) : setup, this.phase);
   }
 
-  static of(rendering: Rendering, node: Node, options: RenderOptions): Render {
-    return new Render(rendering, { node, packageName: node.packageName, options, keepsToParents: true });
+  static of(rendering: Rendering, node: Node, options: RenderOptions, inlined?: Render['inlined']): Render {
+    const request = { node, packageName: node.packageName, options, keepsToParents: true, isHive: isHive(node) };
+    return new Render(rendering, request, inlined);
   }
 
   async node(node: Node): Promise<RenderedSql> {
@@ -71,7 +86,10 @@ export class Render {
         location: locate(node.file, node.offset),
       });
     }
-    return this.complete(rendered);
+    const whole = await this.complete(rendered);
+    const hasHive = this.request.isHive || this.inlined.size > 0;
+    if (hasHive && !this.request.options.asWritten) await refuseRuntimeInView(node, whole);
+    return whole;
   }
 
   async template(template: Template): Promise<RenderedSql> {
@@ -95,7 +113,15 @@ export class Render {
     const template = templates.get(node) ?? templateOf(node, () => node.offset);
     templates.set(node, template);
     const rendered = await this.text(template);
+    if (this.request.isHive && !isBlank(rendered.sql, 'hive')) return this.hiveSelect(node, rendered);
     return node.reads.byName ? this.withNamedTables(node, rendered) : rendered;
+  }
+
+  private async hiveSelect(node: Node, rendered: RenderedSql): Promise<RenderedSql> {
+    const { options } = this.request;
+    const select = new HiveSelect(this.rendering, this.phase, node, rendered);
+    if (options.asWritten) return select.written;
+    return select.translated(options, async (sql) => (await this.complete({ ...rendered, sql })).sql);
   }
 
   /** A table that is named by hand is read as `ref` would read it: as of the day, or from another environment. */
@@ -192,13 +218,15 @@ export class Render {
         const name = nodeRelation(this.rendering.setup, node).render();
         if (seen.has(id) || !sql.includes(name)) continue;
         seen.add(id);
-        const render = Render.of(this.rendering, node, options);
-        const body = await render.select(node);
+        const render = this.inlined.get(id)?.render ?? Render.of(this.rendering, node, options, this.inlined);
+        const body = this.inlined.get(id)?.body ?? (await render.select(node));
+        if (render.request.isHive) this.inlined.set(id, { render, body });
         await add(render, body);
         ctes.push({ name, body });
       }
     };
     await add(this, main);
-    return withCtes(main, ctes, this.syntax);
+    if ([main, ...ctes.map(({ body }) => body)].some(({ dialect }) => dialect)) return { ...main, apart: ctes };
+    return withCtes(main, ctes, this.rendering.setup.engine.dialect.syntax);
   }
 }

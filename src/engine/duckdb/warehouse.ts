@@ -19,6 +19,7 @@ export async function openWarehouse(target: DuckDbTarget, options: Options): Pro
   const use = file.absent ? [`use ${quoteName(target.database)}`] : [];
   try {
     await setUpDatabase(connection, target, options);
+    if (options.runsHive) (await import('./hive-runtime.ts')).addHiveRuntime(connection.driver);
     if (file.absent) await connection.run([standIn, ...use].join(';\n'));
     const settings = await applySettings(connection, target, options);
     return new DuckDbWarehouse(file, connection, [...use, ...settings].join(';\n'), target, options);

@@ -4,12 +4,12 @@ import { nullOf, type Value } from '../values/value.ts';
 import { constantOf, result, text, typed, type Functions } from './define.ts';
 
 /** What `java.net.URL` takes: a scheme that it has a handler for, and a port that is a number. */
-const URL_PATTERN = [
+export const URL_PATTERN = [
   String.raw`(?s)^[\x00- ]*(?i:url:)?(?i:(https?|ftp|file)):`,
   String.raw`(?:(//(?:((?:[^/?#]*@)+))?(\[[^/?#\]]*\]|[^/?#:@]*)(?::\+?\d*)?)(/[^?#]*?)?|(/?[^/?#][^?#]*?|/)?)`,
   String.raw`(\?[^#]*?)?(#.*?)?[\x00- ]*$`,
 ].join('');
-const GROUPS = ['scheme', 'authority', 'login', 'host', 'path', 'bare', 'query', 'ref'];
+export const GROUPS = ['scheme', 'authority', 'login', 'host', 'path', 'bare', 'query', 'ref'];
 
 /** Java gives neither a host nor a user where there are two `@`. */
 const PARTS: Readonly<Record<string, (url: string) => string>> = {

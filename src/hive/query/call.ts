@@ -86,12 +86,14 @@ export function callValue(call: Call, place: Place, translate: Translate): Value
 }
 
 function unknownFunction(name: string, { environment }: Statement): never {
-  const define = `Define it in SQL, as in \`create temporary macro ${name}(x string) upper(x);\`, in a file that wh hive gets with -i.`;
+  const define = environment.macros
+    ? `Define it in SQL, as in \`create temporary macro ${name}(x string) upper(x);\`, in a file that wh hive gets with -i.`
+    : `Define it in SQL as a Jinja macro, and write {{ ${name}('x') }}.`;
   const javaClass = environment.javaFunctions?.get(name);
   if (javaClass) refuse(`${name} is the Java function ${javaClass}, which wh can't run.`, define);
   return refuse(
     `wh has no function ${name}.`,
-    `${didYouMean(name, functionNames()) ?? ''} If it is a Java function: ${define}`.trim(),
+    `${didYouMean(name, functionNames()) ?? ''} If it is a Java function, d${define.slice(1)}`.trim(),
   );
 }
 

@@ -104,8 +104,8 @@ export interface Resolved {
 /** `t.a` is a column of `t` before it is a field of the column `t`. */
 export function resolve(columns: readonly ScopeColumn[], path: readonly Name[]): Resolved | undefined {
   const names = path.map(({ text }) => text.toLowerCase());
-  // The third place allows for `database.table.column`.
-  for (const at of [1, 0, 2]) {
+  // The later places allow for `database.table.column`, and for a catalog before that.
+  for (const at of [1, 0, 2, 3]) {
     const found = columns.filter(
       ({ name, qualifier, needsQualifier }) =>
         name === names[at] && (at === 0 ? !needsQualifier : qualifier === names[at - 1]),

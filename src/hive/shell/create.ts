@@ -5,7 +5,7 @@ import type { ColumnDefinition, CreateDatabase, CreateTable, CreateView, Drop, T
 import { normalLocation } from '../storage/files.ts';
 import { layoutOf } from '../storage/layout.ts';
 import { duckdbType } from '../types/duckdb.ts';
-import { isNested, STRING, type HiveType } from '../types/type.ts';
+import { isNested, storable, STRING } from '../types/type.ts';
 import { quoteName, quoteText } from '../values/sql.ts';
 import { clearFolders, newPartition, refresh } from './folders.ts';
 import { storingSelect, writeRows } from './insert.ts';
@@ -57,15 +57,6 @@ export async function newName(
     return keepsExisting ? undefined : refuse(`${fullName(head)} exists already.`, 'Drop it first.', path);
   await checkWritable(session, head);
   return head;
-}
-
-/** A bare NULL has no type that a table could keep. */
-function storable(type: HiveType): HiveType {
-  if (type.kind === 'array') return { ...type, element: storable(type.element) };
-  if (type.kind === 'map') return { ...type, value: storable(type.value) };
-  if (type.kind === 'struct')
-    return { ...type, fields: type.fields.map((field) => ({ ...field, type: storable(field.type) })) };
-  return type.kind === 'void' ? STRING : type;
 }
 
 export async function createTable(session: Session, statement: CreateTable): Promise<void> {

@@ -125,3 +125,12 @@ export function typeName(type: HiveType, quote = (name: string): string => name)
 export function sameType(a: HiveType, b: HiveType): boolean {
   return a === b || (a.kind === b.kind && typeName(a) === typeName(b));
 }
+
+/** A bare NULL has no type that a table could keep. */
+export function storable(type: HiveType): HiveType {
+  if (type.kind === 'array') return { ...type, element: storable(type.element) };
+  if (type.kind === 'map') return { ...type, value: storable(type.value) };
+  if (type.kind === 'struct')
+    return { ...type, fields: type.fields.map((field) => ({ ...field, type: storable(field.type) })) };
+  return type.kind === 'void' ? STRING : type;
+}

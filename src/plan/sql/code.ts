@@ -69,7 +69,7 @@ export class CodeHashes {
     const trials: Trial[] = [];
     for (const variant of variantsOf(node, day))
       trials.push(await this.#renderer.select(node, variant), await this.hooksOf(node, variant));
-    const tokens = this.#tokens(trials.flatMap(({ sql, statements }) => [...statements, sql ?? '']));
+    const tokens = trials.flatMap((trial) => this.#tokens(trial));
     const called = definitionsUsed(tokens, definitions).flatMap((definition) => definition.tokens);
     // Where the SQL depends on the database or the clock, only the template can say whether the code has changed.
     const isUncertain = node.reads.invocation === true || trials.some(({ isGuess }) => isGuess);
@@ -86,8 +86,16 @@ export class CodeHashes {
     return { ...trial, statements: [node.config.sql_header ?? '', ...trial.statements] };
   }
 
-  #tokens(texts: readonly string[]): Token[] {
-    return texts.flatMap((text) => tokenize(text, this.#workspace.engine.dialect.syntax));
+  #tokens(trial: Trial): Token[] {
+    const { syntax } = this.#workspace.engine.dialect;
+    const selects = [...(trial.apart ?? []).map(({ body }) => body), trial];
+    return [
+      ...trial.statements.flatMap((text) => tokenize(text, syntax)),
+      // The same text gives other rows in another dialect, and an ephemeral parent's isn't among the node's settings.
+      ...selects.flatMap(({ sql = '', dialect }) =>
+        dialect ? tokenize(`${dialect} ${sql}`, dialect) : tokenize(sql, syntax),
+      ),
+    ];
   }
 
   /** A file that is copied or renamed gives its database another name. Only a view has that name stored in it. */

@@ -8,8 +8,9 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import type { Outline } from '../outline.ts';
 import type { CodeHashes } from './code.ts';
 import { definitionsIn, nameIn } from './definitions.ts';
+import { parseTrial } from './parse.ts';
 import { mayReadFiles, type Outside, outsideOf } from './outside.ts';
-import type { Trial, TrialRenderer, Variant } from './render.ts';
+import type { TrialRenderer, Variant } from './render.ts';
 
 export type Mentioned = RelationNode | Outside;
 
@@ -35,8 +36,6 @@ export interface Looking {
 /** Stands for files that SQL which couldn't be parsed seems to read. */
 const UNKNOWN_FILES: Outside = { from: '', paths: undefined };
 
-const parsedTrials = new WeakMap<Trial, ParsedSql | undefined>();
-
 /** Every table that a node's rendered SQL reads on one day, through the nodes that `follows` names. */
 export async function mentionsOf(node: Node, variant: Variant, looking: Looking): Promise<Mentions> {
   const { workspace, outline } = looking;
@@ -55,11 +54,14 @@ export async function mentionsOf(node: Node, variant: Variant, looking: Looking)
   const created = new Set([...texts.values()].flatMap((text) => text.created));
   const reached = new Set<Node>([node]);
   let hidden: RelationNode | undefined;
+  const apart = new Map([...texts.values()].flatMap((text) => [...text.apart]));
 
-  const meaningOf = (written: TableName | TableFunction, sql: string): Meaning<Mentioned> => {
+  const meaningOf = (written: TableName | TableFunction, sql: string, isHive: boolean): Meaning<Mentioned> => {
     const path = (written.kind === 'table' ? written.path : [...written.call.qualifier, written.call.name]).map(
       ({ text }) => text,
     );
+    const inlined = apart.get(path.join('.'));
+    if (inlined) return { kind: 'select', select: inlined };
     const named = workspace.compiler.nodeNamed(path);
     const table =
       named && isBuildable(named) && (written.kind === 'table') !== (named.storage.kind === 'table function')
@@ -68,7 +70,7 @@ export async function mentionsOf(node: Node, variant: Variant, looking: Looking)
     if (!table || (table !== node && !above.includes(table))) {
       if (created.has(path.at(-1)?.toLowerCase() ?? '')) return { kind: 'nothing' };
       if (table && !outline.graph.ancestors([table.id]).has(node.id)) hidden ??= table;
-      const outside = outsideOf(written, sql);
+      const outside = isHive ? outsideOfHive(written, named, workspace) : outsideOf(written, sql);
       return outside ? { kind: 'undated', table: outside, columns: columnsOf(outside.from) } : { kind: 'nothing' };
     }
     reached.add(table);
@@ -101,7 +103,11 @@ export async function mentionsOf(node: Node, variant: Variant, looking: Looking)
     if (!scans || (reached.has(reader) && !text.select)) readWhole(reader);
     for (const parent of reached.has(reader) ? outline.above(reader, isEphemeral) : []) {
       const isOnlyNamed =
-        !reached.has(parent) && isBuildable(parent) && text.all.includes(dialect.quoteName(parent.relation.name));
+        !reached.has(parent) &&
+        isBuildable(parent) &&
+        [dialect.quoteName(parent.relation.name), `\`${parent.relation.name}\``].some((name) =>
+          text.all.includes(name),
+        );
       if (!isOnlyNamed && !text.besideSelect.has(parent.relation.name.toLowerCase())) continue;
       if (!isEphemeral(parent)) unbounded.add(asMentioned(parent, workspace));
       if (isEphemeral(parent) || looking.follows(parent)) readWhole(parent);
@@ -125,7 +131,24 @@ function asMentioned(node: RelationNode, { engine }: Workspace): Mentioned {
   return { from: node.table.externalLocation ?? engine.dialect.relationName(node.relation), paths: undefined };
 }
 
+/** The planner will query it, so its name has to be in the engine's SQL. */
+function outsideOfHive(
+  written: TableName | TableFunction,
+  named: RelationNode | undefined,
+  { engine }: Workspace,
+): Outside | undefined {
+  if (written.kind !== 'table') return undefined;
+  const { dialect } = engine;
+  const name = written.path.flatMap(({ text }) => text.split('.')).map((part) => dialect.quoteName(part));
+  const select = `select * from ${(named?.kind === 'source' && named.table.externalLocation) || name.join('.')}`;
+  const { query } = parseQuery(select, dialect.syntax);
+  const table = query?.kind === 'select' ? query.from : undefined;
+  return table?.kind === 'table' || table?.kind === 'table-function' ? outsideOf(table, select) : UNKNOWN_FILES;
+}
+
 interface NodeText {
+  /** The ephemeral parents that aren't within `select`, by their names there. */
+  readonly apart: ReadonlyMap<string, ParsedSql>;
   /** Undefined if the SQL that will run can't be known, or can't be parsed. */
   readonly select: ParsedSql | undefined;
   readonly isGuess: boolean;
@@ -143,17 +166,14 @@ async function textOf(node: Node, variant: Variant, { workspace, renderer, code 
   const trial = await renderer.select(node, variant);
   const hooks = await code.hooksOf(node, variant);
   const statements = [...trial.statements, ...hooks.statements];
-  if (!parsedTrials.has(trial)) {
-    const { query } = trial.sql === undefined || trial.isGuess ? {} : parseQuery(trial.sql, syntax);
-    parsedTrials.set(trial, query && { sql: trial.sql ?? '', query });
-  }
-  const select = parsedTrials.get(trial);
+  const all = [...(trial.apart ?? []).map(({ body }) => body.sql), trial.sql ?? ''].join('\n');
   return {
-    select,
+    ...(await parseTrial(trial, workspace)),
     isGuess: trial.isGuess,
     readsFiles:
-      (isPython(node) && mayReachOut(node)) || mayReadFiles([trial.sql ?? node.code, ...statements].join('\n')),
-    all: trial.sql ?? '',
+      (isPython(node) && mayReachOut(node)) ||
+      mayReadFiles([trial.sql === undefined ? node.code : all, ...statements].join('\n')),
+    all,
     besideSelect: new Set(statements.flatMap((sql) => tokenize(sql, syntax).map(nameIn))),
     created: definitionsIn(statements, syntax).map(({ name }) => name),
   };

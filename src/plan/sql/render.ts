@@ -1,5 +1,5 @@
 import type { Day } from '../../calendar/day.ts';
-import type { Hook, RenderOptions } from '../../compile/compiler.ts';
+import type { Hook, RenderedSql, RenderOptions } from '../../compile/compiler.ts';
 import type { Node } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Session } from '../../engine/engine.ts';
@@ -15,7 +15,7 @@ export interface Variant {
 }
 
 /** What a template gave when it was rendered only to be looked at. */
-export interface Trial {
+export interface Trial extends Pick<RenderedSql, 'dialect' | 'apart'> {
   /** Undefined if it failed. */
   readonly sql: string | undefined;
   /** What it sent to the database meanwhile. */
@@ -60,7 +60,7 @@ export class TrialRenderer {
     return { sql: '', statements, isGuess };
   }
 
-  async #try(variant: Variant, render: (options: RenderOptions) => Promise<{ readonly sql: string }>): Promise<Trial> {
+  async #try(variant: Variant, render: (options: RenderOptions) => Promise<RenderedSql>): Promise<Trial> {
     const live = this.#session;
     const { dialect } = this.#workspace.engine;
     const statements: string[] = [];
@@ -83,8 +83,9 @@ export class TrialRenderer {
     const time = Date.parse(variant.day);
     const batch = { id: variant.day.replaceAll('-', ''), start: new Date(time), end: new Date(time) };
     try {
-      const { sql } = await render({ ...variant, batch, silent: true, session: async () => session as Session });
-      return { sql, statements, isGuess };
+      const options = { ...variant, batch, silent: true, asWritten: true, session: async () => session as Session };
+      const { sql, dialect: written, apart } = await render(options);
+      return { sql, dialect: written, apart, statements, isGuess };
     } catch (error) {
       if (!(error instanceof WhError)) throw error;
       return { sql: undefined, statements, isGuess: true };

@@ -17,6 +17,7 @@ const MODELS = ['model', 'snapshot', 'analysis'] as const;
 const STORED = [...MODELS, 'seed'] as const;
 const ALL = [...STORED, 'source', 'test', 'unit_test', 'exposure'] as const;
 const OURS = new Set([
+  'dialect',
   'day_column',
   'partition_by',
   'order_by',
@@ -60,6 +61,7 @@ export const settings = once((): ReadonlyMap<string, Setting> => {
     ],
     [STORED, storedSettings()],
     [MODELS, { ...incrementalSettings(), ...snapshotSettings(), ...externalSettings() }],
+    [MODELS, { dialect: [z.enum(['hive', 'native']), "Whether the select is HiveQL, or the engine's own SQL."] }],
     [['model'], { parameters: [oneOrMany, 'The parameters of a table function.'] }],
     [['seed'], seedSettings()],
     [['seed', 'model'], { delimiter: [readingShape.delimiter, 'What separates the fields of a CSV file.'] }],
