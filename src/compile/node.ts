@@ -63,6 +63,8 @@ interface NodeBase {
     readonly incremental: boolean;
     /** `this`, in the select itself. */
     readonly itself: boolean;
+    /** The columns, in lower case, whose greatest value in a whole table its SQL asks for. */
+    readonly maxima?: readonly string[] | undefined;
     /** A table of the project, named without `ref`. */
     readonly byName?: boolean;
     /** The clock, or the command and its flags, so that its SQL differs from run to run though no code has changed. */

@@ -16,11 +16,23 @@ export function readsDay({ reads }: Node): boolean {
 
 export function cadencesOf(graph: Graph): ReadonlyMap<NodeId, Cadence> {
   const cadences = new Map<NodeId, Cadence>();
+  const hasMaxima = graph.order.some(({ reads }) => reads.maxima);
   for (const node of graph.order) {
     const inherited = node.parents.some((id) => cadences.get(id) === 'latest' && isPureSelect(graph.node(id).storage));
-    cadences.set(node.id, cadenceOf(node, inherited || readsDay(node)));
+    const followsInput = hasMaxima && node.storage.kind === 'batches' && takesLatestDay(node, graph);
+    cadences.set(node.id, cadenceOf(node, inherited || followsInput || readsDay(node)));
   }
   return cadences;
+}
+
+/** `where dt = (select max(dt) from …)` names the day too: a table that adds up such batches has to be given each day. */
+function takesLatestDay(node: Node, graph: Graph): boolean {
+  const above = new Set([node]);
+  for (const each of above)
+    if (each === node || isPureSelect(each.storage)) for (const parent of graph.parents(each.id)) above.add(parent);
+  const selects = [...above].filter((each) => each === node || isPureSelect(each.storage));
+  const maxima = new Set(selects.flatMap(({ reads }) => reads.maxima ?? []));
+  return [...above].some(({ storage }) => maxima.has(dayColumnOf(storage)?.toLowerCase() ?? ''));
 }
 
 function cadenceOf(node: Node, dependsOnDay: boolean): Cadence {

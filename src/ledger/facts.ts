@@ -31,6 +31,8 @@ export interface TableRecord {
   readonly retired?: true | undefined;
   /** Of a table that isn't daily and can't be computed again: it rises whenever the rows change. */
   readonly version?: number | undefined;
+  /** The last day of the run that brought that version. */
+  readonly versionDay?: Day | undefined;
   /** The last version in which an undated source lost or changed a row. */
   readonly lostRowsAt?: number | undefined;
   /** Of an undated source whose past is kept: its columns from each version on, oldest first. */
@@ -84,11 +86,15 @@ export interface Read {
   readonly onlyPicks?: true | undefined;
 }
 
-export interface RowPick {
+/** How the rows of an undated table are given their days. */
+export interface RowDay {
   /** The columns that `day` is made from, in lower case and joined by commas. */
   readonly columns: string;
   /** SQL over the table's columns that gives a row's day. */
   readonly day: string;
+}
+
+export interface RowPick extends RowDay {
   readonly window: DayWindow;
 }
 
@@ -110,6 +116,8 @@ export interface OutsideRead {
 export interface Checksum {
   readonly rows: number;
   readonly sum: string;
+  /** Of rows that are picked by their date: how many days they were of. */
+  readonly days?: number | undefined;
 }
 
 export interface FileRecord {
@@ -163,7 +171,9 @@ export interface Unfinished {
 export interface Archive {
   /** The last version that had them all. */
   readonly version: number;
-  /** The last version that brought other rows for the day, though not all the old ones. */
+  /** The column by which rows that came for the day since then are merged in. */
+  readonly key?: string | undefined;
+  /** The last version that brought rows for the day which could not be merged in. */
   readonly disputedAt?: number | undefined;
 }
 

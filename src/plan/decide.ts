@@ -9,14 +9,14 @@ import { addDemand, type Demand } from './demand.ts';
 import { type DraftStep, draftStep, type StepsByNode } from './draft.ts';
 import { daysToLookAt, extractionOf } from './extraction.ts';
 import { foreseeChanges } from './foresee.ts';
-import { type Keeping, whyKept } from './keep.ts';
+import { whyKept } from './keep.ts';
 import { orderFor } from './order.ts';
 import { outdatedDays } from './outdated.ts';
 import type { Deciding, Planning } from './planning.ts';
 import { whyIrreplaceable } from './publication.ts';
 import { isRefreshed, layoutChange } from './refresh.ts';
 import { type DayState, daysDue, isDue, type Standing, stateOf } from './staleness.ts';
-import type { BuildOrder } from './step.ts';
+import type { BuildOrder, Keeping } from './step.ts';
 
 /** A day that is left as it is, though it was asked for or is out of date. */
 export interface Kept extends Keeping {

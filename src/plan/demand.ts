@@ -6,8 +6,8 @@ import { isBuildable, type Node, type RelationNode } from '../compile/node.ts';
 import type { Read } from '../ledger/facts.ts';
 import { accumulates } from '../project/storage.ts';
 import type { StepsByNode } from './draft.ts';
-import { plannedReading } from './order.ts';
 import type { Planning } from './planning.ts';
+import { plannedReading } from './sql/planned-reading.ts';
 
 /** The days on which planned steps read a node, directly or through others. */
 export type Demand = Map<Node, DaySet>;

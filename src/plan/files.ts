@@ -48,7 +48,8 @@ export async function compareFiles(
     return at < 0 || fresh.splice(at, 1).length === 0;
   });
   const lost = vanished.filter(
-    ({ path, digest }) => !fresh.some((file) => file.path === path || file.digest === digest),
+    ({ path, digest }) =>
+      !fresh.some((file) => uncompressed(file.path) === uncompressed(path) || file.digest === digest),
   );
   const missing = lost.map(({ path }) => path);
   if (fresh.length === 0) {
@@ -58,6 +59,11 @@ export async function compareFiles(
   // A day that is written anew, as Spark does it, has all its files replaced at once by others with new names.
   const isWrittenAnew = lost.length === loaded.length && !lost.some(({ gone }) => gone);
   return lost.length === 0 || isWrittenAnew ? { kind: 'changed' } : { kind: 'changed in part', missing };
+}
+
+/** A file that log rotation has compressed is still there. */
+function uncompressed(path: string): string {
+  return path.replace(/\.(?:gz|zst|bz2|deflate)$/i, '');
 }
 
 /** Folders such as `region=north` give a file's rows a column, so they are part of its content. */
@@ -86,6 +92,8 @@ export function contentOf(files: readonly FileRecord[]): string {
 
 /** Whether a file is gone, and not merely replaced together with all the others. */
 export function lostAny(loaded: readonly FileRecord[] = [], now: readonly FileRecord[] = []): boolean {
-  const lost = loaded.filter((old) => !now.some(({ path, digest }) => path === old.path || digest === old.digest));
+  const lost = loaded.filter(
+    (old) => !now.some(({ path, digest }) => uncompressed(path) === uncompressed(old.path) || digest === old.digest),
+  );
   return lost.length > 0 && lost.length < loaded.length;
 }

@@ -1,23 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { only } from '../calendar/day-set.ts';
 import type { Day } from '../calendar/day.ts';
-import { daysRead } from '../calendar/window.ts';
-import { labelOf, type RelationNode } from '../compile/node.ts';
+import type { RelationNode } from '../compile/node.ts';
 import { findFiles } from '../ingest/index.ts';
-import { type Entry, type OutsideRead, type Read, WHOLE } from '../ledger/facts.ts';
-import { oldestVersion } from '../materialize/past/read.ts';
+import { type Entry, type OutsideRead, WHOLE } from '../ledger/facts.ts';
 import { compareFiles } from './files.ts';
-import { filesOf, latestDayOf } from './outdated.ts';
+import { whyPastIsLost } from './lost-past.ts';
+import { filesOf, hasLostADay, latestDayOf } from './outdated.ts';
 import { isExtracted, readsFiles } from './outline.ts';
 import type { Deciding } from './planning.ts';
-import { canRecompute } from './sql/reads.ts';
-
-/** Why a stored day stays as it is. */
-export interface Keeping {
-  readonly reason: string;
-  /** The flags that have it built all the same. */
-  readonly override?: string | undefined;
-}
+import type { Keeping } from './step.ts';
 
 /**
  * Stored rows are replaced only from inputs that still tell their day. Every way of building a day again, be it a
@@ -29,10 +20,8 @@ export async function whyKept(node: RelationNode, key: Day, deciding: Deciding):
   if (!entry) return undefined;
   if (node.kind === 'source') return whySourceIsKept(node, key, entry, deciding);
   if (key === WHOLE || request.discardHistory || request.reload) return undefined;
-  for (const read of entry.reads) {
-    const reason = await whyPastIsGone(read, entry, key, deciding);
-    if (reason) return reason;
-  }
+  const lostPast = await whyPastIsLost(node, entry, key, deciding);
+  if (lostPast) return lostPast;
   for (const read of entry.outside ?? []) {
     const reason = await whyOutsideIsGone(read, key, key === latestDayOf(node, deciding), deciding);
     if (reason !== undefined) return { reason, override: '--discard-history' };
@@ -62,35 +51,6 @@ function whySourceIsKept(
   return isHistory ? { reason: 'already extracted', override: '--reload' } : undefined;
 }
 
-async function whyPastIsGone(read: Read, entry: Entry, day: Day, deciding: Deciding): Promise<Keeping | undefined> {
-  const { planned, probe, workspace } = deciding;
-  const { record, versions, archived } = planned.of(read.table);
-  const table = deciding.nodeOf(read.table);
-  if (!table || record?.version === undefined || canRecompute(table, deciding)) return undefined;
-  const saw = entry.saw?.[read.table];
-  const picks = read.onlyPicks ? (read.picks ?? []) : [];
-  const archives = picks.flatMap(({ columns, window }) =>
-    archived.touching(daysRead(window, only(day))).flatMap(({ value }) => value[columns] ?? []),
-  );
-  if (archives.some(({ disputedAt = 0 }) => disputedAt > (saw ?? 0)))
-    return {
-      reason: `${labelOf(table)} has new rows for a day whose other rows it no longer has`,
-      override: '--reload',
-    };
-  if (Math.max(saw ?? 0, versions.get(day) ?? Infinity) >= oldestVersion(record) || archives.length > 0)
-    return undefined;
-
-  // Rows that are picked by their date tell their day for as long as they are there.
-  const from = workspace.engine.dialect.relationName(table.relation);
-  const byDate = table.kind === 'source' ? picks : (read.picks ?? []);
-  const found = await Promise.all(byDate.map((pick) => probe.hasRows(from, pick, day)));
-  if (found.length > 0 && found.every(Boolean)) return undefined;
-  return {
-    reason: `${labelOf(table)} has changed since, and what it held then was not kept`,
-    override: '--discard-history',
-  };
-}
-
 async function whyOutsideIsGone(
   read: OutsideRead,
   day: Day,
@@ -105,8 +65,12 @@ async function whyOutsideIsGone(
   const tellsItsDay = read.pick !== undefined || read.dated === true;
   if (isLatest && !tellsItsDay) return undefined;
   const now = await probe.checksum(read, day);
-  if (tellsItsDay)
-    return (now?.rows ?? 0) === 0 && read.checksum?.rows !== 0 ? `${read.from} no longer has its rows` : undefined;
+  if (tellsItsDay) {
+    if (hasLostADay(read, now)) return `${read.from} no longer has its rows`;
+    // Rows that go from the oldest day of a file have probably grown old, and nothing could bring them back.
+    const mayBeAging = now && now.rows < (read.checksum?.rows ?? 0) && (await probe.readsOldestDay(read, day));
+    return mayBeAging ? `${read.from} no longer has all its rows` : undefined;
+  }
   if (now && isDeepStrictEqual(now, read.checksum)) return undefined;
   return `${read.from || 'a file that it reads'} ${now && read.checksum ? 'has' : 'may have'} changed since, and wh keeps no past of what it doesn't load`;
 }

@@ -1,30 +1,14 @@
 import type { Day } from '../calendar/day.ts';
 import { isBuildable, type RelationNode } from '../compile/node.ts';
-import { type EventTime, type RowPick, WHOLE } from '../ledger/facts.ts';
+import { type EventTime, WHOLE } from '../ledger/facts.ts';
 import { isBehind, seedsOf } from './outdated.ts';
 import { holdsNothing, isComputed, isExtracted } from './outline.ts';
 import type { Deciding, Planning } from './planning.ts';
-import { docsOf, firstDayToSee } from './publication.ts';
-import { type Reading, readingOf, READS_NOTHING } from './sql/reads.ts';
-import type { BuildOrder, Versioning } from './step.ts';
-
-const readings = new WeakMap<object, Map<string, Promise<Reading>>>();
-
-/** What the node will read on the day. Deciding goes round several times, and this is worked out once. */
-export function plannedReading(
-  node: RelationNode,
-  day: Day,
-  isIncremental: boolean,
-  planning: Planning,
-): Promise<Reading> {
-  if (!planning.keepsLedger) return Promise.resolve(READS_NOTHING);
-  const known = readings.get(planning.renderer) ?? new Map<string, Promise<Reading>>();
-  const key = `${node.id} ${day} ${isIncremental}`;
-  const reading =
-    known.get(key) ?? readingOf(node, { day, isFirstDay: day === planning.days.first, isIncremental }, planning);
-  readings.set(planning.renderer, known.set(key, reading));
-  return reading;
-}
+import { docsOf } from './publication.ts';
+import { plannedReading } from './sql/planned-reading.ts';
+import { READS_NOTHING } from './sql/reads.ts';
+import type { BuildOrder } from './step.ts';
+import { versioningOf } from './versions.ts';
 
 /** What to build, and what to record of it. `isLast` is whether the node will then have no later day. */
 export async function orderFor(
@@ -79,36 +63,6 @@ async function whyStaleAtOnce(node: RelationNode, day: Day, deciding: Deciding):
     if (!hasOnlyNewRows && (await isBehind(above, deciding))) return 'it read a table that was out of date';
   }
   return undefined;
-}
-
-async function versioningOf(node: RelationNode, deciding: Deciding): Promise<Versioning | undefined> {
-  const { outline, ledger, days } = deciding;
-  if (outline.isDaily(node) || node.kind === 'seed' || isComputed(node) || holdsNothing(node)) return undefined;
-  const readers = outline.dailyReaders(node);
-  const keepsPast = node.kind === 'source' && (readers.length > 0 || ledger.of(node).record?.past !== undefined);
-  const feedsBatches =
-    node.kind === 'source' && outline.keepersBelow(node).some(({ storage }) => storage.kind === 'batches');
-  if (readers.length === 0 && !keepsPast && !feedsBatches) return undefined;
-
-  const table = ledger.keyOf(node);
-  const recorded = [...ledger.readersOf(table)].flatMap((reader) =>
-    ledger.of(reader).built.stretches.flatMap(({ value }) => value.reads),
-  );
-  const unbuilt =
-    keepsPast && deciding.existing.has(node) ? readers.filter((reader) => ledger.of(reader).built.isEmpty) : [];
-  const coming = await Promise.all(unbuilt.map((reader) => plannedReading(reader, days.last, true, deciding)));
-  const reads = [...recorded, ...coming.flatMap((reading) => reading.reads)].filter((read) => read.table === table);
-  const picks = new Map<string, Omit<RowPick, 'window'>>();
-  for (const { day, columns } of keepsPast ? reads.flatMap((read) => read.picks ?? []) : [])
-    picks.set(day, { day, columns });
-  return {
-    from: firstDayToSee(
-      readers.map((reader) => ledger.of(reader)),
-      days,
-    ),
-    keepsPast,
-    picks: [...picks.values()],
-  };
 }
 
 function eventTimesOf(node: RelationNode, { request, ledger }: Planning): BuildOrder['eventTimes'] {

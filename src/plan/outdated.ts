@@ -4,7 +4,7 @@ import { between, type DaySet, intersection, listDays, only, without } from '../
 import { type Day, FAR_PAST } from '../calendar/day.ts';
 import type { RelationNode } from '../compile/node.ts';
 import { filesMatching, type FoundFile } from '../ingest/index.ts';
-import { type Entry, type OutsideRead, WHOLE } from '../ledger/facts.ts';
+import { type Checksum, type Entry, type OutsideRead, WHOLE } from '../ledger/facts.ts';
 import { compareFiles, contentOf } from './files.ts';
 import { holdsNothing, isComputed, isExtracted } from './outline.ts';
 import type { Deciding } from './planning.ts';
@@ -98,6 +98,11 @@ export function filesOf({ paths = [] }: OutsideRead, root: string): FoundFile[] 
   return paths.flatMap((path) => filesMatching(root, path));
 }
 
+/** Whether all the rows are gone of a day that was read. */
+export function hasLostADay({ checksum: then }: OutsideRead, now: Checksum | undefined): boolean {
+  return ((now?.rows ?? 0) === 0 && then?.rows !== 0) || (now?.days ?? 0) < (then?.days ?? 0);
+}
+
 /** The days of a daily model whose SQL, reading files or others' tables by itself, would now find other rows there. */
 async function daysWithOtherRows(
   node: RelationNode,
@@ -119,7 +124,7 @@ async function daysWithOtherRows(
       ? (read.pick || day === latest) && !isUntouched(read)
       : !read.pick && !read.dated && day === latest;
     const now = isWatched && read.checksum ? await probe.checksum(read, day) : undefined;
-    return now !== undefined && !isDeepStrictEqual(now, read.checksum) && !(read.pick && now.rows === 0);
+    return now !== undefined && !isDeepStrictEqual(now, read.checksum) && !(read.pick && hasLostADay(read, now));
   };
 
   const changed: Day[] = [];

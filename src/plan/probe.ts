@@ -1,5 +1,5 @@
-import { only } from '../calendar/day-set.ts';
-import type { Day } from '../calendar/day.ts';
+import { includes, only } from '../calendar/day-set.ts';
+import { type Day, parseDay } from '../calendar/day.ts';
 import { daysRead } from '../calendar/window.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
@@ -26,11 +26,29 @@ export class Probe {
     return (await this.ask(sql, async (session) => (await session.query(sql)).rows.length > 0)) ?? false;
   }
 
-  /** Of the rows that a build of the day reads. All the days of a file come from one pass, since it has no partitions. */
-  async checksum({ from, paths, pick }: OutsideRead, day: Day): Promise<Checksum | undefined> {
-    const days = pick && daysRead(pick.window, only(day));
-    const where = pick && days && !paths ? isAmong(pick.day, days) : 'true';
-    const byDay = await this.ask(`checksum ${from} ${pick?.day} ${where}`, async (session): Promise<ChecksumsByDay> => {
+  /** Of the rows that a build of the day reads. */
+  async checksum(read: OutsideRead, day: Day): Promise<Checksum | undefined> {
+    const byDay = await this.#checksumsByDay(read, day);
+    if (!byDay) return undefined;
+    const days = read.pick && daysRead(read.pick.window, only(day));
+    const parts = [...byDay].filter(([of]) => !days || includes(days, of)).map(([, part]) => part);
+    return {
+      rows: parts.reduce((sum, { rows }) => sum + rows, 0),
+      sum: String(parts.reduce((all, { sum }) => all + BigInt(sum), 0n)),
+      ...(days && { days: parts.length }),
+    };
+  }
+
+  async readsOldestDay(read: OutsideRead, day: Day): Promise<boolean> {
+    if (!read.pick || !read.paths) return false;
+    const [oldest] = [...((await this.#checksumsByDay(read, day))?.keys() ?? [])].filter(parseDay).sort();
+    return oldest !== undefined && includes(daysRead(read.pick.window, only(day)), oldest);
+  }
+
+  /** All the days of a file come from one pass, since it has no partitions. */
+  #checksumsByDay({ from, paths, pick }: OutsideRead, day: Day): Promise<ChecksumsByDay | undefined> {
+    const where = pick && !paths ? isAmong(pick.day, daysRead(pick.window, only(day))) : 'true';
+    return this.ask(`checksum ${from} ${pick?.day} ${where}`, async (session) => {
       const rows = `select ${pick?.day ?? "''"} as row_day, ${session.dialect.rowHash('probed')} as row_hash from ${from} as probed where ${where}`;
       const found = await session.query(
         `select row_day, count(*), cast(sum(row_hash) as string) from (${rows}) as hashed group by row_day`,
@@ -42,14 +60,6 @@ export class Probe {
         ]),
       );
     });
-    if (!byDay) return undefined;
-    const parts = [...byDay]
-      .filter(([of]) => days?.some((span) => span.from <= of && of <= span.to) ?? true)
-      .map(([, part]) => part);
-    return {
-      rows: parts.reduce((sum, { rows }) => sum + rows, 0),
-      sum: String(parts.reduce((all, { sum }) => all + BigInt(sum), 0n)),
-    };
   }
 
   /** A session takes one statement at a time. */

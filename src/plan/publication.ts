@@ -1,5 +1,5 @@
 import { ALL_DAYS, between, type DaySet, only, union } from '../calendar/day-set.ts';
-import { addDays, type Day, FAR_FUTURE } from '../calendar/day.ts';
+import { type Day, FAR_FUTURE } from '../calendar/day.ts';
 import type { RelationNode } from '../compile/node.ts';
 import type { Change } from '../ledger/change.ts';
 import { type Entry, type Era, type FileRecord, type History, type TableRecord, WHOLE } from '../ledger/facts.ts';
@@ -96,7 +96,7 @@ function versionChanges(
 
 function recordOf(
   { record: before }: History,
-  { build, existed, replaced, compared, key }: Publication,
+  { build, existed, replaced, compared, key, day }: Publication,
   isChanged: boolean,
 ): TableRecord {
   const version = key === WHOLE ? (before?.version ?? 0) + Number(isChanged) : undefined;
@@ -108,6 +108,7 @@ function recordOf(
     created: !existed || replaced || before?.created === true,
     retired: undefined,
     version,
+    versionDay: build.versioning && isChanged ? day : before?.versionDay,
     lostRowsAt: version !== undefined && lostRows ? version : before?.lostRowsAt,
     past: compared ? compared.past : isChanged ? undefined : before?.past,
   };
@@ -183,21 +184,4 @@ export function whyIrreplaceable(ledger: Ledger, { irreplaceable, saw = {}, outs
   const shrunk = Object.entries(saw).find(([table, version]) => (ledger.of(table).record?.lostRowsAt ?? 0) > version);
   if (shrunk) return `${shrunk[0]} no longer has all the rows that it took in`;
   return irreplaceable ?? (outside ? READS_OUTSIDE : undefined);
-}
-
-/** The first day that is to see an undated table's new rows. Days that have been built or tried keep the version that they had. */
-export function firstDayToSee(
-  readers: readonly History[],
-  run: { readonly last: Day; readonly end: Day; readonly today: Day },
-): Day {
-  const lastOf = (sets: readonly DaySet[]): Day | undefined =>
-    union(...sets).findLast(({ from }) => from <= run.today && from !== WHOLE)?.to;
-  const lastBuilt = lastOf(readers.map(({ built }) => built.days));
-  const lastTried = lastOf(readers.flatMap(({ built, unfinished }) => [built.days, unfinished.days]));
-  if (lastTried === undefined) return WHOLE;
-  // The project's latest day takes them even if it is built, as it takes new code.
-  if (lastBuilt !== undefined && lastBuilt >= run.end) return run.last > lastBuilt ? addDays(lastBuilt, 1) : lastBuilt;
-  const firstUnbuilt = lastBuilt === undefined ? WHOLE : addDays(lastBuilt, 1);
-  const [afterTried, ofRun] = [addDays(lastTried, 1), run.last > firstUnbuilt ? run.last : firstUnbuilt];
-  return afterTried < ofRun ? afterTried : ofRun;
 }

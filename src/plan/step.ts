@@ -3,7 +3,7 @@ import type { Day } from '../calendar/day.ts';
 import type { NodeId } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Cadence } from '../graph/cadence.ts';
-import type { EventTime, Extraction, RowPick, TableKey, TableRecord } from '../ledger/facts.ts';
+import type { EventTime, Extraction, RowDay, TableKey, TableRecord } from '../ledger/facts.ts';
 import type { Reading } from './sql/reads.ts';
 
 /** One node on one day. It is plain data, so a dry run prints the very thing that a run does. */
@@ -86,10 +86,17 @@ export interface ExtractionOrder {
   readonly record: Extraction | undefined;
 }
 
+/** Why a stored day stays as it is. */
+export interface Keeping {
+  readonly reason: string;
+  /** The flags that have it built all the same. */
+  readonly override?: string | undefined;
+}
+
 export interface Versioning {
   /** The first day that sees the new version. */
   readonly from: Day;
   /** Whether it is a source that daily models read. */
   readonly keepsPast: boolean;
-  readonly picks: readonly Omit<RowPick, 'window'>[];
+  readonly picks: readonly RowDay[];
 }

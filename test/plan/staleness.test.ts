@@ -4,8 +4,8 @@ import { DayMap } from '../../src/calendar/day-map.ts';
 import { between, intersection, listDays, only, union, without } from '../../src/calendar/day-set.ts';
 import { EARLIER_DAYS, SAME_DAY, UP_TO_THE_DAY } from '../../src/calendar/window.ts';
 import { WHOLE } from '../../src/ledger/facts.ts';
-import { Ledger } from '../../src/ledger/ledger.ts';
-import { firstDayToSee } from '../../src/plan/publication.ts';
+import { Ledger, NO_HISTORY } from '../../src/ledger/ledger.ts';
+import { firstDayToSee } from '../../src/plan/versions.ts';
 import { daysDue, stateOf } from '../../src/plan/staleness.ts';
 import { day } from '../promise/shop.ts';
 
@@ -128,7 +128,7 @@ test.each([
     ? [{ table: 'child', fact: 'unfinished', days: only(day(failed)), value: { how: 'failed' } }]
     : [];
   const history = ledgerOf(built('child', between(day(1), day(lastBuilt))), ...marks).of('child');
-  expect(firstDayToSee([history], { last: day(last), end: day(end), today: day(20) })).toBe(day(expected));
+  expect(firstDayToSee(NO_HISTORY, [history], { last: day(last), end: day(end), today: day(20) })).toBe(day(expected));
 });
 
 test('sets and maps of days agree with plain ones, and store equal neighbours once', () => {

@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { states } from '../support/days.ts';
 import { csv, daily, DATED_ORDERS, day, ORDERS, Shop, TODAY } from './shop.ts';
@@ -127,12 +128,12 @@ describe('rows that are picked from an undated source by their date', () => {
     daily(`select coalesce(sum(amount), 0) as n from ${ORDERS} where at_time::date ${where}`);
   const [A, B, C, D] = ['1,1 08:00:00,1', '2,1 20:00:00,2', '3,2 08:00:00,10', '4,3 08:00:00,100'];
   const SUMS = 'select a.n, b.n from @sales a join @two b using (dt) order by dt';
-  async function built() {
+  async function built(file = orders) {
     const shop = new Shop(
       3,
       { orders: 'in/*.csv' },
       {
-        'in/a.csv': orders(A, B, C, D),
+        'in/a.csv': file(A, B, C, D),
         'models/sales.sql': sum("= '{{ run_date }}'"),
         'models/two.sql': sum("between '{{ run_date - 1 }}' and '{{ run_date }}'"),
         'models/total.sql': sum("<= '{{ run_date }}'"),
@@ -161,14 +162,15 @@ describe('rows that are picked from an undated source by their date', () => {
     }
   });
 
-  test('are not replaced by a straggler once they are archived, until --reload or their return', async () => {
-    const shop = await built();
-    await shop.write({ 'in/a.csv': orders(D) }).ok('run');
-    const { stderr } = await shop.write({ 'in/a.csv': orders('5,1 09:00:00,4', '6,2 09:00:00,40', D) }).ok('run');
+  test('without a key are not replaced by a straggler once they are archived, until --reload or their return', async () => {
+    const keyless = (...rows: string[]) => orders(...rows).replace('id', 'till');
+    const shop = await built(keyless);
+    await shop.write({ 'in/a.csv': keyless(D) }).ok('run');
+    const { stderr } = await shop.write({ 'in/a.csv': keyless('5,1 09:00:00,4', '6,2 09:00:00,40', D) }).ok('run');
     expect(stderr).toMatch(/sales is out of date, but kept[^]*--reload/);
     expect(await shop.ask('select n from @sales order by dt')).toEqual(['3', '10', '100']);
     await shop.ok(`run --date ${day(1)} --reload`);
-    await shop.write({ 'in/a.csv': orders('5,1 09:00:00,4', C, '6,2 09:00:00,40', D) }).ok('run');
+    await shop.write({ 'in/a.csv': keyless('5,1 09:00:00,4', C, '6,2 09:00:00,40', D) }).ok('run');
     expect(await shop.ask('select n from @sales order by dt')).toEqual(['4', '50', '100']);
   });
 
@@ -239,7 +241,38 @@ describe('a day that has lost some of its files', () => {
   });
 });
 
+test('a file that has been compressed is not gone', async () => {
+  const [am, pm] = ['am', 'pm'].map((name) => `in/${day(1)}/${name}.csv`);
+  const shop = new Shop(
+    1,
+    { orders: { path: 'in/{{ run_date }}/*', format: 'csv' } },
+    { [am]: csv('n', '1'), [pm]: csv('n', '10') },
+  );
+  await shop.ok('run');
+  await shop.write({ [am]: null, [`${am}.gz`]: gzipSync(csv('n', '1')) }).ok('run');
+  expect(await shop.ask(`select sum(n) from ${ORDERS}`)).toEqual(['11']);
+});
+
 describe('what a daily model reads by itself', () => {
+  test('is watched however its path is put together, and keeps the rows of a file that is archived', async () => {
+    const file = (n: number, amount: number) => ({ [`in/${day(n)}.csv`]: csv('on_day,amount', `${day(n)},${amount}`) });
+    const sum = (from: string) => daily(`select sum(amount) as n from ${from}`);
+    const shop = await new Shop(
+      1,
+      {},
+      {
+        'models/joined.sql': sum("read_csv('in/' || '{{ run_date }}' || '.csv')"),
+        'models/named.sql': sum("read_csv('in/*.csv', filename = true) where filename like '%{{ run_date }}%'"),
+        'models/two.sql': sum("read_csv('in/*.csv') where on_day between '{{ run_date - 1 }}' and '{{ run_date }}'"),
+      },
+    ).nights(file(1, 1), file(2, 10), file(3, 100), file(4, 1000));
+    await shop.write({ [`in/${day(1)}.csv`]: null, ...file(3, 300) }).ok('run');
+    await shop.ok(`run --from ${day(1)}`);
+    expect(
+      await shop.ask('select a.n, b.n, c.n from @joined a join @named b using (dt) join @two c using (dt) order by dt'),
+    ).toEqual(['1,1,1', '10,10,11', '300,300,310', '1000,1000,1300']);
+  });
+
   test('is kept where it has changed since, until --discard-history', async () => {
     const night = (n: number) => ({ 'rate.csv': csv('rate', `${n}`), [`in/${day(n)}.csv`]: csv('amount', '10') });
     const shop = await new Shop(1, DATED_ORDERS, {

@@ -57,6 +57,19 @@ describe('the days that a model reads', () => {
     expect(restated).toEqual(await shop.ask(`${all} order by all`));
   });
 
+  test("are each given to a merge that takes its input's latest one", async () => {
+    const shop = new Shop(3, DATED_ORDERS, {
+      ...amounts(1, 2, 3),
+      'models/latest.sql': `select id, amount from ${ORDERS} where dt = (select max(dt) from ${ORDERS})`,
+      'models/merged.sql':
+        "{{ config(materialized='incremental', unique_key='id') }} select * from {{ ref('latest') }}",
+    });
+    await shop.ok('run');
+    await shop.write(amounts(9)).ok('run');
+    await shop.ok('run --full-refresh');
+    expect(await shop.ask('select amount from @merged order by id')).toEqual(['9', '2', '3']);
+  });
+
   test('are found in the SQL of a template that queries', async () => {
     const shop = new Shop(3, DATED_ORDERS, {
       ...amounts(1, 2, 3),
@@ -102,6 +115,20 @@ describe('what SQL reads without ref', () => {
       { 'models/z.sql': whole('select 1 as n'), 'models/a.sql': whole('select 1 {% if execute %} from z {% endif %}') },
     );
     expect((await shop.wh('run')).stderr).toMatch(/a reads z only under a condition[^]*depends_on/);
+  });
+
+  test.each([
+    ['select total() as n', 'total'],
+    ["select sum(amount) as n from query_table('main.z')", 'query_table'],
+  ])('is refused where later days could not be hidden, as in %s', async (select, through) => {
+    const hook = "on-run-start: ['create or replace macro total() as (select sum(amount) from z)']";
+    const shop = new Shop(1, DATED_ORDERS, {
+      ...amounts(1),
+      'models/z.sql': daily(`select amount from ${ORDERS} where ${TODAY}`),
+    });
+    await shop.ok('run');
+    shop.write({ 'project.yml': shop.read('project.yml') + hook, 'models/a.sql': daily(select) });
+    expect((await shop.wh('run')).stderr).toContain(`a reads z through ${through}`);
   });
 
   test('is read again on every run, if it is a file', async () => {

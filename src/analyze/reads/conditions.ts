@@ -1,7 +1,7 @@
 import { parseDay } from '../../calendar/day.ts';
 import type { Expression } from '../../sql/index.ts';
 import { ANYTHING, type Comparison, type Condition } from './bounds.ts';
-import { firstColumn, type Surrounding, termOf } from './expressions.ts';
+import { firstColumn, lowerCase, type Surrounding, termOf } from './expressions.ts';
 import { DAY_FUNCTIONS } from './functions.ts';
 import { date, number, type Scalar, text, textOf, timeOf, timestamp } from './scalar.ts';
 import { applied, asOfDay, constant, type Possibility, type Spelling, type Term, UNKNOWN } from './term.ts';
@@ -15,6 +15,8 @@ export function conditionOf(expression: Expression | undefined, place: Surroundi
     if (meant === undefined || meant === '<>' || !Object.hasOwn(OPPOSITE, meant)) return ANYTHING;
     return comparison(termOf(left, place), meant as Comparison, termOf(right, place));
   };
+  const ofFile = negated ? undefined : dayInFileName(expression, place);
+  if (ofFile) return ofFile;
   switch (expression?.kind) {
     case 'logical':
       return {
@@ -43,6 +45,25 @@ export function conditionOf(expression: Expression | undefined, place: Surroundi
     default:
       return ANYTHING;
   }
+}
+
+/** As in `filename like '%2024-03-01%'`, on the column that DuckDB's readers add. */
+function dayInFileName(expression: Expression | undefined, place: Surrounding): Condition | undefined {
+  const [name, wanted] = textTestedBy(expression);
+  if (name?.kind !== 'column' || !wanted || name.path.map(lowerCase).at(-1) !== 'filename') return undefined;
+  const [[file], [pattern]] = [termOf(name, place), termOf(wanted, place)];
+  const written =
+    pattern?.kind === 'constant' ? /\d{4}-\d\d-\d\d|\d{8}/.exec(textOf(pattern.value) ?? '')?.[0] : undefined;
+  if (file?.kind !== 'of columns' || written === undefined) return undefined;
+  const sql = `regexp_extract(${file.sql}, '${written.replaceAll(/\d/g, '[0-9]')}', 0)`;
+  return comparison([{ ...file, sql }], '=', constant(text(written)));
+}
+
+/** A text, and what it has to be or to hold. */
+function textTestedBy(expression: Expression | undefined): readonly Expression[] {
+  if (expression?.kind === 'binary' && expression.operator === '=') return [expression.left, expression.right];
+  if (expression?.kind === 'like' && !expression.negated) return [expression.operand, expression.pattern];
+  return expression?.kind === 'call' && /^(?:contains|ends_with)$/i.test(expression.name.text) ? expression.args : [];
 }
 
 function among(operand: Expression, values: Expression, place: Surrounding): Condition {

@@ -1,4 +1,4 @@
-import { childrenOf, type Expression, type Name, type Query, type SqlNode } from '../../sql/index.ts';
+import { type Expression, type Name, type Query, type SqlNode, walk } from '../../sql/index.ts';
 import { ADD_MONTHS, DAY_FUNCTIONS, type DayFunction } from './functions.ts';
 import { lookUp, type NameScope, type Rows } from './rows.ts';
 import { interval, number, numberOf, parseInterval, text, textOf } from './scalar.ts';
@@ -53,7 +53,7 @@ export function termOf(expression: Expression, place: Surrounding): Term {
     case 'subquery':
       return expression.form === 'plain' ? detached(firstColumn(expression.query, place)) : UNKNOWN;
     default:
-      return termOfCall(expression, place);
+      return orFormula(termOfCall(expression, place), expression, place);
   }
 }
 
@@ -85,10 +85,9 @@ function callOf(expression: Expression): { readonly name: string; readonly args:
 const TAKES_TIME =
   /^(?:date_?(?:add|sub|diff|trunc|part|format)|add_months|trunc|last_day|year|quarter|month|day|extract|strftime)$/;
 
-/** These make a value from one row, and give NULL, or no day, for a row of NULLs. */
-const MAKES_DAY =
-  /^(?:as .*|[-+*/]|\/\/|->>?|\|\||at time zone|timezone|date|to_date|(?:try_)?(?:strptime|to_timestamp)|epoch_ms|from_unixtime|from_utc_timestamp|timestamp_(?:seconds|millis)|make_(?:date|timestamp)|substr(?:ing)?|left|trim|replace|json_extract_string|get_json_object)$/;
-const CHOOSES_DAY = /^(?:coalesce|nvl|greatest|least)$/;
+/** Besides the functions of days, these make a value from one row, and the same one each time. */
+const OF_ONE_ROW =
+  /^(?:coalesce|nvl|ifnull|nullif|if|greatest|least|floor|round|timezone|convert_timezone|try_strptime|(?:try_)?to_timestamp|epoch_ms|from_unixtime|(?:from|to)_utc_timestamp|unix_timestamp|timestamp_(?:seconds|millis)|make_timestamp|time_bucket|trim|lpad|split_part|regexp_(?:extract|replace)|json_extract_string|get_json_object)$/;
 
 /** Spark writes the unit of `dateadd` and `datediff` as a bare word. */
 const TAKES_BARE_UNIT = /^(?:date_?add|timestampadd)$/;
@@ -98,7 +97,7 @@ function termOfCall(expression: Expression, place: Surrounding): Term {
   if (!call) return UNKNOWN;
   const { name } = call;
   const functions = name === 'add_months' ? ADD_MONTHS : [DAY_FUNCTIONS.get(name) ?? []].flat();
-  if (functions.length === 0 && !MAKES_DAY.test(name) && !CHOOSES_DAY.test(name)) return UNKNOWN;
+  if (functions.length === 0) return UNKNOWN;
   const args = call.args.map((arg, index) =>
     index === 0 && call.args.length === 3 && arg.kind === 'column' && TAKES_BARE_UNIT.test(name)
       ? constant(text(source(arg, place)))
@@ -107,50 +106,52 @@ function termOfCall(expression: Expression, place: Surrounding): Term {
   if (args.some((term) => term.some(({ kind }) => kind === 'of columns'))) {
     const hasInterval = args.flat().some((side) => side.kind === 'constant' && side.value.type === 'interval');
     const isTime = (side: OfColumns): boolean =>
-      TAKES_TIME.test(name) || hasInterval || (functions.length > 0 && side.type?.toUpperCase() === 'DATE');
-    if (!args.flat().every((side) => side.kind !== 'of columns' || isTime(side)))
-      return overColumns(expression, { name, args: call.args }, args, place);
+      TAKES_TIME.test(name) || hasInterval || side.type?.toUpperCase() === 'DATE';
+    if (!args.flat().every((side) => side.kind !== 'of columns' || isTime(side))) return UNKNOWN;
   }
   const times = args.map((term) => term.map((side) => (side.kind === 'of columns' ? asOfDay(side, 'time') : side)));
-  return functions.length === 0 ? UNKNOWN : functions.flatMap((fn) => applied(fn, times));
+  return functions.flatMap((fn) => applied(fn, times));
 }
 
-/** The call as SQL over the columns of one undated table, if its other arguments are written out. */
-function overColumns(
-  expression: Expression,
-  call: { readonly name: string; readonly args: readonly Expression[] },
-  terms: readonly Term[],
-  place: Surrounding,
-): Term {
-  const found: OfColumns[] = [];
-  const named: NamedSql[] = [];
-  let [sql, at] = ['', expression.start];
-  for (const [index, arg] of call.args.entries()) {
-    const [side, another] = terms[index] ?? [];
-    if (isWrittenOut(arg) && !CHOOSES_DAY.test(call.name)) continue;
-    if (side?.kind !== 'of columns' || another || arg.start < at || side.scan !== (found[0] ?? side).scan)
-      return UNKNOWN;
+/** Where nothing is known of an expression, it may still be SQL over the columns of one undated table. */
+function orFormula(known: Term, expression: Expression, place: Surrounding): Term {
+  if (known.some(({ kind }) => kind !== 'unknown')) return known;
+  const found: { readonly at: Expression; readonly side: OfColumns }[] = [];
+  let isFormula = true;
+  walk(expression, (node) => {
+    if (node.kind === 'column') {
+      const [side, another] = termOf(node, place);
+      if (side?.kind === 'of columns' && !another) found.push({ at: node, side });
+      else isFormula = false;
+    } else isFormula &&= isOfOneRow(node);
+    return isFormula;
+  });
+  const first = found[0]?.side;
+  if (!isFormula || !first || found.some(({ side }) => side.scan !== first.scan)) return UNKNOWN;
+
+  const operands: NamedSql[] = [];
+  let [sql, from] = ['', expression.start];
+  for (const { at, side } of found.sort((a, b) => a.at.start - b.at.start)) {
     const operand = {
-      name: `wh_operand_${index}`,
+      name: `wh_operand_${operands.length}`,
       type: side.type ?? '',
       sql: /^["`\w]+$/.test(side.sql) ? side.sql : `(${side.sql})`,
     };
-    named.push(operand);
-    sql += place.sql.slice(at, arg.start) + (place.translate ? operand.name : operand.sql);
-    at = arg.end;
-    found.push(side);
+    operands.push(operand);
+    sql += place.sql.slice(from, at.start) + (place.translate ? operand.name : operand.sql);
+    from = at.end;
   }
-  const [first] = found;
-  if (!first || !(MAKES_DAY.test(call.name) || CHOOSES_DAY.test(call.name))) return UNKNOWN;
-  const columns = [...new Set(found.flatMap((side) => side.columns))];
-  const type = /^(?:as date|date|to_date|make_date)$/.test(call.name) ? 'DATE' : undefined;
-  sql += place.sql.slice(at, expression.end);
-  const result = place.translate ? place.translate(sql, named) : { sql, type };
-  return result ? [{ ...first, ...result, columns }] : UNKNOWN;
+  sql += place.sql.slice(from, expression.end);
+  const columns = [...new Set(found.flatMap(({ side }) => side.columns))];
+  const type = /^(?:as date|date|to_date|make_date)$/.test(callOf(expression)?.name ?? '') ? 'DATE' : undefined;
+  const formula = place.translate ? place.translate(sql, operands) : { sql, type };
+  return formula ? [{ ...first, ...formula, columns }] : UNKNOWN;
 }
 
-function isWrittenOut(node: SqlNode): boolean {
-  return node.kind !== 'column' && node.kind !== 'subquery' && childrenOf(node).every(isWrittenOut);
+function isOfOneRow(node: SqlNode): boolean {
+  if (node.kind !== 'call') return !['subquery', 'star', 'columns', 'position', 'parameter'].includes(node.kind);
+  const name = callOf(node)?.name ?? '';
+  return DAY_FUNCTIONS.has(name) || OF_ONE_ROW.test(name);
 }
 
 function source({ start, end }: { readonly start: number; readonly end: number }, { sql }: Surrounding): string {

@@ -12,7 +12,6 @@ import {
   type TableFunction,
   type TableName,
   walk,
-  type Window,
 } from '../../sql/index.ts';
 import type { Condition } from './bounds.ts';
 import { comparison, conditionOf } from './conditions.ts';
@@ -29,7 +28,7 @@ import {
   UNKNOWN_ROWS,
 } from './rows.ts';
 import { detached, type Term, UNKNOWN } from './term.ts';
-import { aboveWindows, type Mentions } from './window-functions.ts';
+import { aboveWindows, type Mentions, type WindowCall } from './window-functions.ts';
 
 /** Each CTE is walked anew wherever it is read, since each reader may bound it in another way. */
 type Ctes = ReadonlyMap<string, () => Rows>;
@@ -191,12 +190,12 @@ export class QueryWalk {
   }
 }
 
-/** Walks the subqueries inside these parts of a query, and gives the windows of their window functions. */
-function visit(parts: readonly SqlNode[], place: Surrounding): Window[] {
-  const windows: Window[] = [];
+/** Walks the subqueries inside these parts of a query, and gives their window functions. */
+function visit(parts: readonly SqlNode[], place: Surrounding): WindowCall[] {
+  const windows: WindowCall[] = [];
   for (const part of parts) {
     walk(part, (node) => {
-      if (node.kind === 'call' && node.over) windows.push(node.over);
+      if (node.kind === 'call' && node.over) windows.push({ ...node, over: node.over });
       if (node.kind !== 'select' && node.kind !== 'set-operation' && node.kind !== 'values') return true;
       place.rowsOf(node);
       return false;

@@ -1,10 +1,12 @@
 import { ALL_DAYS } from '../../calendar/day-set.ts';
-import type { Select, Window } from '../../sql/index.ts';
+import type { Call, Select, Window } from '../../sql/index.ts';
 import type { Condition, Filter } from './bounds.ts';
 import { comparison } from './conditions.ts';
 import { lowerCase, type Surrounding, termOf } from './expressions.ts';
 import { DAY_FUNCTIONS } from './functions.ts';
-import { applied, type Axis, dayOf, type Term, UNKNOWN } from './term.ts';
+import { applied, type Axis, dayOf, type OfColumns, type Term, UNKNOWN } from './term.ts';
+
+export type WindowCall = Call & { readonly over: Window };
 
 export interface Mentions {
   /** The number of a new mention. */
@@ -18,7 +20,7 @@ export interface Mentions {
  */
 export function aboveWindows(
   select: Select,
-  windows: readonly Window[],
+  calls: readonly WindowCall[],
   place: Surrounding,
   mentions: Mentions,
 ): (term: Term) => Term {
@@ -29,7 +31,7 @@ export function aboveWindows(
     if (known) return known;
     const output = { owner, days: ALL_DAYS };
     outputs.set(axis, output);
-    const parts = windows.map((window) => reachOf(completed(window, select), axis, output, place));
+    const parts = calls.map(({ over }) => reachOf(completed(over, select), axis, output, place));
     mentions.filters.push(
       { condition: { kind: 'or', parts }, first: axis.owner, end: axis.owner + 1 },
       { condition: comparison([dayOf(output)], '=', [dayOf(axis)]), first: owner, end: owner + 1 },
@@ -39,10 +41,10 @@ export function aboveWindows(
   return (term) =>
     term.flatMap((side) => {
       if (side.kind === 'of day') return { ...side, axis: outputOf(side.axis) };
-      const isKey =
-        side.kind === 'of columns' &&
-        windows.every((window) => partitionsBy(completed(window, select), side.sql, place));
-      return side.kind === 'constant' || isKey ? side : UNKNOWN;
+      const staysAPick = (call: WindowCall, of: OfColumns): boolean =>
+        partitionsBy(completed(call.over, select), of.sql, place) || dropsRepeats(call, select, of, place);
+      const isKept = side.kind === 'of columns' && calls.every((call) => staysAPick(call, side));
+      return side.kind === 'constant' || isKept ? side : UNKNOWN;
     });
 }
 
@@ -56,6 +58,18 @@ function completed(window: Window, select: Select): Window {
 
 function partitionsBy({ partitionBy }: Window, sql: string, place: Surrounding): boolean {
   return partitionBy.some((key) => termOf(key, place).some((side) => side.kind === 'of columns' && side.sql === sql));
+}
+
+/** The newest row of each key, by some other time than the row's date. The rows of one key are taken to share that date. */
+function dropsRepeats(call: WindowCall, select: Select, { columns }: OfColumns, place: Surrounding): boolean {
+  const { partitionBy, orderBy } = completed(call.over, select);
+  const isOfOthers = (term: Term): boolean =>
+    term.every((side) => side.kind === 'of columns' && !side.columns.some((name) => columns.includes(name)));
+  return (
+    lowerCase(call.name) === 'row_number' &&
+    partitionBy.length > 0 &&
+    orderBy.every(({ expression, direction }) => direction === 'desc' && isOfOthers(termOf(expression, place)))
+  );
 }
 
 /** What holds between a row that comes out and any row of its window. */

@@ -14,6 +14,7 @@ import { isStrict, type Setup } from '../setup.ts';
 import type { Draft } from './draft.ts';
 import { addMentions } from './mentions.ts';
 import { standInDay, ParsePhase } from './phase.ts';
+import { overallMaxima } from './maxima.ts';
 
 /** A node whose template is about to be parsed. */
 export interface Subject<N extends Node = Node> {
@@ -80,6 +81,7 @@ class Discovery {
   private readonly references = new Map<string, Reference>();
   private readonly calledMacros = new Set<string>();
   private readonly tables = new Map<string, string[]>();
+  private readonly maxima = new Set<string>();
   private readonly usual: Phase['options'];
 
   constructor(
@@ -121,6 +123,7 @@ class Discovery {
       firstDay: names.has('is_first_day'),
       incremental: names.has('is_incremental'),
       itself,
+      maxima: this.maxima.size > 0 ? [...this.maxima] : undefined,
       invocation: names.has('invocation_id') || OF_THE_INVOCATION.some((name) => names.has(name)) || undefined,
     };
     const references = [...this.references.values()];
@@ -175,9 +178,11 @@ class Discovery {
     return phase;
   }
 
-  private noteTables(sql: string, { printed }: ParsePhase): void {
+  private noteTables(sql: string, { printed, options }: ParsePhase): void {
     // The dialect isn't settled yet. Spark's grammar reads HiveQL too, with the engine's quoted names in it.
     const query = parseQuery(sql, this.setup.engine.dialect.syntax).query ?? parseQuery(sql, 'spark-ansi').query;
+    // An incremental run asks for the model's own latest day, which says nothing of its inputs.
+    for (const column of query && !options.isIncremental ? overallMaxima(query) : []) this.maxima.add(column);
     for (const { path } of query ? tablesOf(query) : []) {
       const written = sql.slice(path[0]?.start, path.at(-1)?.end);
       if (!printed.has(written))

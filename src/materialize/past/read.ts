@@ -2,7 +2,7 @@ import type { DaySet } from '../../calendar/day-set.ts';
 import { type Day, FAR_FUTURE, FAR_PAST } from '../../calendar/day.ts';
 import type { Session } from '../../engine/engine.ts';
 import type { Column, Relation } from '../../engine/relation.ts';
-import type { Era, RowPick, TableRecord } from '../../ledger/facts.ts';
+import type { Archive, Era, RowDay, RowPick, TableRecord } from '../../ledger/facts.ts';
 import { conform, namesOf, type Typed } from '../columns.ts';
 import { pastTable } from '../side-table.ts';
 import { dayLiteral, nameList } from '../sql.ts';
@@ -35,18 +35,40 @@ export function isAmong(day: string, days: DaySet): string {
   return `(${tests.join(' or ') || 'false'})`;
 }
 
+export function eraOf({ past = [] }: Past['record'], version: number): Era {
+  const era = past.findLast(({ since }) => since <= version) ?? past[0];
+  if (!era) throw new Error('No past is kept of this table.');
+  return era;
+}
+
 export function rowsOfVersion({ session, relation, record }: Past, version: number): Typed {
   const { dialect } = session;
-  const eras = record.past ?? [];
-  const era = eras.findLast(({ since }) => since <= version) ?? eras[0];
-  if (!era) throw new Error(`No past is kept of ${relation.name}.`);
+  const era = eraOf(record, version);
   const list = nameList(dialect, namesOf(era.columns));
   const current = `select ${list} from ${session.read(relation)} as stored`;
   if (version >= (record.version ?? 0)) return { sql: current, columns: era.columns };
   const later = `select ${list} from ${session.read(pastTable(relation, era))} as past where ${VERSION} > ${version}`;
   // The version that ends an era has all of that era's rows for its removed ones.
-  const withRemoved = [...(era === eras.at(-1) ? [current] : []), `${later} and ${REMOVED}`].join(' union all ');
+  const withRemoved = [...(era === record.past?.at(-1) ? [current] : []), `${later} and ${REMOVED}`].join(
+    ' union all ',
+  );
   return { sql: dialect.exceptAll(era.columns, withRemoved, `${later} and not ${REMOVED}`), columns: era.columns };
+}
+
+/** The archive's version, with the rows that came since if it has a key: on each day, the newest of each key. */
+export function rowsOfArchive(past: Past, pick: RowDay, { version, key }: Archive): Typed {
+  const { session, relation, record } = past;
+  const { sql, columns } = rowsOfVersion(past, version);
+  if (key === undefined || version >= (record.version ?? 0)) return { sql, columns };
+  const list = nameList(session.dialect, namesOf(columns));
+  const changes = session.read(pastTable(relation, eraOf(record, version)));
+  const all = `select ${list}, ${version} as ${VERSION} from (${sql}) as seen
+    union all select ${list}, ${VERSION} from ${changes} as past where ${VERSION} > ${version} and not ${REMOVED}`;
+  const newest = `max(${VERSION}) over (partition by ${session.dialect.quoteName(key)}, ${pick.day}) as _wh_newest`;
+  return {
+    sql: `select ${list} from (select *, ${newest} from (${all}) as delivered) as ranked where ${VERSION} = _wh_newest`,
+    columns,
+  };
 }
 
 /** The version, and the rows that came later for days up to `day` in which nothing else changed. */
@@ -72,15 +94,15 @@ export function withLateRows(past: Past, version: number, picks: readonly RowPic
   return parts.join(' union all ');
 }
 
-export function canPick(pick: Pick<RowPick, 'columns'>, columns: readonly Column[]): boolean {
+export function canPick(pick: RowDay, columns: readonly Column[]): boolean {
   return pick.columns.split(',').every((name) => columns.some((column) => column.name.toLowerCase() === name));
 }
 
 /** The rows of each group of days from its own version. */
-export function rowsByDay(past: Past, pick: RowPick, daysByVersion: ReadonlyMap<number, DaySet>): string {
-  const parts = [...daysByVersion]
-    .sort(([a], [b]) => b - a)
-    .map(([version, days]) => ({ ...rowsOfVersion(past, version), days }));
+export function rowsByDay(past: Past, pick: RowDay, groups: readonly (Archive & { readonly days: DaySet })[]): string {
+  const parts = groups
+    .toSorted((a, b) => b.version - a.version)
+    .map((group) => ({ ...rowsOfArchive(past, pick, group), days: group.days }));
   const [newest] = parts;
   if (!newest || parts.length === 1) return newest?.sql ?? rowsOfVersion(past, Infinity).sql;
   const { dialect } = past.session;

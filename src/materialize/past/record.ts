@@ -1,11 +1,12 @@
 import { labelOf } from '../../compile/node.ts';
 import type { Change } from '../../ledger/change.ts';
-import type { Era, History, RowPick, TableKey } from '../../ledger/facts.ts';
+import type { Era, History, RowDay, TableKey } from '../../ledger/facts.ts';
 import type { Build } from '../build.ts';
 import { namesOf, storedColumns, type Typed } from '../columns.ts';
 import { pastTable } from '../side-table.ts';
 import { nameList } from '../sql.ts';
-import { changesOfPicks, type Difference, differenceOf, hasRows, isSameEra } from './compare.ts';
+import { changesOfPicks } from './compare.ts';
+import { type Difference, differenceOf, hasRows, isSameEra } from './difference.ts';
 import { REMOVED, VERSION } from './read.ts';
 
 /** What is wanted of an undated source when it gets new rows. */
@@ -14,7 +15,7 @@ export interface Tracking {
   readonly history: History;
   /** Whether daily models read it. If not, it matters only whether it lost rows. */
   readonly keepsPast: boolean;
-  readonly picks: readonly Omit<RowPick, 'window'>[];
+  readonly picks: readonly RowDay[];
   readonly lostFiles: boolean;
 }
 

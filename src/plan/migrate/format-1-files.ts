@@ -4,7 +4,7 @@ import type { SeedNode, SourceNode } from '../../compile/node.ts';
 import { findFiles, readSource } from '../../ingest/index.ts';
 import { type FileRecord, WHOLE } from '../../ledger/facts.ts';
 import { storedColumns } from '../../materialize/columns.ts';
-import { differenceOf, hasRows } from '../../materialize/past/compare.ts';
+import { differenceOf, hasRows } from '../../materialize/past/difference.ts';
 import { SOURCE_DAY_COLUMN } from '../../project/storage.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { recordFiles } from '../files.ts';

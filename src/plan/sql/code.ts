@@ -40,6 +40,11 @@ export class CodeHashes {
     return keepsRows ? this.#inclusive(node, day) : this.#own(node, day);
   }
 
+  /** What the hooks of the project define for any model to call. */
+  async definitions(): Promise<readonly Definition[]> {
+    return (await (this.#shared ??= this.#sharedDefinitions())).definitions;
+  }
+
   #inclusive(node: Node, day: Day): Promise<string> {
     const key = `${node.id} ${day}`;
     const parents = this.#outline

@@ -1,3 +1,4 @@
+import { fixedText } from '../../analyze/reads/fixed-text.ts';
 import type { Expression, TableFunction, TableName } from '../../sql/index.ts';
 
 /** Something after `from` that is no table of the project. */
@@ -27,12 +28,15 @@ export function outsideOf(table: TableName | TableFunction, sql: string): Outsid
   }
   const { name, args, start, end } = table.call;
   if (GENERATORS.test(name.text)) return undefined;
-  return { from: sql.slice(start, end), paths: FILE_READERS.test(name.text) ? local(textsOf(args[0])) : undefined };
+  return {
+    from: sql.slice(start, end),
+    paths: FILE_READERS.test(name.text) ? local(textsOf(args[0], sql)) : undefined,
+  };
 }
 
-function textsOf(argument: Expression | undefined): string[] | undefined {
+function textsOf(argument: Expression | undefined, sql: string): string[] | undefined {
   const items = argument?.kind === 'list' ? argument.items : [argument];
-  const texts = items.flatMap((item) => (item?.kind === 'literal' && item.type === 'string' ? [item.value] : []));
+  const texts = items.flatMap((item) => (item && fixedText(item, sql)) ?? []);
   return texts.length === items.length ? texts : undefined;
 }
 

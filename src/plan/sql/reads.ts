@@ -9,6 +9,7 @@ import type { OutsideRead, Read, RowPick } from '../../ledger/facts.ts';
 import type { Ledger } from '../../ledger/ledger.ts';
 import { accumulates } from '../../project/storage.ts';
 import { holdsNothing, isComputed } from '../outline.ts';
+import { concealedRead } from './concealed.ts';
 import { type Looking, type Mentioned, mentionsOf } from './mentions.ts';
 import type { Outside } from './outside.ts';
 import type { Variant } from './render.ts';
@@ -41,8 +42,9 @@ export async function readingOf(node: Node, variant: Variant, reader: Reader): P
   const isDated = outline.cadence(node) !== 'undated' || node.kind === 'test';
   const follows = (other: RelationNode): boolean => isDated && canRecompute(other, reader);
   const { scans, hidden, isProvisional } = await mentionsOf(node, variant, { ...reader, follows });
-  const refusal =
-    hidden && workspace.project.behaviour.infer_parents ? hiddenParent(node, hidden).diagnostics : undefined;
+  const { infer_parents: infersParents } = workspace.project.behaviour;
+  const concealed = infersParents && outline.isDaily(node) ? await concealedRead(node, variant, reader) : undefined;
+  const refusal = hidden && infersParents ? hiddenParent(node, hidden).diagnostics : concealed && [concealed];
 
   // A date picks a day's rows only if it is another on another day. A fixed one is a filter like any other.
   const needsSecondLook = outline.isDaily(node) && scans.some(({ table, picks }) => picks.length > 0 || !isNode(table));

@@ -32,6 +32,8 @@ export class AsOf {
   private readonly names = new Map<NodeId, string | undefined>();
   /** The ephemeral models that read something which has a stand-in. */
   private readonly affected = new Set<NodeId>();
+  /** The undated sources that are read from their kept past. */
+  readonly rewound: RelationNode[] = [];
   readonly substitute: Substitute = ({ id }) => this.names.get(id) ?? this.context.tried.get(id);
 
   constructor(
@@ -64,7 +66,9 @@ export class AsOf {
 
     if (node.kind === 'source' && !outline.isDaily(node)) {
       const rows = await rewind(context, node, view.sight);
-      return rows === undefined ? undefined : session.name(rows, node.relation);
+      if (rows === undefined) return undefined;
+      this.rewound.push(node);
+      return session.name(rows, node.relation);
     }
     const build = newBuild(context, node, { existing: 'table' });
     const columns = (view.written?.node === node ? view.written.columns : undefined) ?? build.history.columns;

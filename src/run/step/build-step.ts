@@ -69,7 +69,11 @@ export class BuildStep {
       : tests.some(isFailure)
         ? 'not published, because a test failed'
         : undefined;
-    return [end({ ...common, status: 'error', message, published: this.published, batchesLeft }), ...tests];
+    const diagnostics = [...common.diagnostics, ...(this.published ? [] : this.writing.afterFailure())];
+    return [
+      end({ ...common, diagnostics, status: 'error', message, published: this.published, batchesLeft }),
+      ...tests,
+    ];
   }
 
   /** Where only the selected tests are gates, each has a result, as in dbt, so that a retry runs it. */

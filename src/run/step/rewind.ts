@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { between, type DaySet, intersection, listDays, only, union, without } from '../../calendar/day-set.ts';
 import type { Day } from '../../calendar/day.ts';
 import { daysRead } from '../../calendar/window.ts';
 import type { RelationNode } from '../../compile/node.ts';
 import { cellToText } from '../../engine/result.ts';
 import type { Change } from '../../ledger/change.ts';
-import type { History, Read, RowPick } from '../../ledger/facts.ts';
+import type { Archive, History, Read, RowPick } from '../../ledger/facts.ts';
 import { canPick, isAmong, type Past, rowsByDay, rowsOfVersion, withLateRows } from '../../materialize/past/read.ts';
 import { versionFor } from '../../plan/publication.ts';
 import type { BuildOrder } from '../../plan/step.ts';
@@ -38,12 +39,12 @@ export async function rewind(
     return version === latest ? undefined : withLateRows(past, version, picks, day);
 
   const daysOf = (each: RowPick): DaySet => daysRead(each.window, only(day));
-  const archived = new Map<Day, number>();
+  const archived = new Map<Day, Archive>();
   for (const each of picks) {
     for (const { value, ...span } of history.archived.touching(daysOf(each))) {
       const archive = value[each.columns];
       for (const gone of archive ? listDays(intersection([span], daysOf(each))) : [])
-        archived.set(gone, Math.max(archive?.version ?? 0, sees ?? 0));
+        archived.set(gone, { version: Math.max(archive?.version ?? 0, sees ?? 0), key: archive?.key });
     }
   }
   // Rows that are picked by two dates can't each be given to one day, so the day sees what it saw.
@@ -52,7 +53,7 @@ export async function rewind(
 
   const wanted = union(...picks.map(daysOf));
   for (const [gone, then] of await daysThatLeftUnseen(past, history, pick, without(wanted, only(...archived.keys())))) {
-    archived.set(gone, then);
+    archived.set(gone, { version: then, key: undefined });
     sight?.changes.push({
       table,
       fact: 'archived',
@@ -62,9 +63,13 @@ export async function rewind(
   }
   if (archived.size === 0) return undefined;
   const rest = without(wanted, only(...archived.keys()));
-  const byVersion = new Map<number, DaySet>(rest.length > 0 ? [[latest, rest]] : []);
-  for (const [gone, then] of archived) byVersion.set(then, union(byVersion.get(then) ?? [], only(gone)));
-  return rowsByDay(past, pick, byVersion);
+  const groups = new Map([...archived.values()].map((archive) => [JSON.stringify(archive), archive]));
+  const daysWith = (archive: Archive): DaySet =>
+    only(...[...archived].filter(([, other]) => isDeepStrictEqual(other, archive)).map(([gone]) => gone));
+  return rowsByDay(past, pick, [
+    ...(rest.length > 0 ? [{ version: latest, days: rest }] : []),
+    ...[...groups.values()].map((archive) => ({ ...archive, days: daysWith(archive) })),
+  ]);
 }
 
 /** Days that left the source before any model picked its rows by this date, each with the version that its own day saw. */

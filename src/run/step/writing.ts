@@ -31,6 +31,7 @@ export class Writing {
   readonly notes: string[] = [];
   columns: DayColumns | undefined;
   tracked: Tracked | undefined;
+  private rewound: readonly RelationNode[] = [];
   private readonly learned: Change[] = [];
 
   constructor(
@@ -58,6 +59,7 @@ export class Writing {
       ahead: storesRows ? step.asOf : [],
       sight: { reads: reading.reads, sees: order.sees, changes: this.learned },
     });
+    this.rewound = asOf.rewound;
     await asOf.prepareParents(node);
     const dropsPast = request.discardHistory === true && order.replaces === 'refresh';
     if (history.record && (dropsPast || history.record.layout !== order.record.layout)) {
@@ -86,6 +88,17 @@ export class Writing {
       if (node.config.sql_header) await session.execute(node.config.sql_header);
       return materialize(build);
     });
+  }
+
+  /** Mending an undated source doesn't mend a day that reads its past, which whoever looks into a failure has to know. */
+  afterFailure(): Diagnostic[] {
+    const { name, day } = this.step;
+    return this.rewound.map((source) => ({
+      code: 'read-kept-past',
+      severity: 'warning',
+      message: `${name} read ${labelOf(source)} as it was for ${day}, and not as it is now.`,
+      hint: `To build the day from today's rows: wh run --date ${day} --reload`,
+    }));
   }
 
   /** What the ledger is to say besides that the day is built. It comes after that, when a replaced table is forgotten. */
