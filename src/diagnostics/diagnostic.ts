@@ -1,5 +1,8 @@
 import { formatLocation, type Location } from './location.ts';
 
+/** A symbol, so that what is kept under it is copied along with a diagnostic and never becomes JSON. */
+export const FULL_MESSAGE = Symbol('full message');
+
 /** The one shape of every error and warning that a user sees. */
 export interface Diagnostic {
   /** Stable and kebab-case, such as `unknown-ref`. */
@@ -13,6 +16,23 @@ export interface Diagnostic {
   readonly notes?: readonly string[] | undefined;
   /** An error unless stated. */
   readonly severity?: 'error' | 'warning';
+  /** Set where values that may be personal were taken out of `message`. */
+  readonly [FULL_MESSAGE]?: string | undefined;
+}
+
+const VALUES_HIDDEN = 'Values are hidden because they may be personal. Run the select with wh show to see them.';
+
+export function withValuesHidden(diagnostic: Diagnostic, message: string): Diagnostic {
+  if (message === diagnostic.message) return diagnostic;
+  const notes = [...(diagnostic.notes ?? []), VALUES_HIDDEN];
+  return { ...diagnostic, message, notes, [FULL_MESSAGE]: diagnostic.message };
+}
+
+/** For a caller that knows that no personal value can have been read. */
+export function withValuesShown({ [FULL_MESSAGE]: message, ...rest }: Diagnostic): Diagnostic {
+  return message === undefined
+    ? rest
+    : { ...rest, message, notes: rest.notes?.filter((note) => note !== VALUES_HIDDEN) };
 }
 
 /** A fault of the project, the call or the data. Any other exception is a bug in wh. */

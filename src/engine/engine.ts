@@ -64,6 +64,8 @@ export interface OpenOptions {
   readonly onWait?: ((holder: string) => void) | undefined;
   /** Ends that wait. */
   readonly signal?: AbortSignal | undefined;
+  /** Whether errors leave out the values that the database quotes in them, because some may be personal. */
+  readonly hidesValues?: boolean | undefined;
 }
 
 export interface Warehouse {

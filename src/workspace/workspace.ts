@@ -5,6 +5,7 @@ import { isHive } from '../compile/node.ts';
 import { createEngine } from '../engine/create.ts';
 import type { Engine } from '../engine/engine.ts';
 import { buildGraph, type Graph } from '../graph/graph.ts';
+import { hasMarks } from '../graph/marks.ts';
 import type { Project } from '../project/project.ts';
 
 /** A compiled project. Making one opens no database. */
@@ -36,12 +37,13 @@ export async function openWorkspace(
   const plain = await engineOf(project);
   const compiler = createCompiler(project, plain, invocation);
   const engine = [...compiler.manifest.nodes.values()].some(isHive) ? await engineOf(project, true) : plain;
+  const graph = buildGraph(compiler.manifest, previous?.graph);
   return {
     project,
-    engine,
+    engine: { ...engine, open: (options) => engine.open({ hidesValues: hasMarks(graph), ...options }) },
     compiler,
-    graph: buildGraph(compiler.manifest, previous?.graph),
+    graph,
     invocation,
-    compilerFor: (other) => (other === engine ? compiler : createCompiler(project, other, invocation)),
+    compilerFor: (other) => createCompiler(project, other, invocation),
   };
 }

@@ -108,6 +108,14 @@ test('a daily copy is filtered and masked, and a number without a scale widens a
   ]);
 });
 
+test("the server's complaint about a personal value doesn't show it", async () => {
+  await server.query("create table callers as select '13800001234x' as phone");
+  const columns = [{ name: 'phone', meta: { pii: 'phone' } }];
+  const { output } = await from({ callers: { load: 'full', where: 'phone::bigint > 0', columns } }).wh('run');
+  expect(output).toContain('invalid input syntax for type (hidden)');
+  expect(output).not.toContain('13800001234');
+});
+
 test('a table that is written to meanwhile is read as it was at one moment', async () => {
   const project = from({ many: {} });
   const state = { hasEnded: false };

@@ -39,7 +39,7 @@ export const show: CommandSpec<ShowOptions> = {
     const { withSession, withWarehouse } = await import('../../workspace/connect.ts');
     const workspace = await call.workspace();
     const subjects = inline === undefined ? previewable((await call.select(workspace)).nodes) : [inline];
-    return withWarehouse(workspace, call.openOptions('read'), async (warehouse) => {
+    return withWarehouse(workspace, { ...call.openOptions('read'), hidesValues: false }, async (warehouse) => {
       for (const subject of subjects) {
         try {
           const rows = await withSession(warehouse, (session) =>

@@ -12,9 +12,11 @@ export function rowsOf(result: DuckDBMaterializedResult): DuckDBValue[][] {
 /** A driver connection whose failures are SqlErrors. */
 export class Connection {
   readonly driver: DuckDBConnection;
+  private readonly hidesValues: boolean;
   private interrupting: NodeJS.Timeout | undefined;
 
-  constructor(driver: DuckDBConnection) {
+  constructor(driver: DuckDBConnection, hidesValues = false) {
+    this.hidesValues = hidesValues;
     this.driver = driver;
   }
 
@@ -27,7 +29,7 @@ export class Connection {
     try {
       return await this.driver.run(sql);
     } catch (error) {
-      throw toSqlError(error, sql);
+      throw toSqlError(error, sql, this.hidesValues);
     }
   }
 

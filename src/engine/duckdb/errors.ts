@@ -1,4 +1,5 @@
 import { messageOf } from '../../diagnostics/diagnostic.ts';
+import { withoutValues } from '../error-words.ts';
 import { SqlError, WRITE_CONFLICT } from '../sql-error.ts';
 import { hintForSlip } from './slips.ts';
 
@@ -9,14 +10,21 @@ interface Report {
   readonly position?: string;
 }
 
-export function toSqlError(error: unknown, statement: string): SqlError {
+/** The kinds of error that are about the statement or the machine, and not about a row. */
+const WITHOUT_VALUES =
+  /^(?:Parser|Syntax|Binder|Catalog|Dependency|Permission|Out of Memory|INTERRUPT|IO|HTTP|.*Extension.*)$/i;
+
+export function toSqlError(error: unknown, statement: string, hidesValues = false): SqlError {
   const text = messageOf(error);
   const { exception_type: type, exception_message: message = text, position } = readReport(text);
   const offset = position === undefined ? undefined : offsetOf(statement, Number(position), type === 'Parser');
   const code =
     type?.startsWith('Transaction') && /conflict|another transaction/i.test(message) ? WRITE_CONFLICT : undefined;
   const hint = hintForSlip(message, statement, offset);
-  return new SqlError(type === undefined ? message : `${type} error: ${message}`, statement, offset, code, hint);
+  const heading = type === undefined ? '' : `${type} error: `;
+  const isHidden = hidesValues && !WITHOUT_VALUES.test(type ?? '');
+  const safeMessage = isHidden ? heading + withoutValues(message, statement, 'duckdb') : undefined;
+  return new SqlError(heading + message, statement, { offset, code, hint, safeMessage });
 }
 
 function readReport(text: string): Report {

@@ -14,7 +14,7 @@ type Options = EngineOptions & OpenOptions;
 
 export async function openWarehouse(target: DuckDbTarget, options: Options): Promise<Warehouse> {
   const file = await openDatabaseFile(target, options);
-  const connection = new Connection(await file.instance.connect());
+  const connection = new Connection(await file.instance.connect(), options.hidesValues);
   const standIn = `attach if not exists ':memory:' as ${quoteName(target.database)}`;
   const use = file.absent ? [`use ${quoteName(target.database)}`] : [];
   try {
@@ -36,6 +36,7 @@ class DuckDbWarehouse implements Warehouse {
   private readonly own: Connection;
   private readonly setup: string;
   private readonly writable: boolean;
+  private readonly hidesValues: boolean | undefined;
   private readonly shared: Shared;
   private readonly schemas = new Set<string>();
   private readonly idle: Connection[] = [];
@@ -46,6 +47,7 @@ class DuckDbWarehouse implements Warehouse {
     this.own = own;
     this.setup = setup;
     this.writable = options.access === 'write';
+    this.hidesValues = options.hidesValues;
     const dialect = duckdbDialect(database);
     const catalog = new Catalog(own, database);
     this.shared = {
@@ -104,7 +106,7 @@ class DuckDbWarehouse implements Warehouse {
   }
 
   private async connect(): Promise<Connection> {
-    const connection = new Connection(await this.file.instance.connect());
+    const connection = new Connection(await this.file.instance.connect(), this.hidesValues);
     await connection.run(this.setup);
     return connection;
   }

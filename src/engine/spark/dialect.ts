@@ -2,6 +2,7 @@ import type { SparkTarget } from '../../project/spark-target.ts';
 import type { Dialect } from '../engine.ts';
 import type { Column, Relation } from '../relation.ts';
 import { STATE_SCHEMA } from '../state.ts';
+import { quotesNamesAsAnsi } from './settings.ts';
 import { parseType, printType } from './types.ts';
 import { widerType } from './wider-type.ts';
 
@@ -57,7 +58,7 @@ function exceptAll(columns: readonly Column[], left: string, right: string): str
 
 export function sparkDialect(target: SparkTarget): Dialect {
   return {
-    syntax: 'spark',
+    syntax: quotesNamesAsAnsi(target) ? 'spark-ansi' : 'spark',
     quoteName,
     quoteText,
     relationName: (relation) => fullName(placeOf(target, relation)),

@@ -46,17 +46,19 @@ export class Server implements Statements {
   /** Opened the session, which the server ends when it finds this link closed. */
   readonly #home: Link;
   readonly #sessionHandle: SessionHandle;
+  readonly #hidesValues: boolean;
   readonly #links: Link[] = [];
   readonly #idle: Link[] = [];
   #lastChange: Promise<unknown> = Promise.resolve();
 
-  private constructor(target: SparkTarget, home: Link, sessionHandle: SessionHandle) {
+  private constructor(target: SparkTarget, home: Link, sessionHandle: SessionHandle, hidesValues: boolean) {
+    this.#hidesValues = hidesValues;
     this.#target = target;
     this.#home = home;
     this.#sessionHandle = sessionHandle;
   }
 
-  static async connect(target: SparkTarget): Promise<Server> {
+  static async connect(target: SparkTarget, hidesValues = false): Promise<Server> {
     const home = await Link.open(target);
     try {
       // Without SASL, this is the only place where the server learns the user.
@@ -65,7 +67,7 @@ export class Server implements Statements {
         ...(target.auth === 'NOSASL' && { username: target.user ?? 'wh' }),
       };
       const opened = await home.call((driver) => driver.openSession(request));
-      return new Server(target, home, opened.sessionHandle);
+      return new Server(target, home, opened.sessionHandle, hidesValues);
     } catch (error) {
       home.close();
       throw error instanceof Refusal ? statementError(error.message, '') : error;
@@ -126,7 +128,10 @@ export class Server implements Statements {
         await accepted(link.call((driver) => driver.closeOperation({ operationHandle })));
       }
     } catch (error) {
-      throw this.#home.loss ?? (error instanceof Refusal ? statementError(error.message, statement) : error);
+      throw (
+        this.#home.loss ??
+        (error instanceof Refusal ? statementError(error.message, statement, this.#hidesValues) : error)
+      );
     }
   }
 

@@ -34,6 +34,14 @@ const DEFAULTS: Readonly<Record<string, string>> = {
   'spark.sql.hive.metastorePartitionPruningFastFallback': 'true',
 };
 
+/** Whether `"a"` is a name in the target's sessions. Spark asks for both settings. */
+export function quotesNamesAsAnsi({ settings }: SparkTarget): boolean {
+  const all = { ...DEFAULTS, ...settings };
+  return ['spark.sql.ansi.enabled', 'spark.sql.ansi.doubleQuotedIdentifiers'].every(
+    (key) => all[key]?.toLowerCase() === 'true',
+  );
+}
+
 /** The statements that set up a session. Variables are switched off first. */
 export function sessionSetup({ settings }: SparkTarget, timeZone: string | undefined): string[] {
   const fixed = timeZone === undefined ? FIXED : { ...FIXED, 'spark.sql.session.timeZone': timeZone };

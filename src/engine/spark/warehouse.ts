@@ -18,7 +18,10 @@ type Options = EngineOptions & OpenOptions;
 
 export async function openWarehouse(target: SparkTarget, options: Options): Promise<Warehouse> {
   const setup = sessionSetup(target, options.timeZone);
-  const server = await Server.connect({ ...target, tls_ca: target.tls_ca && resolve(options.root, target.tls_ca) });
+  const server = await Server.connect(
+    { ...target, tls_ca: target.tls_ca && resolve(options.root, target.tls_ca) },
+    options.hidesValues,
+  );
   const warehouse = new SparkWarehouse(server, target, options.access === 'write');
   try {
     for (const statement of setup) await server.run(statement);

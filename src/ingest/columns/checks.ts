@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import { messageOf } from '../../diagnostics/diagnostic.ts';
 import type { Dialect } from '../../engine/engine.ts';
 import { loosely } from '../../engine/json-text.ts';
+import { SqlError } from '../../engine/sql-error.ts';
 
 /** Where in the input a value is looked for: one field, by its index, any field, a part of one, a key that is there twice, or a whole line. */
 export type Spot = number | 'any field' | 'inside a field' | 'repeated key' | 'line';
@@ -40,7 +40,7 @@ export class Checks {
 
   /** The refusal behind an error, if it is one of these checks'. */
   refusalIn(error: unknown): Refusal | undefined {
-    const [, index, hex = ''] = /refused#(\d+)#([\dA-F]*)#/i.exec(messageOf(error)) ?? [];
+    const [, index, hex = ''] = /refused#(\d+)#([\dA-F]*)#/i.exec(error instanceof SqlError ? error.report : '') ?? [];
     const check = this.#checks[Number(index)];
     const value = Buffer.from(hex, 'hex').toString();
     return check && { spot: check.spot, value, diagnostic: check.describe(value) };

@@ -11,7 +11,7 @@ export async function explainText(
   profile: Profile,
 ): Promise<void> {
   const { kinds, stray = '' } = profile;
-  const shown = isPersonal(reading.node, name) ? 'a value' : JSON.stringify(stray);
+  const shown = isPersonal(reading.node) ? 'a value' : JSON.stringify(stray);
   const locate = async (diagnostic: Diagnostic, isWorthReading: boolean): Promise<Diagnostic> => {
     const found = isWorthReading ? await raw.locate({ spot: index, value: stray, diagnostic }) : undefined;
     return { ...diagnostic, location: found ?? locateInput(reading.node) };

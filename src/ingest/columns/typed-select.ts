@@ -99,13 +99,13 @@ async function dayOrders(
 }
 
 /** The input's own `dt` gives way to the day's, so it has to say the same. */
-function dayCondition({ index, text }: Candidate, { reading: { day }, checks }: Typing): string {
+function dayCondition({ index, text }: Candidate, { reading: { day, node }, checks }: Typing): string {
   const written = `cast(${text} as string)`;
   const refusal = checks.refuse(written, {
     spot: index,
     describe: (value) => ({
       code: 'other-day',
-      message: `The column dt is ${JSON.stringify(value)} in a row loaded for ${day}.`,
+      message: `The column dt is ${isPersonal(node) ? 'another day' : JSON.stringify(value)} in a row loaded for ${day}.`,
       hint: "A dated source's dt is the day that is loaded. Move the row to its own day, or rename the column.",
     }),
   });
@@ -153,7 +153,8 @@ function checkedValue(text: string, type: Type, place: { name: string; spot: Spo
       { name: field === undefined ? place.name : `${place.name}.${field}`, spot: 'inside a field' },
       inside,
     );
-  const isHidden = isPersonal(reading.node, place.name);
+  // Fields that are out of order put a personal value in any column.
+  const isHidden = isPersonal(reading.node);
   const refuseRepeat = (key: string): string =>
     checks.refuse(key, { spot: 'repeated key', describe: (found) => repeatedKey(isHidden ? '' : found, place.name) });
   let value = type.members

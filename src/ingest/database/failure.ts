@@ -1,5 +1,7 @@
 import { labelOf, type SourceNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
+import { withoutValues } from '../../engine/error-words.ts';
+import { isPersonal } from '../reading.ts';
 import { addressOf, type Cause, type Connector, type RemoteFailure, type Server } from './connector.ts';
 import { locateQuietly } from './server.ts';
 
@@ -25,9 +27,13 @@ const FIXES: Readonly<Record<Cause, readonly [string, string?]>> = {
 
 export function explainFailure(node: SourceNode, { name }: Connector, server: Server, failure: RemoteFailure): WhError {
   const [setting, hint] = FIXES[failure.cause];
+  const { masks, where = '' } = node.table.settings;
+  // A filter or a view that fails on a row makes the server quote the value.
+  const isHidden = failure.cause === 'error' && (isPersonal(node) || masks !== undefined);
+  const cause = isHidden ? withoutValues(failure.message, where, 'duckdb') : failure.message;
   return new WhError({
     code: `database-${failure.cause}`,
-    message: `Can't read ${labelOf(node)} from ${name} at ${addressOf(server)}: ${failure.message.replace(/\.$/, '')}.`,
+    message: `Can't read ${labelOf(node)} from ${name} at ${addressOf(server)}: ${cause.replace(/\.$/, '')}.`,
     hint,
     location: locateQuietly(node, setting),
   });

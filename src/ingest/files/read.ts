@@ -11,7 +11,7 @@ import type { RawTable } from '../columns/raw-table.ts';
 import { mayHoldSpelledDates } from '../columns/spelled-dates.ts';
 import { typedSelect } from '../columns/typed-select.ts';
 import { findFiles } from '../find-files.ts';
-import { locateInput, settingsOf, type Reading, type Store } from '../reading.ts';
+import { isPersonal, locateInput, settingsOf, type Reading, type Store } from '../reading.ts';
 import { withWorkFolder } from '../work-folder.ts';
 import { folderColumns } from './folders.ts';
 import { formatOf } from './format.ts';
@@ -142,7 +142,7 @@ async function throwIfMalformed(input: Input, grids: readonly Grid[]): Promise<v
 
 /** The engine's own words, without its advice on options that aren't wh's. */
 function unexplained({ node }: Reading, pattern: string, error: SqlError): WhError {
-  const [cause = ''] = error.message.split(/\n\s*Possible (?:fix|solution)/i);
+  const [cause = ''] = (isPersonal(node) ? error.message : error.report).split(/\n\s*Possible (?:fix|solution)/i);
   return new WhError({
     code: 'load-failed',
     message: `Can't load ${pattern}: ${cause.trim()}`,
