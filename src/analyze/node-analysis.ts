@@ -1,6 +1,7 @@
 import { labelOf, type Node, type NodeId } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { locate, type Location } from '../diagnostics/location.ts';
+import type { StoredPersonal } from '../ledger/facts.ts';
 import type { SqlSpan } from './trace/span.ts';
 import type { ColumnDefinition } from './trace/table.ts';
 import { CONSTANT, type TracedValue } from './trace/value.ts';
@@ -37,6 +38,8 @@ export interface NodeAnalysis extends ColumnSet {
   readonly unchecked?: Diagnostic | undefined;
   /** Whether it has a column that is marked as personal, or reads one however indirectly. */
   readonly exposed: boolean;
+  /** What its table still holds from earlier code. */
+  readonly leftovers?: readonly StoredPersonal[] | undefined;
   /** Those of each select that its template can give, if it was traced. */
   readonly mentions?: readonly ColumnMention[] | undefined;
 }

@@ -6,6 +6,7 @@ import { createdNames } from './check/created-names.ts';
 import type { AnalysisContext, AnalysisOptions } from './context.ts';
 import type { NodeAnalysis, ProjectAnalysis } from './node-analysis.ts';
 import { analyzeInput } from './nodes/input.ts';
+import { withLeftovers } from './nodes/leftovers.ts';
 import { analyzeModel } from './nodes/model.ts';
 import { renderersFor } from './nodes/renderers.ts';
 import { isRelationNode, RelationIndex, relationOf, wordsOf } from './relations.ts';
@@ -65,7 +66,9 @@ class AnalysisSchedule {
 
   analysisOf(node: Node): Promise<NodeAnalysis> {
     // Starting on a later tick keeps a long chain of parents off the stack.
-    const analysis = this.started.get(node.id) ?? Promise.resolve().then(() => this.analyze(node));
+    const analysis =
+      this.started.get(node.id) ??
+      Promise.resolve().then(async () => withLeftovers(this.context, await this.analyze(node)));
     this.started.set(node.id, analysis);
     return analysis;
   }

@@ -100,6 +100,8 @@ export interface Overrides {
 export interface RenderedSql {
   /** Complete, with its ephemeral parents, and without a final semicolon. */
   readonly sql: string;
+  /** What its templates sent to the database on the way. */
+  readonly statements?: readonly string[] | undefined;
   /** The place in the user's file that an offset in `sql` came from. */
   locate(offset: number): Location;
   /** Set for HiveQL that was rendered `asWritten`. */

@@ -67,6 +67,8 @@ interface NodeBase {
     readonly maxima?: readonly string[] | undefined;
     /** A table of the project, named without `ref`. */
     readonly byName?: boolean;
+    /** A mask that writes a secret salt into the SQL. */
+    readonly salt?: boolean | undefined;
     /** The clock, or the command and its flags, so that its SQL differs from run to run though no code has changed. */
     readonly invocation?: boolean | undefined;
   };

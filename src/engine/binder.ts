@@ -19,7 +19,7 @@ export interface Binder {
   /** Lends a session, for reading the columns of files. */
   withSession<T>(work: (session: Session) => Promise<T>): Promise<T>;
   /** For templates. Their selects run, and their other statements, which could write files, are passed over. */
-  templateSession(onStatement: () => void): Promise<Session>;
+  templateSession(onStatement: (sql: string) => void): Promise<Session>;
   close(): Promise<void>;
 }
 

@@ -1,4 +1,5 @@
 import type { Node } from '../compile/node.ts';
+import type { Project } from '../project/project.ts';
 import type { ColumnProperties } from '../project/properties.ts';
 import type { Graph } from './graph.ts';
 
@@ -14,6 +15,13 @@ export function marksOf(node: Node): PersonalMark[] {
     if (pii === undefined || pii === null || pii === false) return [];
     return [{ column, kind: typeof pii === 'string' && pii !== '' ? pii : 'personal' }];
   });
+}
+
+const NO_KIND = /^(?:personal|true|false|yes|no|y|n|none)$/i;
+
+/** Whether the mark keeps a model from being published. Any mark hides values in samples, and is reported by `check`. */
+export function isGuarded({ kind }: Pick<PersonalMark, 'kind'>, { behaviour }: Project): boolean {
+  return behaviour.guard_personal_data || (behaviour.safeguards.guard_personal_data && !NO_KIND.test(kind));
 }
 
 const marked = new WeakMap<Graph, boolean>();

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
-import { describeColumns } from '../analyze/index.ts';
+import { describeColumns, showableSql } from '../analyze/index.ts';
 import type { NodeColumns } from '../analyze/lineage/columns.ts';
 import type { RenderOptions } from '../compile/compiler.ts';
 import { isPython, type Node, type NodeId } from '../compile/node.ts';
@@ -62,10 +62,11 @@ export async function compileNodes(
       // HiveQL is translated by the types of what it reads, which may not have been built yet.
       const knownColumns = async ({ id }: Node): Promise<Column[] | undefined> =>
         typedColumns((await (analysed ??= describeColumns(workspace, options, nodes))).get(id));
-      const sql = isPython(node)
-        ? node.code
-        : (await workspace.compiler.render(node, { ...options, knownColumns })).sql;
-      compiled.push({ node, sql });
+      const rendered = isPython(node) ? undefined : await workspace.compiler.render(node, { ...options, knownColumns });
+      compiled.push({
+        node,
+        sql: rendered ? await showableSql(workspace, node, rendered, { day: options.day }) : node.code,
+      });
     } catch (error) {
       if (!(error instanceof WhError)) throw error;
       faults.push(

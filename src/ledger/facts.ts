@@ -177,6 +177,21 @@ export interface Archive {
   readonly disputedAt?: number | undefined;
 }
 
+/** Unmasked personal data in a column of a table, or in a field of one. */
+export interface StoredPersonal {
+  /** In lower case. Empty if it is among columns whose names weren't known. */
+  readonly path: readonly string[];
+  /** The marked column or field that it came from. */
+  readonly mark: { readonly node: string; readonly column: string; readonly kind: string };
+}
+
+/** The personal data that some rows were stored with. */
+export interface PersonalRecord {
+  /** A hash of the marks above the node. Under other marks, `columns` may not be all. */
+  readonly marks: string;
+  readonly columns: readonly StoredPersonal[];
+}
+
 /** What the ledger can say of a day. */
 export interface Facts {
   readonly built: Entry;
@@ -187,11 +202,13 @@ export interface Facts {
   readonly files: readonly FileRecord[];
   /** Of an undated table: the version that daily models see on the day. */
   readonly versions: number;
+  /** Only of a table that personal data can reach. */
+  readonly personal: PersonalRecord;
   /** Of an undated source, by `RowPick.columns`. */
   readonly archived: Readonly<Record<string, Archive>>;
 }
 
-export const FACTS = ['built', 'marks', 'unfinished', 'columns', 'files', 'versions', 'archived'] as const;
+export const FACTS = ['built', 'marks', 'unfinished', 'columns', 'files', 'versions', 'personal', 'archived'] as const;
 
 /** All that the ledger says of one table. */
 export type History = { readonly record?: TableRecord | undefined } & {

@@ -85,7 +85,12 @@ export class Ledger {
 
 /** The changes after which the ledger knows nothing of a table's rows on these days. */
 export function forgetting(table: TableKey, days = ALL_DAYS): Change[] {
-  return (['built', 'marks', 'columns', 'files'] as const).map((fact) => ({ table, fact, days, value: null }));
+  return (['built', 'marks', 'columns', 'files', 'personal'] as const).map((fact) => ({
+    table,
+    fact,
+    days,
+    value: null,
+  }));
 }
 
 /** The changes after which it knows nothing of the table at all. */

@@ -40,8 +40,11 @@ export async function surveyWarehouse(workspace: Workspace, warehouse: Warehouse
   const existing = new Set<Node>();
   const nodes = graph.order.filter(isBuildable);
   for (const node of nodes) {
-    if (await warehouse.kindOf(node.relation)) existing.add(node);
-    else if (!ledger.of(node).built.isEmpty) ledger.apply(forgetting(ledger.keyOf(node)));
+    const kind = await warehouse.kindOf(node.relation);
+    // The first release left such a model a view, whose definition shows the salt.
+    const showsSalt = kind === 'view' && node.reads.salt === true && node.storage.kind === 'table';
+    if (kind) existing.add(node);
+    if ((!kind || showsSalt) && !ledger.of(node).built.isEmpty) ledger.apply(forgetting(ledger.keyOf(node)));
   }
   for (const node of nodes.filter(({ storage }) => storage.kind === 'external')) {
     const { built, record } = ledger.of(node);

@@ -1,11 +1,11 @@
-import { type AnalysisOptions, personalColumns } from '../analyze/index.ts';
+import type { AnalysisOptions, GuardReport } from '../analyze/index.ts';
 import type { Day } from '../calendar/day.ts';
 import type { RenderOptions } from '../compile/compiler.ts';
-import type { Node, NodeId } from '../compile/node.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { NodeId } from '../compile/node.ts';
 import type { Session } from '../engine/engine.ts';
 import type { Change } from '../ledger/change.ts';
 import type { Journal } from '../ledger/journal.ts';
+import type { Ledger } from '../ledger/ledger.ts';
 import { storedColumns } from '../materialize/columns.ts';
 import type { Outline } from '../plan/outline.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -20,8 +20,7 @@ export interface RunContext {
   readonly outline: Outline;
   /** The runner's own ledger, which follows what is really published. */
   readonly journal: Journal;
-  /** The nodes that must not be published, with why. */
-  readonly leaks: ReadonlyMap<NodeId, readonly Diagnostic[]>;
+  readonly guard: GuardReport;
   readonly rendering: Pick<RenderOptions, 'relocate' | 'rowFilter' | 'selected'>;
   /** The nodes whose columns have changed for days that were built or tried before. No plan could foresee that. */
   readonly reshaped: NodeId[];
@@ -48,21 +47,13 @@ export function renderOptionsOf({
   return { ...rendering, day, isFirstDay: day === plan.days.first, session: async () => session };
 }
 
-export function analysisOptionsOf(session: Session, day: Day): AnalysisOptions {
+export function analysisOptionsOf(session: Session, day: Day, ledger?: Ledger): AnalysisOptions {
   return {
     day,
+    ledger,
     describeTable: async (relation) =>
       (await session.kindOf(relation)) ? storedColumns(session, relation) : undefined,
   };
-}
-
-/** Those of `names` whose values wh must not print unasked. */
-export function columnsToHide(
-  { workspace, session, day }: StepContext,
-  node: Node,
-  names: readonly string[],
-): Promise<ReadonlySet<string>> {
-  return personalColumns(workspace, node, names, analysisOptionsOf(session, day));
 }
 
 /** Commits the session's writes, if it has any, together with these changes to the ledger. */

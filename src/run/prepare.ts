@@ -1,3 +1,4 @@
+import { UNGUARDED } from '../analyze/index.ts';
 import { isBuildable, type Node } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
 import type { Journal } from '../ledger/journal.ts';
@@ -33,7 +34,7 @@ export async function planRun(
       outline: planning.outline,
       journal: holdings.journal,
       rendering: { relocate, selected, rowFilter: request.empty ? () => 'false' : undefined },
-      leaks: new Map(),
+      guard: UNGUARDED,
       reshaped: [],
       tried: new Map(),
     };

@@ -1,5 +1,4 @@
 /** A run takes a plan's steps: each builds a node, tests it, and publishes it together with its record in the ledger. */
-import { findLeaks } from '../analyze/index.ts';
 import { isBuildable } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
 import type { Relation } from '../engine/relation.ts';
@@ -8,8 +7,9 @@ import type { Plan } from '../plan/plan.ts';
 import { storeLedger } from '../plan/survey.ts';
 import { withSession } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { analysisOptionsOf, renderOptionsOf, type RunContext } from './context.ts';
+import { renderOptionsOf, type RunContext } from './context.ts';
 import { type HookOutcome, isFailure, type Outcome } from './outcome.ts';
+import { guardPlan } from './personal.ts';
 import { planRun } from './prepare.ts';
 import { runProjectHooks } from './project-hooks.ts';
 import type { RunListener, RunRequest } from './request.ts';
@@ -55,7 +55,7 @@ export async function run(
     if (!request.signal.aborted) await planAgain({ ...request, settled });
   }
   for (;;) {
-    await taker.take({ ...context, leaks: await leaksOf(context, warehouse) });
+    await taker.take({ ...context, guard: await guardPlan(context, warehouse) });
     if (context.reshaped.length === 0 || request.empty || taker.hasStopped(request)) break;
     await planAgain({ ...request, followsUp: true });
   }
@@ -92,15 +92,6 @@ async function prepareWarehouse(context: RunContext, warehouse: Warehouse): Prom
     written.push({ schema: STATE_SCHEMA, name: 'ledger' });
   await warehouse.createSchemas(written);
   await storeLedger(journal, warehouse);
-}
-
-async function leaksOf({ workspace, plan }: RunContext, warehouse: Warehouse): Promise<RunContext['leaks']> {
-  const builds = plan.steps.filter(({ action }) => action === 'build');
-  const nodes = [...new Set(builds.map(({ node }) => workspace.graph.node(node)))];
-  const days = [...new Set(builds.map(({ day }) => day))];
-  return withSession(warehouse, (session) =>
-    findLeaks(workspace, nodes, { ...analysisOptionsOf(session, plan.days.last), days }),
-  );
 }
 
 async function hooksAt(

@@ -7,6 +7,7 @@ import type { Step } from '../plan/step.ts';
 import { withSession } from '../workspace/connect.ts';
 import { commit, type RunContext } from './context.ts';
 import { isFailure, type Outcome, startOutcome } from './outcome.ts';
+import { withHarmlessValues } from './personal.ts';
 import type { RunListener, RunRequest } from './request.ts';
 import { schedule } from './scheduler.ts';
 import { perform, unfinishedOf } from './step/perform.ts';
@@ -80,6 +81,7 @@ export class StepTaker {
           );
         let outcomes = await turns.together(() => attempt(workspace.project.threads === 1));
         if (outcomes.some(collided) && !request.signal.aborted) outcomes = await turns.alone(() => attempt(true));
+        outcomes = await Promise.all(outcomes.map((outcome) => withHarmlessValues(context, outcome, step.day)));
         const succeeded = !outcomes.some(isFailure);
         this.isCutOff ||= outcomes.some(({ diagnostics }) => diagnostics.some(({ code }) => CUT_OFF.has(code)));
         if (!succeeded && request.signal.aborted) skip(step, 'interrupted');

@@ -1,5 +1,5 @@
 import type { ColumnParent, NodeColumns } from '../analyze/lineage/columns.ts';
-import { marksOf } from '../analyze/personal/marks.ts';
+import { marksOf } from '../graph/marks.ts';
 import type { RelationNode } from '../compile/node.ts';
 import { findColumn } from '../engine/relation.ts';
 import type { Graph } from '../graph/graph.ts';

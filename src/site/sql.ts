@@ -2,7 +2,7 @@ import type { NodeColumns } from '../analyze/lineage/columns.ts';
 import type { RenderOptions } from '../compile/compiler.ts';
 import { isPython, type Node } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
-import { describeColumns } from '../analyze/index.ts';
+import { describeColumns, showableSql } from '../analyze/index.ts';
 import { hasSql } from '../inspect/compile.ts';
 import { tokenize, type SqlDialect } from '../sql/index.ts';
 import { withLazySession, withoutWaiting } from '../workspace/connect.ts';
@@ -64,16 +64,13 @@ function analyse(
   );
 }
 
-async function compile(
-  { compiler, engine }: Workspace,
-  node: Node,
-  options: RenderOptions,
-): Promise<Omit<SqlFacts, 'columns'>> {
+async function compile(workspace: Workspace, node: Node, options: RenderOptions): Promise<Omit<SqlFacts, 'columns'>> {
   if (node.unsupported !== undefined) return { problem: node.unsupported };
   if (!hasSql(node) || isPython(node)) return {};
   try {
-    const { sql, dialect = engine.dialect.syntax } = await compiler.render(node, { ...options, asWritten: true });
-    return { compiled: withoutBlankRuns(sql, dialect) };
+    const rendered = await workspace.compiler.render(node, { ...options, asWritten: true });
+    const sql = await showableSql(workspace, node, rendered, { day: options.day });
+    return { compiled: withoutBlankRuns(sql, rendered.dialect ?? workspace.engine.dialect.syntax) };
   } catch (error) {
     if (!(error instanceof WhError)) throw error;
     return { problem: `Its SQL couldn't be compiled: ${error.message}` };

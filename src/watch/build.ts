@@ -1,6 +1,8 @@
 import type { Day } from '../calendar/day.ts';
 import { isBuildable, type Node, type NodeId, type RelationNode } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
+import { hasMarks } from '../graph/marks.ts';
+import { openJournal } from '../plan/survey.ts';
 import { planRun } from '../run/prepare.ts';
 import { withSession } from '../workspace/connect.ts';
 import type { Outcome } from '../run/outcome.ts';
@@ -64,11 +66,12 @@ export async function buildEdits(round: Round, work: ReadonlySet<Node>): Promise
 
   const outcomes = await build(round, { command: 'build', selected, from: day, to: day, signal, leavesExtracts: true });
   const published = outcomes.filter(({ node, status }) => status === 'success' && before.has(node));
+  const ledger = hasMarks(workspace.graph) ? (await openJournal(workspace, warehouse)).ledger : undefined;
   await withSession(warehouse, async (session) => {
     for (const node of shown.filter((each) => published.some((outcome) => outcome.node === each))) {
       // A materialization of the project's own may make no table.
       if (signal.aborted || !(await session.kindOf(node.relation))) continue;
-      listener.previewed(await previewOf(workspace, session, node, day, before.get(node)));
+      listener.previewed(await previewOf(workspace, session, node, day, before.get(node), ledger));
     }
   });
 }

@@ -5,6 +5,7 @@ import type { Session } from '../engine/engine.ts';
 import type { Column } from '../engine/relation.ts';
 import { cellToText, type QueryResult } from '../engine/result.ts';
 import { personalColumns } from '../analyze/index.ts';
+import type { Ledger } from '../ledger/ledger.ts';
 import { dayColumnOf } from '../project/storage.ts';
 import { analysisOptionsOf } from '../run/context.ts';
 import { hideColumns } from '../run/step/failing-rows.ts';
@@ -47,6 +48,7 @@ export async function previewOf(
   node: RelationNode,
   day: Day,
   before: Shape | undefined,
+  ledger: Ledger | undefined,
 ): Promise<Preview> {
   const rows = rowsOf(session, node, day);
   // Of a snapshot, the edit has changed only the newest versions.
@@ -61,7 +63,7 @@ export async function previewOf(
       columns: await session.describe(`select * from ${rows}`),
       rows: first.rows.length < ROWS_SHOWN ? first.rows.length : await countOf(session, rows),
     },
-    sample: hideColumns(first, await personalColumns(workspace, node, names, analysisOptionsOf(session, day))),
+    sample: hideColumns(first, await personalColumns(workspace, node, names, analysisOptionsOf(session, day, ledger))),
   };
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { findLeaks, personalColumns, type AnalysisOptions } from '../../src/analyze/index.ts';
+import { guardBuilds, personalColumns, type AnalysisOptions } from '../../src/analyze/index.ts';
 import { TestProject, type Files } from '../support/project.ts';
 import { check, DAY, models, SHOP, SPARK, sql, workspaceOf } from './support.ts';
 
@@ -17,7 +17,7 @@ async function refused(
 ) {
   const workspace = await workspaceOf(project, options.target);
   const nodes = workspace.graph.order.filter(({ name }) => options.only === undefined || name === options.only);
-  const leaks = await findLeaks(workspace, nodes, { day: DAY, ...options });
+  const { refusals: leaks } = await guardBuilds(workspace, nodes, { day: DAY, ...options });
   return [...leaks.keys()].map((id) => id.replace(/.*\./, '')).toSorted();
 }
 
@@ -246,7 +246,7 @@ describe('what is not known', () => {
     });
     expect((await check(project)).found.map(({ code }) => code).toSorted()).toEqual(['syntax-error', 'unknown-column']);
     const workspace = await workspaceOf(project);
-    const leaks = await findLeaks(workspace, workspace.graph.order, { day: DAY });
+    const { refusals: leaks } = await guardBuilds(workspace, workspace.graph.order, { day: DAY });
     expect(leaks.get('model.shop.broken')).toMatchObject([{ code: 'syntax-error' }]);
     expect(leaks.has('model.shop.misspelt')).toBe(false);
   });

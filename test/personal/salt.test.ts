@@ -39,3 +39,35 @@ test('a model whose salt is hidden in the manifest counts as modified only once 
   project.write({ 'models/m.sql': hashed("'clove'") });
   expect(await modified()).toBe('m');
 });
+
+test('a view would show its salt to every reader, so it is stored as a table', async () => {
+  const project = new TestProject({
+    ...SEED,
+    'models/plain.sql': hashed("'cumin'"),
+    'models/inlined.sql': `{{ config(materialized='ephemeral') }} ${hashed("'cumin'")}`,
+    'models/reader.sql': "from {{ ref('inlined') }}",
+    'models/after.sql': "from {{ ref('plain') }}",
+    'tests/rows.sql': `{{ config(store_failures_as='view', severity='warn') }} ${hashed("'cumin'")}`,
+  });
+  await project.ok('build');
+  expect(await project.values('select view_name from duckdb_views() where not internal')).toEqual([['after']]);
+
+  const asReleased =
+    "{% macro as_view() %}{% do run_query('drop table plain; create view plain as select 1') %}{% endmacro %}";
+  await project.write({ 'macros/as_view.sql': asReleased }).ok('run-operation as_view');
+  await project.ok('run');
+  expect(await project.values('select view_name from duckdb_views() where not internal')).toEqual([['after']]);
+
+  await project.write({ 'seeds/users.csv': 'id,phone\n1,1\n2,2\n' }).ok('run');
+  expect(
+    await project.values("select count(*) from {{ ref('after') }} join {{ ref('reader') }} using (phone)"),
+  ).toEqual([[2]]);
+});
+
+test('a table function, whose SQL anyone can read, is refused a salt', async () => {
+  const project = new TestProject({
+    ...SEED,
+    'models/f.sql': `{{ config(materialized='table_function') }} ${hashed("'cumin'")}`,
+  });
+  expect(await project.wh('run')).toMatchObject({ code: 1, output: expect.stringContaining('[exposed-salt]') });
+});

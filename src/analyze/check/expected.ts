@@ -8,7 +8,7 @@ import { locatePlace } from '../../project/place.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
 import { dayColumnOf } from '../../project/storage.ts';
 import { bareName, type ColumnSet, type NodeAnalysis } from '../node-analysis.ts';
-import { marksOf, type PersonalMark } from '../personal/marks.ts';
+import { marksOf, type PersonalMark } from '../../graph/marks.ts';
 import { isRelationNode } from '../relations.ts';
 import { shapeOfType, type TypeShape } from '../trace/shape.ts';
 

@@ -5,7 +5,7 @@ import { DELETED_COLUMN, marksDeletions } from '../../project/source-settings.ts
 import { checkDocumented } from '../check/expected.ts';
 import type { AnalysisContext } from '../context.ts';
 import { bareName, uncheckedBecause, type ColumnSet, type NodeAnalysis } from '../node-analysis.ts';
-import { marksOf } from '../personal/marks.ts';
+import { marksOf } from '../../graph/marks.ts';
 import { CONSTANT } from '../trace/value.ts';
 import { columnsInFiles } from './files.ts';
 import { tableOf, tracedColumns } from './trace.ts';

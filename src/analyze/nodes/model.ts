@@ -6,11 +6,11 @@ import { findColumn } from '../../engine/relation.ts';
 import { checkColumnSettings, checkDocumented } from '../check/expected.ts';
 import type { AnalysisContext, AnalysisRenderer } from '../context.ts';
 import { uncheckedBecause, type NodeAnalysis } from '../node-analysis.ts';
-import { marksOf } from '../personal/marks.ts';
+import { marksOf } from '../../graph/marks.ts';
 import { relationOf } from '../relations.ts';
 import { anyOf, structField } from '../trace/value.ts';
 import { columnsOfTable } from './added-columns.ts';
-import { analyzeSelect, type SelectingNode } from './select.ts';
+import { analysisOfRead, analyzeSelect, type SelectingNode } from './select.ts';
 import { everythingRead } from './trace.ts';
 import { variantsOf, withoutDates, type RenderVariant } from './variants.ts';
 
@@ -45,11 +45,13 @@ async function analyzeVariant(
 ): Promise<NodeAnalysis | undefined> {
   const { node, parents } = selecting;
   if (isPython(node)) return opaque(node, parents, 'it is a Python model');
-  const { rendered, errors, queried } = await render(context, context.forWarehouse, selecting, {
+  const { rendered, errors, queried, statements } = await render(context, context.forWarehouse, selecting, {
     ...variant,
     asWritten: true,
   });
-  if (!rendered && queried) return opaque(node, parents, QUERIES);
+  const named = context.relations.mentionedIn(statements.join('\n')).filter(({ id }) => id !== node.id);
+  const fetched = await Promise.all(named.map((other) => analysisOfRead(context, selecting, other)));
+  if (!rendered && queried) return opaque(node, [...parents, ...fetched], QUERIES);
   if (!rendered) return { ...opaque(node, parents, 'its template fails'), errors, unchecked: undefined };
   const undated = withoutDates(rendered.sql);
   if (seen.has(undated)) return undefined;
@@ -65,7 +67,7 @@ async function analyzeVariant(
   });
   if (!queried) return found;
   // With real rows the template may write any other SQL, so neither its failures nor the lack of them prove anything.
-  return { ...opaque(node, found.reads, QUERIES), columns: found.columns };
+  return { ...opaque(node, [...found.reads, ...fetched], QUERIES), columns: found.columns };
 }
 
 const QUERIES = 'its template queries the warehouse, so its SQL depends on the data';
@@ -74,6 +76,7 @@ interface Rendering {
   readonly rendered?: RenderedSql;
   readonly errors: readonly Diagnostic[];
   readonly queried: boolean;
+  readonly statements: readonly string[];
 }
 
 async function render(
@@ -82,18 +85,19 @@ async function render(
   { node, parents }: SelectingNode,
   variant: RenderVariant & Pick<RenderOptions, 'asWritten'>,
 ): Promise<Rendering> {
-  let queried = false;
+  const statements: string[] = [];
+  let sawPartOfTable = false;
   const session = (): Promise<Session> => {
     // Even a list of columns is then only a part of the real one.
-    queried ||= parents.some(({ complete }) => !complete);
-    return binder.templateSession(() => (queried = true));
+    sawPartOfTable ||= parents.some(({ complete }) => !complete);
+    return binder.templateSession((sql) => statements.push(sql));
   };
-  try {
-    return { rendered: await compiler.render(node, { ...options, ...variant, session }), errors: [], queried };
-  } catch (error) {
-    if (!(error instanceof WhError)) throw error;
-    return { errors: error.diagnostics, queried };
-  }
+  const result = await compiler.render(node, { ...options, ...variant, session }).catch((error: unknown) => {
+    if (error instanceof WhError) return error;
+    throw error;
+  });
+  const outcome = result instanceof WhError ? { errors: result.diagnostics } : { rendered: result, errors: [] };
+  return { ...outcome, statements, queried: sawPartOfTable || statements.length > 0 };
 }
 
 /** A node of which nothing is known but what it reads. */

@@ -5,7 +5,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { parseQuery, walk } from '../../sql/index.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { AnalysisContext, AnalysisRenderer } from '../context.ts';
-import { markAsMasked, maskTest } from '../personal/marks.ts';
+import { maskMarker } from '../personal/masks.ts';
 import { relationOf, type RelationIndex } from '../relations.ts';
 
 export function renderersFor(
@@ -13,17 +13,15 @@ export function renderersFor(
   binder: Binder,
   relations: RelationIndex,
 ): Pick<AnalysisContext, 'forWarehouse' | 'forBinder'> {
-  const isMask = maskTest(workspace.compiler.manifest.macros());
+  const markerOf = maskMarker(workspace.compiler.manifest.macros());
   // A project that is compiled for another engine may give its tables other names than the graph has.
   const names = new Map(relations.nodes.map((node) => [node.id, relationOf(node)]));
   const renderer = (compiler: Compiler, { dialect }: Engine): AnalysisRenderer => ({
     compiler,
     options: {
       substitute: (node) => dialect.relationName(names.get(node.id) ?? relationOf(node)),
-      wrapMacro: (macro) => {
-        if (isMask(macro)) return markAsMasked;
-        return macro.inLibrary && macro.name === 'spark__json_value' ? withoutRespelling : undefined;
-      },
+      wrapMacro: (macro) =>
+        macro.inLibrary && macro.name === 'spark__json_value' ? withoutRespelling : markerOf(macro),
     },
   });
   const forWarehouse = renderer(workspace.compiler, workspace.engine);

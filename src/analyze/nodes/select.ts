@@ -41,7 +41,7 @@ export async function analyzeSelect(
   const parsed = (): ParsedSelect => (parsedOnce ??= parseRendered(forWarehouse, workspace.engine.dialect.syntax));
 
   const others = namedByHand(context, node, forWarehouse.sql, parsed);
-  const reads = [...parents, ...(await Promise.all(others.map((other) => analysisOf(context, selecting, other))))];
+  const reads = [...parents, ...(await Promise.all(others.map((other) => analysisOfRead(context, selecting, other))))];
   const exposed = reads.some((read) => read.exposed);
   const { columns: bound, failures } = refusals.length > 0 ? UNBOUND : await binder.bind(forBinder.sql);
   const { errors, unchecked } =
@@ -105,7 +105,7 @@ function namedByHand(
   return mentioned.filter((other) => paths.some((path) => relations.isMeant(other, path)));
 }
 
-async function analysisOf(
+export async function analysisOfRead(
   context: AnalysisContext,
   { node, itself }: SelectingNode,
   other: RelationNode,

@@ -1,7 +1,7 @@
 import type { RenderedSql } from '../../compile/compiler.ts';
 import { parseQuery, tokenize, type Name, type Query, type Range, type SqlDialect } from '../../sql/index.ts';
 import type { ColumnMention, ColumnSet, NodeAnalysis } from '../node-analysis.ts';
-import { maskedParts } from '../personal/marks.ts';
+import { maskedParts } from '../personal/masks.ts';
 import { isRelationNode, type RelationIndex } from '../relations.ts';
 import { traceStatement } from '../trace/query.ts';
 import { SEMANTICS } from '../trace/semantics.ts';
@@ -49,7 +49,7 @@ export function traceRendered(
   { rendered, dialect, query }: ParsedSelect,
   { relations, reads, isNoColumn, prepared }: SelectInputs,
 ): { table: TracedTable; mentions: ColumnMention[] } {
-  const isMasked = maskedParts(rendered.sql, dialect);
+  const { isMasked, isLibraryMask } = maskedParts(rendered.sql, dialect);
   if (!query) {
     return { table: guessColumns(tokenize(rendered.sql, dialect), reads.flatMap(tableOf), isMasked), mentions: [] };
   }
@@ -69,6 +69,7 @@ export function traceRendered(
     outside: () => (prepared ? everythingRead(reads, 'it reads a table that a hook may fill') : CONSTANT),
     everything: () => everythingRead(reads, "it has SQL that wh can't follow"),
     isMasked,
+    isLibraryMask,
     isNoColumn,
     span,
     mentioned: (name, definitions) => {

@@ -1,25 +1,27 @@
 import type { Compiler } from '../../compile/compiler.ts';
 import type { Node, NodeId } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
-import type { Graph } from '../../graph/graph.ts';
-import { marksOf } from './marks.ts';
+import { marksOf } from '../../graph/marks.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { AnalysisOptions } from '../context.ts';
 import { variantsOf, withoutDates, type AnalysisDays } from '../nodes/variants.ts';
 import { RelationIndex } from '../relations.ts';
+import { recordedIn } from './stored.ts';
 
 /** Those of `nodes` that personal data could reach, judged from their text alone, which is far cheaper than tracing them. */
 export async function possiblyExposed(
-  graph: Graph,
-  compiler: Compiler,
+  { graph, compiler }: Workspace,
   nodes: readonly Node[],
-  days: AnalysisDays,
+  options: AnalysisOptions,
 ): Promise<Node[]> {
   const relations = new RelationIndex(graph, undefined);
   const readers = new Map<NodeId, Node[]>();
   const visited = new Set(nodes);
   const exposed = new Set<Node>();
   for (const node of visited) {
-    const text = await textOf(node, compiler, days);
-    if (text === undefined || marksOf(node).length > 0) exposed.add(node);
+    const text = await textOf(node, compiler, options);
+    if (text === undefined || marksOf(node).length > 0 || recordedIn(node, options.ledger).length > 0)
+      exposed.add(node);
     for (const read of [...graph.parents(node.id), ...relations.mentionedIn(text ?? '')]) {
       visited.add(read);
       const known = readers.get(read.id);

@@ -1,7 +1,9 @@
 import type { NodeId } from '../../compile/node.ts';
 import { findColumn } from '../../engine/relation.ts';
-import { bareName, type NodeAnalysis, type ProjectAnalysis } from '../node-analysis.ts';
-import { marksOf, type PersonalMark } from './marks.ts';
+import { marksOf } from '../../graph/marks.ts';
+import type { StoredPersonal } from '../../ledger/facts.ts';
+import type { Place } from '../../project/place.ts';
+import { bareName, type ColumnSet, type NodeAnalysis, type ProjectAnalysis } from '../node-analysis.ts';
 import { sameName } from '../trace/table.ts';
 import { LONGEST_PATH, type ColumnInput, type ColumnPath } from '../trace/value.ts';
 
@@ -10,9 +12,15 @@ export interface PersonalValue {
   readonly node: NodeId;
   /** Empty if it is somewhere among the columns whose names aren't known. */
   readonly path: ColumnPath;
-  readonly mark: PersonalMark;
+  readonly mark: StoredPersonal['mark'];
+  /** Where the mark is written. Undefined if the data comes from rows that earlier code stored. */
+  readonly markedAt: Place | undefined;
   readonly masked: boolean;
-  /** Undefined where it is marked. */
+  /** Whether the column is just what one of the library's masks gave. */
+  readonly isMaskOutput?: boolean | undefined;
+  /** Whether it is only in this node's stored rows, and not in what its select gives. */
+  readonly isLeftOver?: boolean | undefined;
+  /** Undefined where it is marked or left over. */
   readonly via?: { readonly input: ColumnInput; readonly from: PersonalValue };
 }
 
@@ -21,7 +29,7 @@ export type PersonalData = ReadonlyMap<NodeId, readonly PersonalValue[]>;
 /** Carries every mark as far as it goes. A model can read itself, so this repeats until nothing new arrives. */
 export function followPersonalData(
   analyses: ProjectAnalysis,
-  counts: (mark: PersonalMark) => boolean = () => true,
+  counts: (mark: PersonalValue['mark']) => boolean = () => true,
 ): PersonalData {
   const exposed = [...analyses.values()].filter((analysis) => analysis.exposed);
   const found = new Map(
@@ -31,7 +39,7 @@ export function followPersonalData(
   for (let before = 0; before < seen.size;) {
     before = seen.size;
     for (const analysis of exposed) {
-      for (const personal of arrivals(analysis, found)) {
+      for (const personal of personalGivenBy(analysis, found)) {
         const key = keyOf(personal);
         if (!seen.has(key)) found.get(analysis.node.id)?.push(personal);
         seen.add(key);
@@ -41,23 +49,35 @@ export function followPersonalData(
   return found;
 }
 
-function keyOf({ node, path, mark, masked, via }: PersonalValue): string {
-  return JSON.stringify([node, path, mark.kind, masked, via?.input.assumed === undefined]);
+function keyOf({ node, path, mark, masked, isLeftOver, via }: PersonalValue): string {
+  return JSON.stringify([node, path, mark.kind, masked, isLeftOver, via?.input.assumed === undefined]);
 }
 
-function marked({ node, columns, complete }: NodeAnalysis): PersonalValue[] {
-  const maskedOnLoad =
-    node.kind === 'source' && node.origin === 'mysql' ? Object.keys(node.table.settings.masks ?? {}) : [];
-  return marksOf(node).flatMap((mark) => {
-    const name = bareName(mark.column.name).toLowerCase();
+function marked({ node, columns, complete, leftovers = [] }: NodeAnalysis): PersonalValue[] {
+  const masks = Object.entries((node.kind === 'source' && node.table.settings.masks) || {});
+  const own = marksOf(node).flatMap(({ column, kind }) => {
+    const name = bareName(column.name).toLowerCase();
     const readings = name.includes('.') ? [[name], name.split('.')] : [[name]];
     return readings
-      .filter(([column = '']) => !complete || findColumn(columns, column))
-      .map((path) => ({ node: node.id, path, mark, masked: maskedOnLoad.some((column) => sameName(column, path[0])) }));
+      .filter(([head = '']) => !complete || findColumn(columns, head))
+      .map((path) => {
+        const [, mask] = masks.find(([masked]) => sameName(masked, path[0])) ?? [];
+        const onLoad = {
+          masked: mask !== undefined,
+          isMaskOutput: /^mask_(?:name|phone|email|middle|id_card)$/.test(mask ?? ''),
+        };
+        return { node: node.id, path, mark: { node: node.id, column: name, kind }, markedAt: column.place, ...onLoad };
+      });
   });
+  const stored = { node: node.id, markedAt: undefined, masked: false, isLeftOver: true };
+  return [...own, ...leftovers.map((leftover) => ({ ...leftover, ...stored }))];
 }
 
-function arrivals({ node, columns, rest }: NodeAnalysis, found: PersonalData): PersonalValue[] {
+/** What reaches a select's columns of the personal data that has been `found` in the tables it reads. */
+export function personalGivenBy(
+  { node, columns, rest }: ColumnSet & Pick<NodeAnalysis, 'node'>,
+  found: PersonalData,
+): PersonalValue[] {
   const outputs = [
     ...columns.map(({ name, value }) => ({ base: [name.toLowerCase()], value })),
     ...(rest ? [{ base: [], value: rest }] : []),
@@ -73,6 +93,8 @@ function arrivals({ node, columns, rest }: NodeAnalysis, found: PersonalData): P
             LONGEST_PATH,
           ),
           mark: from.mark,
+          markedAt: from.markedAt,
+          isMaskOutput: input.isMaskOutput === true || (from.isMaskOutput === true && input.derivation === 'copy'),
           masked: from.masked || input.flow === 'masked',
           via: { input, from },
         })),
@@ -99,4 +121,9 @@ export function personalIn(
     if (column === undefined) return !isListed;
     return name === undefined ? !findColumn(columns, column) : sameName(column, name);
   });
+}
+
+/** As the ledger keeps them, once for each column or field and kind. */
+export function asStored(values: readonly StoredPersonal[]): StoredPersonal[] {
+  return [...new Map(values.map(({ path, mark }) => [JSON.stringify([path, mark.kind]), { path, mark }])).values()];
 }

@@ -24,6 +24,8 @@ export interface TraceCatalog {
   everything(): TracedValue;
   /** Whether a mask wrote this part of the query. */
   isMasked(range: Range): boolean;
+  /** Whether one of the library's masks wrote all of it. */
+  isLibraryMask(range: Range): boolean;
   span(range: Range): SqlSpan;
   /** Whether the name is known to be no column's, so that it needs no guess. */
   isNoColumn(name: Name): boolean;

@@ -43,11 +43,17 @@ export function traceItem({ expression, alias, columnAliases = [] }: Item, scope
   const column = (): TracedColumn => ({
     ...(expression.kind === 'column'
       ? traceReference(expression, scope)
-      : { name: '', value: traceExpression(expression, scope) }),
+      : { name: '', value: traceComputed(expression, scope) }),
     ...(alias && definedBy(alias, scope)),
   });
   const isUnnest = expression.kind === 'call' && /^un(?:nest|list)$/i.test(expression.name.text);
   return (isUnnest ? unnested(expression, alias?.text, scope) : undefined) ?? [column()];
+}
+
+function traceComputed(expression: Expression, scope: TraceScope): TracedValue {
+  const value = traceExpression(expression, scope);
+  if (!scope.catalog.isLibraryMask(expression)) return value;
+  return { ...value, inputs: value.inputs.map((input) => ({ ...input, isMaskOutput: true })) };
 }
 
 export function isGenerator({ name }: Call, { catalog }: TraceScope): boolean {

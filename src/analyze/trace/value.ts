@@ -29,6 +29,8 @@ export interface ColumnInput {
   readonly intact: boolean;
   readonly flow: Flow;
   readonly derivation: Derivation;
+  /** Whether the value is just what one of the library's masks gave, so that stored values can be told by their look. */
+  readonly isMaskOutput?: boolean | undefined;
   /** Set if it is read from among the columns whose names aren't known: those that are, and so aren't meant. */
   readonly besides?: readonly string[] | undefined;
   /** Where the select takes it up. */
@@ -79,13 +81,13 @@ function commonShape(values: readonly TracedValue[]): TypeShape | undefined {
 /** A value computed from all of `values`, every part of which may hold any of them. */
 export function blend(values: readonly TracedValue[], flow: Flow = 'value'): TracedValue {
   const inputs = values.flatMap((value) => value.inputs);
-  const mixed = { to: [], intact: false, derivation: 'computed' } as const;
+  const mixed = { to: [], intact: false, derivation: 'computed', isMaskOutput: false } as const;
   return { inputs: distinctInputs(inputs.map((input) => ({ ...input, ...mixed, flow: weaker(input.flow, flow) }))) };
 }
 
 /** A value that has the structure of `value`, and is no mere copy or cast of it. */
 export function computed({ inputs, shape }: TracedValue): TracedValue {
-  return { inputs: inputs.map((input) => ({ ...input, derivation: 'computed' })), shape };
+  return { inputs: inputs.map((input) => ({ ...input, derivation: 'computed', isMaskOutput: false })), shape };
 }
 
 /** A cast that keeps the fields of a struct apart, or else runs them together as a cast to text does. */

@@ -1,4 +1,5 @@
 import { modelStorage, SOURCE_DAY_COLUMN, type Storage } from '../../project/storage.ts';
+import { SALTED_MASK } from '../context/salt.ts';
 import { varsOf } from '../context/variables.ts';
 import { isEphemeral, type Description, type Node, type NodeId, isBuildable } from '../node.ts';
 import { offsetAt, type Draft } from '../parse/draft.ts';
@@ -35,8 +36,12 @@ class Links {
     const own = entry.namesTables
       ? { ...reads, byName: true, itself: reads.itself || entry.namesItself === true }
       : reads;
-    this.reads = inlined.reduce(withDayOf, own);
-    this.storage = storageOf(entry.draft);
+    const all = inlined.reduce(withDayOf, own);
+    const isSalted = macros.some(({ name }) => name === SALTED_MASK) || inlined.some((node) => node.reads.salt);
+    this.reads = isSalted ? { ...all, salt: true } : all;
+    const storage = storageOf(entry.draft);
+    // Whoever can read a view can read its definition, and so the salt.
+    this.storage = isSalted && storage.kind === 'view' ? { kind: 'table' } : storage;
     this.#entry = entry;
     this.#inlined = inlined;
     this.#surroundings = surroundings;

@@ -47,6 +47,7 @@ export class Render {
   readonly context: Context;
   private readonly phase: RenderPhase;
   private readonly syntax: SqlDialect;
+  private readonly statements: string[] = [];
 
   constructor(
     private readonly rendering: Rendering,
@@ -56,7 +57,11 @@ export class Render {
   ) {
     const database: Database = {
       session: () => request.options.session(),
-      complete: async (sql) => (await this.complete({ sql, locate: () => ({ file: '<query>' }) })).sql,
+      complete: async (written) => {
+        const { sql } = await this.complete({ sql: written, locate: () => ({ file: '<query>' }) });
+        this.statements.push(sql);
+        return sql;
+      },
     };
     const { setup } = rendering;
     const options = request.isHive ? withDistinctSubstitutes(request.options) : request.options;
@@ -89,7 +94,7 @@ export class Render {
     const whole = await this.complete(rendered);
     const hasHive = this.request.isHive || this.inlined.size > 0;
     if (hasHive && !this.request.options.asWritten) await refuseRuntimeInView(node, whole);
-    return whole;
+    return { ...whole, statements: this.statements };
   }
 
   async template(template: Template): Promise<RenderedSql> {
@@ -221,6 +226,7 @@ export class Render {
         const render = this.inlined.get(id)?.render ?? Render.of(this.rendering, node, options, this.inlined);
         const body = this.inlined.get(id)?.body ?? (await render.select(node));
         if (render.request.isHive) this.inlined.set(id, { render, body });
+        this.statements.push(...render.statements);
         await add(render, body);
         ctes.push({ name, body });
       }

@@ -12,6 +12,7 @@ import type { BuildOrder, Step } from '../../plan/step.ts';
 import { isIncremental as addsToItsTable, isSnapshot } from '../../project/storage.ts';
 import { commit, renderOptionsOf, type StepContext } from '../context.ts';
 import { isFailure, type Outcome, startOutcome } from '../outcome.ts';
+import { personalChanges, sqlToShow } from '../personal.ts';
 import { writeComments } from './comments.ts';
 import type { TestResult } from './data-test.ts';
 import { runGates } from './gate.ts';
@@ -56,7 +57,11 @@ export class BuildStep {
     }
     if (this.built?.foundNothing && faults.length === 0) return [];
     const tests = [...this.gates.map(({ outcome }) => outcome), ...this.skippedTests()];
-    const common = { sql: selects.at(-1)?.sql, diagnostics: [...warnings, ...faults] };
+    const select = selects.at(-1);
+    const common = {
+      sql: select && (await sqlToShow(this.context, this.node, select)),
+      diagnostics: [...warnings, ...faults],
+    };
     if (this.isTried)
       return [end({ ...common, status: 'success', message: 'tried on no rows, and left as it is' }), ...tests];
     if (this.published && faults.length === 0)
@@ -88,8 +93,10 @@ export class BuildStep {
   private async attempt(): Promise<void> {
     const { context, node, step, order, writing } = this;
     const { session, journal, plan } = context;
-    const refusal = step.refusal ?? context.leaks.get(node.id);
+    const refusal = step.refusal ?? context.guard.refusals.get(node.id);
     if (refusal) throw new WhError(refusal);
+    if (step.key === WHOLE || step.day === plan.days.last)
+      writing.warnings.push(...(context.guard.warnings.get(node.id) ?? []));
     const { replaces, guard } = await decideReplacement(context, node, order);
     // It means the same in the hooks as in the select, even once a first build has made the table.
     const hasTable = !replaces && (await session.kindOf(node.relation)) === 'table';
@@ -132,7 +139,13 @@ export class BuildStep {
     };
     await commit(
       context,
-      plan.keepsLedger ? [...changesFor(journal.ledger, publication), ...writing.changes(replaced)] : [],
+      plan.keepsLedger
+        ? [
+            ...changesFor(journal.ledger, publication),
+            ...writing.changes(replaced),
+            ...personalChanges(context, node, step.key, replaced),
+          ]
+        : [],
     );
     this.published = true;
     await storeFailures(

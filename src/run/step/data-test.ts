@@ -7,13 +7,14 @@ import { type Cell, cellToText, type QueryResult } from '../../engine/result.ts'
 import { subquery } from '../../materialize/sql.ts';
 import { hostFunction, str } from '../../template/index.ts';
 import { renderOptionsOf, type StepContext } from '../context.ts';
-import { fetchFailingRows, saveFailingRows, storageOf } from './failing-rows.ts';
+import { fetchFailingRows, saveFailingRows, storageOf, withoutPersonalValues } from './failing-rows.ts';
+import { sqlToShow } from '../personal.ts';
 import { type Outcome, startOutcome } from '../outcome.ts';
 import { traced } from '../../compile/trace.ts';
 
 export interface TestResult {
   readonly outcome: Outcome;
-  /** With personal values, unlike the outcome's sample. */
+  /** With personal values hidden. */
   readonly failingRows?: QueryResult | undefined;
   /** Whether those rows are to be stored, and couldn't be in this transaction. */
   readonly isUnstored?: boolean;
@@ -40,14 +41,14 @@ export async function runDataTest(
   let sql: string | undefined;
   try {
     const rendered = await workspace.compiler.render(test, options);
-    sql = rendered.sql;
+    sql = await sqlToShow(context, test, rendered);
     return await traced([rendered], async () => {
       const { rows, select } = await measure(context, test, rendered.sql, options, canStore);
       const { status, failures } = judge(context, test, rows);
       const isUnstored = !canStore && storageOf(test, context.request) !== undefined;
       if (status === 'pass' && !isUnstored) return { outcome: end({ status, failures, sql }), statements };
-      const failingRows = select === undefined ? undefined : await fetchFailingRows(session, select);
-      const saved = failingRows && status !== 'pass' ? await saveFailingRows(context, test, failingRows) : {};
+      const failingRows = select === undefined ? undefined : await fetchFailingRows(context, test, select);
+      const saved = failingRows && status !== 'pass' ? saveFailingRows(context, test, failingRows) : {};
       return { outcome: end({ status, failures, sql, ...saved }), failingRows, isUnstored, statements };
     });
   } catch (error) {
@@ -111,9 +112,11 @@ async function store(
   const { session } = context;
   const asked = storageOf(test, context.request);
   if (asked === undefined) return select;
-  // A view can't outlive the batch that it would read.
-  await session.write(test.relation, { kind: subject !== undefined || substitute ? 'table' : asked, sql: select });
-  return `select * from ${session.read(test.relation)} as stored`;
+  const safe = await withoutPersonalValues(context, test, select);
+  // A view can't outlive the batch that it would read, and its definition would show the salt of a hash.
+  const isTable = subject !== undefined || substitute !== undefined || test.reads.salt === true;
+  await session.write(test.relation, { kind: isTable ? 'table' : asked, sql: safe });
+  return safe === select ? `select * from ${session.read(test.relation)} as stored` : select;
 }
 
 function judge(

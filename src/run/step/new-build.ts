@@ -2,7 +2,8 @@ import type { RenderedSql, RenderOptions } from '../../compile/compiler.ts';
 import { isPython, type RelationNode } from '../../compile/node.ts';
 import { NO_HISTORY } from '../../ledger/ledger.ts';
 import type { Build } from '../../materialize/build.ts';
-import { columnsToHide, renderOptionsOf, type StepContext } from '../context.ts';
+import { renderOptionsOf, type StepContext } from '../context.ts';
+import { columnsToHide } from '../personal.ts';
 import { traced } from '../../compile/trace.ts';
 
 interface Particulars {

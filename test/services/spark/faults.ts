@@ -180,4 +180,41 @@ export function faults(spark: GetSpark) {
       'wh needs it to be dynamic',
     );
   });
+
+  it('keeps personal values out of errors and stored failures, and out of what earlier code left', async () => {
+    const columns = [{ name: 'phone', data_type: 'string', meta: { pii: 'phone' } }];
+    const users = "{{ source('raw', 'users') }}";
+    const daily = (items: string, allowed = false) => ({
+      'models/staged.sql': `{{ config(materialized='incremental', day_column='dt', allow_pii=${allowed}) }} select ${items} from ${users}`,
+    });
+    const project = new SparkProject(
+      spark(),
+      {
+        'models/raw.yml': source('users', { path: 'users.csv', columns }),
+        'users.csv': 'id,phone\n1,13800000001x\n',
+        ...daily('id, phone', true),
+        ...table(`select id from ${users} where cast(phone as bigint) > 0`),
+        'models/wrong.sql': `select phoen from ${users}`,
+        'tests/rows.sql':
+          "{{ config(store_failures=true, severity='warn') }} select id, phone from {{ ref('staged') }}",
+      },
+      ONE_DAY,
+    );
+    const { output } = await project.wh('run');
+    expect(output).toMatch(
+      /\[CAST_INVALID_INPUT\] The value \(hidden\) of the type "STRING" cannot be cast to "BIGINT"/,
+    );
+    expect(output).toContain('`phoen` cannot be resolved');
+    expect(output + project.read('target/run_results.json')).not.toContain('13800000001');
+    expect(await project.values(`select phone from ${project.schema}_dbt_test__audit.rows`)).toEqual([['(hidden)']]);
+
+    project.configure({ end_date: '2022-06-09' });
+    project.write({
+      ...daily('id'),
+      ...table("select * from {{ ref('staged') }}"),
+      'models/wrong.sql': null,
+      tests: null,
+    });
+    expect((await project.wh('run')).output).toContain('staged still holds it in rows that earlier code stored.');
+  });
 }

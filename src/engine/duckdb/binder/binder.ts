@@ -84,9 +84,9 @@ class DuckDbBinder implements Binder {
     return this.sessions.lend(work);
   }
 
-  templateSession(onStatement: () => void): Promise<Session> {
+  templateSession(onStatement: (sql: string) => void): Promise<Session> {
     const execute = async (sql: string): Promise<QueryResult> => {
-      onStatement();
+      onStatement(sql);
       return parseQuery(sql, 'duckdb').query ? this.withSession((session) => session.query(sql)) : NO_ROWS;
     };
     const own: Partial<Session> = {
