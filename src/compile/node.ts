@@ -160,6 +160,10 @@ export function isHive(node: Description): boolean {
   return node.config.dialect === 'hive';
 }
 
+export function isTest(node: Node): node is TestNode | UnitTestNode {
+  return node.kind === 'test' || node.kind === 'unit_test';
+}
+
 export function hasRelation(node: Description): node is Description<RelationNode | TestNode> {
   return node.kind !== 'unit_test' && node.kind !== 'exposure';
 }

@@ -1,5 +1,6 @@
 import type { DaySet } from '../calendar/day-set.ts';
 import type { Facts, TableKey, TableRecord } from './facts.ts';
+import type { Tested } from './test-results.ts';
 
 /** Null removes the fact from those days. */
 export type FactChange = {
@@ -33,4 +34,5 @@ export type Change = { readonly table: TableKey } & (
   | FactChange
   | NewRows
   | NewPickedRows
+  | Tested
 );

@@ -2,6 +2,7 @@ import type { DayMap } from '../calendar/day-map.ts';
 import { type Day, FAR_PAST } from '../calendar/day.ts';
 import type { DayWindow } from '../calendar/window.ts';
 import type { Column, Relation } from '../engine/relation.ts';
+import type { TestResult, TestResults } from './test-results.ts';
 
 // All of these are stored as JSON, so a change to their fields is a change of `STATE_FORMAT`.
 
@@ -165,6 +166,10 @@ export interface Unfinished {
   readonly how: 'failed' | 'skipped';
   /** Of a microbatch model: what is still to be built. */
   readonly eventTimes?: readonly EventTime[] | undefined;
+  /** In wh's own words, and never those of an error, which can quote a row. */
+  readonly reason?: string | undefined;
+  /** What its tests said of the rows that weren't published, by their ids. */
+  readonly tests?: Readonly<Record<string, TestResult>> | undefined;
 }
 
 /** A day whose rows have left an undated source, wholly or in part. */
@@ -197,6 +202,8 @@ export interface Facts {
   readonly built: Entry;
   readonly marks: Mark;
   readonly unfinished: Unfinished;
+  /** It is kept under `WHOLE`, since each test has stretches of its own. */
+  readonly tests: TestResults;
   /** Empty for a day that says nothing of its columns. */
   readonly columns: readonly DayColumn[];
   readonly files: readonly FileRecord[];
@@ -208,7 +215,17 @@ export interface Facts {
   readonly archived: Readonly<Record<string, Archive>>;
 }
 
-export const FACTS = ['built', 'marks', 'unfinished', 'columns', 'files', 'versions', 'personal', 'archived'] as const;
+export const FACTS = [
+  'built',
+  'marks',
+  'unfinished',
+  'tests',
+  'columns',
+  'files',
+  'versions',
+  'personal',
+  'archived',
+] as const;
 
 /** All that the ledger says of one table. */
 export type History = { readonly record?: TableRecord | undefined } & {

@@ -3,11 +3,12 @@
  * that read them are marked stale at once, so a run with nothing to do has only to see that there are no marks.
  */
 import { DayMap } from '../calendar/day-map.ts';
-import { ALL_DAYS } from '../calendar/day-set.ts';
+import { ALL_DAYS, only } from '../calendar/day-set.ts';
 import type { Relation } from '../engine/relation.ts';
 import type { Change, FactChange } from './change.ts';
-import { FACTS, type History, type TableKey } from './facts.ts';
+import { FACTS, type History, type TableKey, WHOLE } from './facts.ts';
 import { marksFor } from './invalidate.ts';
+import { type Tested, withTested } from './test-results.ts';
 
 export const NO_HISTORY = Object.fromEntries(FACTS.map((fact) => [fact, new DayMap()])) as unknown as History;
 
@@ -64,6 +65,7 @@ export class Ledger {
       const { table } = change;
       if ('record' in change) this.#tables.set(table, { ...this.of(table), record: change.record ?? undefined });
       else if ('fact' in change) this.#setFact(table, change);
+      else if ('results' in change) this.#noteResults(table, change);
       else this.apply(marksFor(this, change));
     }
   }
@@ -76,6 +78,11 @@ export class Ledger {
     const value: unknown = JSON.parse(JSON.stringify(change.value));
     this.#tables.set(table, { ...history, [change.fact]: before.with(change.days, value ?? undefined) });
     if (change.fact === 'built') for (const read of change.value?.reads ?? []) this.#noteReader(read.table, table);
+  }
+
+  #noteResults(table: TableKey, tested: Tested): void {
+    const results = withTested(this.of(table).tests.get(WHOLE) ?? {}, tested);
+    this.#setFact(table, { fact: 'tests', days: only(WHOLE), value: Object.keys(results).length > 0 ? results : null });
   }
 
   #noteReader(table: TableKey, reader: TableKey): void {

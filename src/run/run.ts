@@ -22,6 +22,9 @@ export interface RunResult {
   readonly outcomes: readonly Outcome[];
   readonly hooks: readonly HookOutcome[];
   readonly succeeded: boolean;
+  readonly interrupted: boolean;
+  /** Whether the ledger had a failed day when the run began. */
+  readonly hadFailures: boolean;
 }
 
 export async function run(
@@ -32,10 +35,14 @@ export async function run(
 ): Promise<RunResult> {
   let context = await planRun(workspace, warehouse, request);
   const { plan, journal } = context;
+  const hadFailures = [...journal.ledger.tables.values()].some(({ unfinished }) =>
+    unfinished.stretches.some(({ value }) => value.how === 'failed'),
+  );
   const loads = loadsToWaitFor(plan);
   listener.planned?.(loads ?? plan);
   await prepareWarehouse(context, warehouse);
-  if (plan.steps.length === 0) return { plan, outcomes: [], hooks: [], succeeded: true };
+  if (plan.steps.length === 0)
+    return { plan, outcomes: [], hooks: [], succeeded: true, interrupted: false, hadFailures };
 
   const hooks = await hooksAt('start', context, warehouse, []);
   const { flags, behaviour } = workspace.project;
@@ -68,7 +75,7 @@ export async function run(
   }
   const succeeded =
     !request.signal.aborted && !outcomes.some(isFailure) && hooks.every(({ status }) => status !== 'error');
-  return { plan: context.plan, outcomes, hooks, succeeded };
+  return { plan: context.plan, outcomes, hooks, succeeded, interrupted: request.signal.aborted, hadFailures };
 }
 
 /** Which days the new rows of an undated source belong to is known only once it is loaded, so the rest is planned after that. */
@@ -88,8 +95,7 @@ async function prepareWarehouse(context: RunContext, warehouse: Warehouse): Prom
     for (const test of [node, ...gates.map((gate) => workspace.graph.node(gate.test))])
       if (test.kind === 'test' && storageOf(test, request)) written.push(test.relation);
   }
-  if (plan.keepsLedger && plan.steps.some(({ action }) => action === 'build'))
-    written.push({ schema: STATE_SCHEMA, name: 'ledger' });
+  if (plan.keepsLedger && plan.steps.length > 0) written.push({ schema: STATE_SCHEMA, name: 'ledger' });
   await warehouse.createSchemas(written);
   await storeLedger(journal, warehouse);
 }

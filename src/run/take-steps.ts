@@ -11,6 +11,7 @@ import { withHarmlessValues } from './personal.ts';
 import type { RunListener, RunRequest } from './request.ts';
 import { schedule } from './scheduler.ts';
 import { perform, unfinishedOf } from './step/perform.ts';
+import { testedChanges } from './test-results.ts';
 import { Turns } from './turns.ts';
 
 /** After these errors, every other step would fail in the same way. */
@@ -50,10 +51,11 @@ export class StepTaker {
 
   async take(context: RunContext): Promise<void> {
     const { plan, request, workspace } = context;
-    const skipped: Step[] = [];
+    const skipped = new Map<Step, string>();
+    const tested: Outcome[] = [];
     const turns = new Turns();
     const skip = (step: Step, message: string): void => {
-      skipped.push(step);
+      skipped.set(step, message);
       const nodes = [...(step.action === 'pass' ? [] : [step.node]), ...step.gates.map(({ test }) => test)];
       const outcomes = nodes.map((id) =>
         startOutcome(workspace.graph.node(id), { ...step, worker: 1 })({ status: 'skipped', message }),
@@ -86,11 +88,15 @@ export class StepTaker {
         this.isCutOff ||= outcomes.some(({ diagnostics }) => diagnostics.some(({ code }) => CUT_OFF.has(code)));
         if (!succeeded && request.signal.aborted) skip(step, 'interrupted');
         else this.end(step, outcomes, succeeded ? 'done' : 'failed');
+        if (!step.build && !request.empty) tested.push(...outcomes);
         return succeeded;
       },
     });
     this.reshaped = context.reshaped;
-    if (!request.signal.aborted) await markSkipped(context, this.warehouse, skipped);
+    const notes = plan.keepsLedger ? [...skipMarks(context, skipped), ...testedChanges(context, tested)] : [];
+    // No row depends on these, so a failure to store them, as on a full disk, is harmless.
+    if (notes.length > 0 && !request.signal.aborted)
+      await withSession(this.warehouse, (session) => commit({ ...context, session }, notes)).catch(() => undefined);
   }
 
   private end(step: Step, outcomes: readonly Outcome[], how: 'done' | 'failed' | 'skipped'): void {
@@ -114,14 +120,14 @@ function isNeedless({ action, gates, ifStale, build, key }: Step, { journal }: R
   return ifStale === true && build !== undefined && journal.ledger.of(build.table).marks.get(key)?.state !== 'stale';
 }
 
-/** So that `retry` knows them. They are missing or stale anyway, so a failure to say so, as on a full disk, is harmless. */
-async function markSkipped(context: RunContext, warehouse: Warehouse, steps: readonly Step[]): Promise<void> {
-  const marks = steps.flatMap(({ build, day, key }): Change[] => {
-    if (!build || context.journal.ledger.of(build.table).unfinished.has(key)) return [];
-    return [
-      { table: build.table, fact: 'unfinished', days: only(key), value: unfinishedOf({ build, day, key }, 'skipped') },
-    ];
+/** So that `retry` knows the steps, and `status` why they were skipped. A day that has failed stays failed. */
+function skipMarks({ journal }: RunContext, skipped: ReadonlyMap<Step, string>): Change[] {
+  return [...skipped].flatMap(([step, reason]): Change[] => {
+    if (!step.build) return [];
+    const { table } = step.build;
+    const mark = journal.ledger.of(table).unfinished.get(step.key) ?? unfinishedOf(step, 'skipped');
+    return mark.how === 'failed'
+      ? []
+      : [{ table, fact: 'unfinished', days: only(step.key), value: { ...mark, reason } }];
   });
-  if (marks.length > 0)
-    await withSession(warehouse, (session) => commit({ ...context, session }, marks)).catch(() => undefined);
 }

@@ -1,3 +1,4 @@
+import { isTest } from '../compile/node.ts';
 import type { Outcome, Status } from './outcome.ts';
 
 /** What a run came to. A test that never ran, since its step was skipped, isn't counted. */
@@ -10,10 +11,7 @@ export interface Totals {
 
 export function totalsOf(outcomes: readonly Outcome[]): Totals {
   const count = (ofTests: boolean, ...statuses: Status[]): number =>
-    outcomes.filter(
-      ({ node, status }) =>
-        (node.kind === 'test' || node.kind === 'unit_test') === ofTests && statuses.includes(status),
-    ).length;
+    outcomes.filter(({ node, status }) => isTest(node) === ofTests && statuses.includes(status)).length;
   return {
     built: count(false, 'success'),
     failed: count(false, 'error'),

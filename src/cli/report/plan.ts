@@ -1,8 +1,8 @@
-import { type DaySet, only, union } from '../../calendar/day-set.ts';
+import { type DaySet, only } from '../../calendar/day-set.ts';
 import { type Day, FAR_PAST } from '../../calendar/day.ts';
-import { daysRead } from '../../calendar/window.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Read } from '../../ledger/facts.ts';
+import { daysOfRead } from '../../ledger/reads.ts';
 import type { Kept } from '../../plan/decide.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Step } from '../../plan/step.ts';
@@ -63,10 +63,9 @@ export function widestName(steps: readonly Step[]): number {
   return steps.reduce((widest, { name }) => Math.max(widest, widthOf(name)), 0);
 }
 
-/** The days of a table that a build reads. An undated table has them only where its rows are picked by their date. */
-function windowsOf({ table, window, picks, isVersion }: Read, day: Day): { table: string; days: DaySet }[] {
-  const windows = isVersion ? (picks ?? []).map((pick) => pick.window) : window ? [window] : [];
-  return windows.length === 0 ? [] : [{ table, days: union(...windows.map((each) => daysRead(each, only(day)))) }];
+function windowsOf(read: Read, day: Day): { table: string; days: DaySet }[] {
+  const days = daysOfRead(read, day);
+  return days ? [{ table: read.table, days }] : [];
 }
 
 export function describeDays(days: DaySet): string {

@@ -13,6 +13,7 @@ import { isIncremental as addsToItsTable, isSnapshot } from '../../project/stora
 import { commit, renderOptionsOf, type StepContext } from '../context.ts';
 import { isFailure, type Outcome, startOutcome } from '../outcome.ts';
 import { personalChanges, sqlToShow } from '../personal.ts';
+import { gatedChanges } from '../test-results.ts';
 import { writeComments } from './comments.ts';
 import type { TestResult } from './data-test.ts';
 import { runGates } from './gate.ts';
@@ -144,6 +145,7 @@ export class BuildStep {
             ...changesFor(journal.ledger, publication),
             ...writing.changes(replaced),
             ...personalChanges(context, node, step.key, replaced),
+            ...gatedChanges(context, step, replaced, this.gates),
           ]
         : [],
     );

@@ -12,6 +12,8 @@ import { runDataTest } from './data-test.ts';
 import { storageOf } from './failing-rows.ts';
 import { runGates, rowsOfDay } from './gate.ts';
 import { isFailure, type Outcome, startOutcome } from '../outcome.ts';
+import { reasonOf } from '../reason.ts';
+import { resultsOfTry } from '../test-results.ts';
 
 /** Does one step. A fault of the project or its data is an outcome, and is not thrown. */
 export async function perform(context: StepContext, step: Step): Promise<Outcome[]> {
@@ -36,7 +38,9 @@ async function build(context: StepContext, step: Step, node: RelationNode, order
   const addedItsBatch = building.published && node.storage.kind === 'batches' && step.key === WHOLE;
   if (!outcomes.some(isFailure) || addedItsBatch || request.signal.aborted) return outcomes;
   await session.rollback();
-  const value = unfinishedOf(step, 'failed', outcomes[0]?.batchesLeft);
+  const [own] = outcomes;
+  const why = { reason: own && reasonOf(own), tests: resultsOfTry(outcomes) };
+  const value = { ...unfinishedOf(step, 'failed', own?.batchesLeft), ...why };
   // On a full disk even this fails. The day is then still missing or stale, as it was.
   await commit(context, [{ table: order.table, fact: 'unfinished', days: only(step.key), value }]).catch(
     () => undefined,
