@@ -2,18 +2,23 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Day } from '../calendar/day.ts';
 import type { Invocation } from '../compile/compiler.ts';
-import type { NodeId } from '../compile/node.ts';
-import { formatLocation } from '../diagnostics/location.ts';
+import { isTest, type NodeId } from '../compile/node.ts';
+import type { TestResult } from '../ledger/test-results.ts';
 import type { Project } from '../project/project.ts';
+import type { HookOutcome, Outcome, Status } from '../run/outcome.ts';
+import { describeFault, reasonOf } from '../run/reason.ts';
+import type { RunResult } from '../run/run.ts';
+import { testResultOf } from '../run/test-results.ts';
+import { type Totals, totalsOf } from '../run/totals.ts';
 import { writeJsonArtifact } from '../workspace/target-files.ts';
-import { isFailure, type Outcome, type Status } from '../run/outcome.ts';
 
 const FILE = 'run_log.json';
-const FORMAT = 1;
-/** A long backfill keeps its failures and its slowest steps. */
-const MOST_STEPS = 4000;
+const FORMAT = 2;
+/** Of each status. A long backfill keeps the slowest of what went well, and the first of what didn't. */
+const MOST_STEPS = 3000;
 
 export interface LoggedStep {
+  /** Or the name of one of the project's hooks. */
   readonly node: NodeId;
   readonly day?: Day | undefined;
   readonly status: Status;
@@ -23,39 +28,39 @@ export interface LoggedStep {
   readonly seconds: number;
   readonly rows?: number | undefined;
   readonly failures?: number | undefined;
-  /** Where it failed. The message is left out, because it may quote a row. */
-  readonly place?: string | undefined;
+  readonly reason?: string | undefined;
 }
 
 export interface LoggedRun {
   readonly command: string;
   readonly startedAt: string;
   readonly seconds: number;
+  readonly ending: 'done' | 'failed' | 'interrupted';
   /** Of all its steps, kept or not. */
-  readonly counts: Partial<Record<Status, number>>;
+  readonly totals: Totals;
   readonly steps: readonly LoggedStep[];
 }
 
-export interface LoggedTest {
-  readonly status: Status;
-  readonly failures?: number | undefined;
-  readonly day?: Day | undefined;
-  readonly at: string;
-}
-
-/** What dbt's `run_results.json` has no room for: a timing for each day, and the results of tests in earlier runs. */
+/** What dbt's `run_results.json` has no room for: a timing for each day, and what earlier runs found. */
 export interface RunLog {
   readonly lastRun: LoggedRun;
-  readonly tests: Readonly<Record<NodeId, LoggedTest>>;
+  /** Where no ledger keeps them: the last result of each test, and why each node failed whose last build did. */
+  readonly tests: Readonly<Record<NodeId, TestResult>>;
+  readonly failures: Readonly<Record<NodeId, string | undefined>>;
 }
 
 /** A run that had nothing to do leaves the log as it is. */
-export function recordRun(project: Project, invocation: Invocation, outcomes: readonly Outcome[]): void {
-  if (outcomes.length === 0) return;
-  const log: RunLog = {
-    lastRun: loggedRunOf(invocation, outcomes),
-    tests: { ...readRunLog(project)?.tests, ...testResults(outcomes) },
-  };
+export function recordRun(project: Project, invocation: Invocation, result: RunResult): void {
+  const { plan, outcomes, hooks } = result;
+  if (outcomes.length === 0 && hooks.length === 0) return;
+  const earlier = plan.keepsLedger ? undefined : readRunLog(project);
+  const [tests, failures] = [{ ...earlier?.tests }, { ...earlier?.failures }];
+  for (const outcome of plan.keepsLedger ? [] : outcomes) {
+    const found = testResultOf(outcome);
+    if (found) tests[outcome.node.id] = found;
+    else if (outcome.status !== 'skipped') failures[outcome.node.id] = reasonOf(outcome);
+  }
+  const log: RunLog = { lastRun: loggedRunOf(invocation, result), tests, failures };
   writeJsonArtifact(project, FILE, { format: FORMAT, warehouse: warehouseOf(project), ...log });
 }
 
@@ -65,7 +70,7 @@ export function readRunLog(project: Project): RunLog | undefined {
     const log = JSON.parse(readFileSync(runLogPath(project), 'utf8')) as RunLog & { format: number; warehouse: string };
     return log.format === FORMAT && log.warehouse === warehouseOf(project) ? log : undefined;
   } catch {
-    // Nothing depends on the log, so one that is missing or damaged is started again.
+    // No run depends on the log, so one that is missing or damaged is started again.
     return undefined;
   }
 }
@@ -78,39 +83,39 @@ function warehouseOf({ target }: Project): string {
   return [target.name, target.database, target.schema].join('/');
 }
 
-function loggedRunOf({ command, startedAt }: Invocation, outcomes: readonly Outcome[]): LoggedRun {
-  const origin = outcomes.reduce((first, outcome) => Math.min(first, outcome.startedAt.getTime()), Infinity);
-  const startOf = (outcome: Outcome): number => (outcome.startedAt.getTime() - origin) / 1000;
-  const counts: LoggedRun['counts'] = {};
-  for (const { status } of outcomes) counts[status] = (counts[status] ?? 0) + 1;
-  const steps = outcomes
-    .toSorted((a, b) => Number(isFailure(b)) - Number(isFailure(a)) || b.seconds - a.seconds)
-    .slice(0, MOST_STEPS)
-    .map((outcome): LoggedStep => {
-      const { node, day, status, worker, seconds, rows, failures, diagnostics } = outcome;
-      const location = status === 'error' ? diagnostics[0]?.location : undefined;
-      const place = location && formatLocation(location);
-      return { node: node.id, day, status, worker, start: startOf(outcome), seconds, rows, failures, place };
-    });
+function loggedRunOf({ command, startedAt }: Invocation, result: RunResult): LoggedRun {
+  const { outcomes, succeeded, interrupted } = result;
+  const hooks = result.hooks.filter(({ status }) => status === 'error');
+  const timed = [...outcomes, ...hooks];
+  const origin = timed.reduce((first, each) => Math.min(first, each.startedAt.getTime()), Infinity);
+  const startOf = (each: Outcome | HookOutcome): number => (each.startedAt.getTime() - origin) / 1000;
+  const steps = [
+    ...worthKeeping(outcomes).map((outcome): LoggedStep => {
+      const { node, day, status, worker, seconds, rows, failures } = outcome;
+      const reason = reasonOf(outcome);
+      return { node: node.id, day, status, worker, start: startOf(outcome), seconds, rows, failures, reason };
+    }),
+    ...hooks.map((each): LoggedStep => {
+      const { hook, status, seconds, diagnostics } = each;
+      const reason = describeFault(diagnostics, 'it has an error');
+      return { node: hook.name, status, worker: 1, start: startOf(each), seconds, reason };
+    }),
+  ];
   return {
     command,
     startedAt: startedAt.toISOString(),
-    seconds: outcomes.reduce((end, outcome) => Math.max(end, startOf(outcome) + outcome.seconds), 0),
-    counts,
+    seconds: timed.reduce((end, each) => Math.max(end, startOf(each) + each.seconds), 0),
+    ending: interrupted ? 'interrupted' : succeeded ? 'done' : 'failed',
+    totals: totalsOf(outcomes),
     steps: steps.sort((a, b) => a.start - b.start),
   };
 }
 
-const BEST_TO_WORST: readonly Status[] = ['pass', 'warn', 'fail', 'error'];
-
-/** A test that ran for several days has the result of the worst, and of equally bad ones the last. */
-function testResults(outcomes: readonly Outcome[]): RunLog['tests'] {
-  const results = outcomes
-    .filter(({ node, status }) => (node.kind === 'test' || node.kind === 'unit_test') && status !== 'skipped')
-    .sort((a, b) => BEST_TO_WORST.indexOf(a.status) - BEST_TO_WORST.indexOf(b.status))
-    .map(({ node, status, failures, day, startedAt }): [NodeId, LoggedTest] => [
-      node.id,
-      { status, failures, day, at: startedAt.toISOString() },
-    ]);
-  return Object.fromEntries(results);
+function worthKeeping(outcomes: readonly Outcome[]): Outcome[] {
+  const counted = outcomes.filter(({ node, status }) => !(isTest(node) && status === 'skipped'));
+  return [...new Set(counted.map(({ status }) => status))].flatMap((status) => {
+    const alike = counted.filter((outcome) => outcome.status === status);
+    if (status === 'success' || status === 'pass') alike.sort((a, b) => b.seconds - a.seconds);
+    return alike.slice(0, MOST_STEPS);
+  });
 }

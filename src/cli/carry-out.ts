@@ -116,14 +116,15 @@ function writeArtifacts(
   call: Call<RunOptions>,
   workspace: Workspace,
   request: RunRequest,
-  { outcomes, hooks }: RunResult,
+  result: RunResult,
 ): void {
+  const { outcomes, hooks } = result;
   const { project, invocation } = workspace;
   const elapsed = (Date.now() - invocation.startedAt.getTime()) / 1000;
   warnIfUnwritten(call.out, () => {
     writeRunResults(workspace, { outcomes, hooks, request, args: { ...call.options }, elapsed });
     writeManifest(workspace, outcomes);
-    recordRun(project, invocation, outcomes);
+    recordRun(project, invocation, result);
     for (const [node, sql] of new Map(outcomes.map((outcome) => [outcome.node, outcome.sql])))
       if (sql !== undefined) writeCompiled(project, node, sql);
   });

@@ -1,32 +1,35 @@
 import { between, intersection, listDays, union } from '../calendar/day-set.ts';
 import { type Day, FAR_FUTURE } from '../calendar/day.ts';
-import type { Node, RelationNode } from '../compile/node.ts';
+import type { Node, NodeId, RelationNode } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
 import type { Cadence } from '../graph/cadence.ts';
-import { type Entry, type Read, WHOLE } from '../ledger/facts.ts';
+import { type Entry, WHOLE } from '../ledger/facts.ts';
 import { findOrphans, type Orphan } from '../lifecycle/orphans.ts';
 import { assess } from '../plan/assess.ts';
 import type { DayRange } from '../plan/days.ts';
 import { decide, type Decisions } from '../plan/decide.ts';
 import { latestDayOf, seedsOf } from '../plan/outdated.ts';
 import type { Deciding } from '../plan/planning.ts';
-import { type DayState, stateOf } from '../plan/staleness.ts';
+import { stateOf } from '../plan/staleness.ts';
 import { surveyWarehouse } from '../plan/survey.ts';
 import { withSessionIfAsked } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { type DayStatus, withLastTry } from './day-status.ts';
+import { readTestResults, type StandingResult } from './test-results.ts';
+import { type Windows, windowsOf } from './windows.ts';
 
 export interface NodeStatus {
   readonly node: RelationNode;
   readonly cadence: Cadence;
   /** In order. A node that isn't daily has one, of the last day. */
-  readonly days: ReadonlyMap<Day, DayState>;
-  /** What its last build read. */
-  readonly reads: readonly Read[];
+  readonly days: ReadonlyMap<Day, DayStatus>;
+  readonly windows: Windows | undefined;
 }
 
 export interface WarehouseStatus {
   /** Each after its parents. */
   readonly nodes: readonly NodeStatus[];
+  readonly tests: ReadonlyMap<NodeId, readonly StandingResult[]>;
   readonly orphans: readonly Orphan[];
   /** False if the warehouse has no ledger, and a run wouldn't start one. Then only whether a table exists is known. */
   readonly tracked: boolean;
@@ -36,22 +39,23 @@ export interface WarehouseStatus {
 export async function readStatus(
   workspace: Workspace,
   warehouse: Warehouse,
-  shown: DayRange & { readonly selected?: ReadonlySet<Node> } = {},
+  shown: DayRange & { readonly selected?: ReadonlySet<Node>; readonly trustsOutside?: boolean | undefined } = {},
 ): Promise<WarehouseStatus> {
   const { graph } = workspace;
   const holdings = await surveyWarehouse(workspace, warehouse);
   return withSessionIfAsked(warehouse, async (session) => {
     const request = { command: 'build', selected: new Set(graph.order), foresees: true, onlyDue: true } as const;
-    const planning = await assess(workspace, holdings, request, session);
+    const planning = await assess(workspace, holdings, { ...request, trustsOutside: shown.trustsOutside }, session);
     const decisions = await decide(planning);
+    const deciding = { ...planning, planned: decisions.planned };
     const nodes: NodeStatus[] = [];
     for (const node of decisions.standings.keys()) {
       if (shown.selected?.has(node) === false) continue;
-      const days = await statesOf(node, shown, decisions, { ...planning, planned: decisions.planned });
-      const reads = planning.ledger.of(node).built.stretches.at(-1)?.value.reads ?? [];
-      nodes.push({ node, cadence: planning.outline.cadence(node), days, reads });
+      const days = await statesOf(node, shown, decisions, deciding);
+      nodes.push({ node, cadence: planning.outline.cadence(node), days, windows: windowsOf(node, deciding) });
     }
-    return { nodes, orphans: await findOrphans(graph, planning.ledger, warehouse), tracked: planning.keepsLedger };
+    const orphans = await findOrphans(graph, planning.ledger, warehouse);
+    return { nodes, tests: readTestResults(planning), orphans, tracked: planning.keepsLedger };
   });
 }
 
@@ -60,10 +64,10 @@ async function statesOf(
   { from, to }: DayRange,
   { standings, kept }: Decisions,
   deciding: Deciding,
-): Promise<Map<Day, DayState>> {
+): Promise<Map<Day, DayStatus>> {
   const { outline, ledger, days, keepsLedger, existing, files, code } = deciding;
   const { standing, due } = standings.get(node) ?? {};
-  const { built } = ledger.of(node);
+  const { built, unfinished } = ledger.of(node);
   const latest = latestDayOf(node, deciding);
   const [ownCode, seeds] = built.isEmpty ? [] : [await code.of(node), seedsOf(node, deciding)];
   const older = (entry: Entry | undefined): string | undefined =>
@@ -72,7 +76,7 @@ async function statesOf(
     kept.filter((each) => each.node === node.id && each.isStale).map((each) => [each.day ?? WHOLE, each]),
   );
 
-  const stateAt = (key: Day): DayState => {
+  const stateAt = (key: Day): DayStatus => {
     if (!keepsLedger || !standing)
       return existing.has(node)
         ? { state: 'built', reason: 'it exists' }
@@ -80,7 +84,7 @@ async function statesOf(
     const state = due?.get(key) ?? stateOf(standing, key);
     const keeping = keptFor.get(key);
     if (keeping) return { state: 'stale', cause: state.cause ?? 'input', reason: `kept, because ${keeping.reason}` };
-    if (state.state !== 'built') return state;
+    if (state.state !== 'built') return withLastTry(state, unfinished.get(key), outline.graph);
     const gone = files.get(node)?.get(key);
     if (gone?.kind === 'archived')
       return { ...state, archived: true, reason: `archived, since files are gone: ${gone.missing.join(', ')}` };

@@ -45,7 +45,7 @@ export async function outdatedDays(node: RelationNode, deciding: Deciding): Prom
   } else if (entry) {
     const held = outline.cadence(node) === 'latest' ? entry.day : undefined;
     if (held !== undefined && (held < days.last || held > days.today)) note(only(WHOLE), input(`it holds ${held}`));
-    if (isVolatile(node, deciding)) note(only(WHOLE), input(READS_OUTSIDE));
+    if (!request.trustsOutside && isVolatile(node, deciding)) note(only(WHOLE), input(READS_OUTSIDE));
   }
   for (const [key, { kind }] of files.get(node) ?? [])
     if (kind !== 'archived') note(only(key), input('its files changed'));

@@ -34,6 +34,8 @@ export interface PlanRequest extends DayRange {
   readonly leavesExtracts?: boolean | undefined;
   /** Nodes that this run has built already. */
   readonly settled?: ReadonlySet<NodeId> | undefined;
+  /** A table that every run builds, since wh can't see its inputs change, isn't stale for that alone. */
+  readonly trustsOutside?: boolean | undefined;
   /** Only what the run's own steps have made stale, or left unfinished. */
   readonly followsUp?: boolean | undefined;
 }

@@ -8,13 +8,17 @@ import type { ColumnRef, SiteColumn } from './data.ts';
 
 /** Those that the analysis found, each followed by its documented fields, and then any that are only documented. */
 export function describeColumnsOf(node: RelationNode, found: NodeColumns | undefined, graph: Graph): SiteColumn[] {
-  const asDocumented = (column: ColumnProperties, from: readonly ColumnRef[]): SiteColumn => ({
-    name: column.name,
-    type: column.dataType,
-    description: column.description || undefined,
-    privacy: marksOf(node).some((mark) => mark.column === column) ? 'personal' : undefined,
-    from,
-  });
+  const asDocumented = (column: ColumnProperties, from: readonly ColumnRef[]): SiteColumn => {
+    const mark = marksOf(node).find((each) => each.column === column);
+    return {
+      name: column.name,
+      type: column.dataType,
+      description: column.description || undefined,
+      privacy: mark && 'personal',
+      holds: mark && [mark.kind],
+      from,
+    };
+  };
   const known = (found?.columns ?? []).filter(({ name }) => name !== '*');
   const analysed = known.flatMap(({ name, type, parents, personal, masked }): SiteColumn[] => {
     const written = findColumn(node.columns, name);
@@ -25,6 +29,7 @@ export function describeColumnsOf(node: RelationNode, found: NodeColumns | undef
         type: type ?? written?.dataType,
         description: written?.description || undefined,
         privacy: personal.length > 0 ? 'personal' : masked ? 'masked' : undefined,
+        holds: personal.length > 0 ? personal : undefined,
         from: parents.flatMap((parent) => refsTo(parent, graph)),
       },
       ...fields.map((field) => asDocumented(field, [{ node: node.id, column: name }])),

@@ -1,12 +1,13 @@
 import { type ExposureNode, labelOf, type RelationNode } from '../compile/node.ts';
 import { listOf } from '../project/config.ts';
 import { dayColumnOf, isIncremental, isSnapshot } from '../project/storage.ts';
-import type { SiteNode } from './data.ts';
+import type { Fact, SiteNode } from './data.ts';
+import { isHidden } from './hidden.ts';
 
 /** The nodes that have a page. Tests are shown on the page of what they test. */
 type PageNode = RelationNode | ExposureNode;
 
-type Declared = Omit<SiteNode, 'tests' | 'compiled' | 'problem' | 'state' | 'days'>;
+type Declared = Omit<SiteNode, 'tests' | 'days'>;
 
 /** What the project's files say of a node. */
 export function describeNode(node: PageNode, projectName: string, columns: SiteNode['columns']): Declared {
@@ -20,13 +21,13 @@ export function describeNode(node: PageNode, projectName: string, columns: SiteN
     layer: layerOf(node, projectName),
     color: config.docs?.node_color,
   };
-  if (config.docs?.show === false)
-    return { ...outline, hidden: true, description: '', tags: [], facts: [], columns: [] };
+  if (isHidden(node)) return { ...outline, hidden: true, description: '', tags: [], facts: [], columns };
   return {
     ...outline,
     description: node.description,
     tags: node.tags,
     facts: factsOf(node),
+    meta: asFacts(config.meta ?? {}),
     columns,
     code: node.code.trim() === '' ? undefined : node.code.trimEnd(),
   };
@@ -45,8 +46,8 @@ function layerOf({ kind, packageName, file }: PageNode, projectName: string): st
 }
 
 /** Settings are shown by name, never wholesale: `connection` and a user's own may hold a password. */
-function factsOf(node: PageNode): SiteNode['facts'] {
-  const facts: Record<string, unknown> = {
+function factsOf(node: PageNode): Fact[] {
+  return asFacts({
     ...(node.kind !== 'exposure' && storageFacts(node)),
     File: node.file.path,
     ...(node.kind === 'source' && {
@@ -63,9 +64,11 @@ function factsOf(node: PageNode): SiteNode['facts'] {
     }),
     ...(node.kind === 'model' && { Deprecated: node.deprecationDate }),
     Group: node.config.group,
-    ...node.config.meta,
-  };
-  return Object.entries(facts)
+  });
+}
+
+function asFacts(values: Readonly<Record<string, unknown>>): Fact[] {
+  return Object.entries(values)
     .map(([name, value]) => [name, textOf(value)] as const)
     .filter(([, text]) => text !== '');
 }

@@ -5,7 +5,7 @@ import { installedPath } from '../project/installation.ts';
 import type { SiteData } from './data.ts';
 
 /** Their values are wh's own words, which the app relies on. */
-const FIXED_KEYS = new Set(['kind', 'state', 'status', 'privacy']);
+const FIXED_KEYS = new Set(['kind', 'state', 'status', 'privacy', 'ending']);
 
 /** Without secrets, and without `<`, so that no text can end the element that it is embedded in. */
 export function toJson(data: SiteData): string {

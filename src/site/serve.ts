@@ -6,7 +6,7 @@ import type { ProjectOptions } from '../project/project.ts';
 import { runLogPath } from '../artifacts/run-log.ts';
 import { openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { Changes } from '../watch/changes.ts';
-import { describeWarehouse } from './describe.ts';
+import { describeWarehouse, type FormatErrors } from './describe.ts';
 import { SiteServer } from './server.ts';
 
 export interface ServeOptions {
@@ -16,8 +16,8 @@ export interface ServeOptions {
   readonly signal: AbortSignal;
   readonly onListening: (url: string) => void;
   readonly onUpdate: () => void;
-  /** Gives the text to show on the page. */
-  readonly onProblem: (diagnostics: readonly Diagnostic[]) => string;
+  readonly onErrors: (errors: readonly Diagnostic[]) => void;
+  readonly format: FormatErrors;
 }
 
 const RETRY_LOCKED_MS = 2000;
@@ -27,39 +27,46 @@ const DATA_FILE = /\.(csv|tsv|jsonl|ndjson|parquet|gz)$/i;
 
 /** Describes the warehouse again after every save and every run. In between, the database is closed. */
 export async function serveSite(first: Workspace, options: ServeOptions): Promise<void> {
-  const { projectOptions, signal } = options;
+  const { projectOptions, signal, format } = options;
   const changes = await Changes.watch(first.project.root);
   changes.follow(first.project, [runLogPath(first.project)]);
   const cache = new ProjectCache();
   let workspace = first;
   let server: SiteServer | undefined;
   try {
-    let shown = await describeWarehouse(workspace);
-    let problem: string | undefined;
-    let dataChanged = false;
-    server = new SiteServer(shown.data);
-    options.onListening(await server.listen(options.port));
+    let shown = await describeWarehouse(workspace, { format });
+    let [isBroken, dataChanged] = [false, false];
+    let told: readonly Diagnostic[] = [];
+    const site = (server = new SiteServer(shown.data));
+    // Only news is told. If this command's output goes to a file in the project, telling is itself a change.
+    const tell = (errors: readonly Diagnostic[]): void => {
+      if (isDeepStrictEqual(errors, told)) return;
+      told = errors;
+      site.showErrors(errors.length === 0 ? undefined : format(errors));
+      options.onErrors(errors);
+    };
+    options.onListening(await site.listen(options.port));
+    tell(shown.errors);
     for (;;) {
-      const paths = await changes.next(signal, shown.wasLocked && !problem ? RETRY_LOCKED_MS : undefined);
+      const paths = await changes.next(signal, shown.wasLocked && !isBroken ? RETRY_LOCKED_MS : undefined);
       if (signal.aborted) return;
       cache.forget(paths);
       dataChanged ||= paths.some((path) => DATA_FILE.test(path));
-      // Only news is told. If this command's output goes to a file in the project, telling is itself a change.
       try {
         const invocation = { ...workspace.invocation, startedAt: new Date() };
         workspace = await openWorkspace(loadProject(projectOptions, cache), invocation, workspace);
         changes.follow(workspace.project, [runLogPath(workspace.project)]);
-        const next = await describeWarehouse(workspace, dataChanged ? undefined : shown);
-        if (problem || !isDeepStrictEqual({ ...next.data, generatedAt: shown.data.generatedAt }, shown.data)) {
-          server.show(next.data);
+        const next = await describeWarehouse(workspace, { format, earlier: shown, dataChanged });
+        if (isBroken || !isDeepStrictEqual({ ...next.data, generatedAt: shown.data.generatedAt }, shown.data)) {
+          site.show(next.data);
           options.onUpdate();
         }
-        [shown, problem, dataChanged] = [next, undefined, false];
+        tell(next.errors);
+        [shown, isBroken, dataChanged] = [next, false, false];
       } catch (error) {
         if (!(error instanceof WhError)) throw error;
-        const found = JSON.stringify(error.diagnostics);
-        if (found !== problem) server.showProblem(options.onProblem(error.diagnostics));
-        problem = found;
+        tell(error.diagnostics);
+        isBroken = true;
       }
     }
   } finally {

@@ -39,12 +39,12 @@ export class SiteServer {
 
   show(data: SiteData): void {
     this.json = toJson(data);
-    this.announce({ generatedAt: data.generatedAt });
+    this.announce({ ...this.state, generatedAt: data.generatedAt });
   }
 
-  /** Above the last good page. */
-  showProblem(text: string): void {
-    this.announce({ ...this.state, problem: redact(text) });
+  /** Above the last good page. Undefined takes them away. */
+  showErrors(text: string | undefined): void {
+    this.announce({ ...this.state, errors: text && redact(text) });
   }
 
   async close(): Promise<void> {

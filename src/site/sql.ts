@@ -1,18 +1,22 @@
-import type { NodeColumns } from '../analyze/lineage/columns.ts';
+import { showableSql } from '../analyze/index.ts';
+import { columnFacts, type NodeColumns } from '../analyze/lineage/columns.ts';
+import type { ProjectAnalysis } from '../analyze/node-analysis.ts';
+import { analyzeProject } from '../analyze/project.ts';
 import type { RenderOptions } from '../compile/compiler.ts';
-import { isPython, type Node } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
-import { describeColumns, showableSql } from '../analyze/index.ts';
+import { isEphemeral, isPython, isTest, labelOf, type Node } from '../compile/node.ts';
+import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';
 import { hasSql } from '../inspect/compile.ts';
 import { tokenize, type SqlDialect } from '../sql/index.ts';
 import { withLazySession, withoutWaiting } from '../workspace/connect.ts';
 import { analysisOptionsOf } from '../run/context.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { isTest } from './results.ts';
+import { isHidden } from './hidden.ts';
 
 /** What compiling and analysing a node tell. This is nearly all the work of making the site. */
 export interface SqlFacts {
   readonly columns: NodeColumns | undefined;
+  /** As `wh check` finds them. */
+  readonly errors: readonly Diagnostic[];
   readonly compiled?: string;
   readonly problem?: string;
 }
@@ -34,9 +38,12 @@ export async function readSqlFacts(
   if (changed.length === 0) return facts;
   await withLazySession(workspace, withoutWaiting(), async (session) => {
     const options = { ...when, session };
-    const columns = await analyse(workspace, changed, options);
-    for (const node of changed)
-      facts.set(node, { columns: columns.get(node.id), ...(await compile(workspace, node, options)) });
+    const analyses = await analyse(workspace, changed, options);
+    const columns = columnFacts(analyses);
+    for (const node of changed) {
+      const errors = analyses.get(node.id)?.errors ?? [];
+      facts.set(node, { columns: columns.get(node.id), errors, ...(await compile(workspace, node, options)) });
+    }
   });
   return facts;
 }
@@ -46,9 +53,10 @@ function analyse(
   workspace: Workspace,
   nodes: readonly Node[],
   { day, session }: RenderOptions,
-): ReturnType<typeof describeColumns> {
-  return describeColumns(
+): Promise<ProjectAnalysis> {
+  return analyzeProject(
     workspace,
+    nodes,
     {
       day,
       describeTable: async (relation) => {
@@ -60,15 +68,22 @@ function analyse(
         }
       },
     },
-    nodes,
+    'all',
   );
 }
 
-async function compile(workspace: Workspace, node: Node, options: RenderOptions): Promise<Omit<SqlFacts, 'columns'>> {
+async function compile(
+  workspace: Workspace,
+  node: Node,
+  options: RenderOptions,
+): Promise<Pick<SqlFacts, 'compiled' | 'problem'>> {
   if (node.unsupported !== undefined) return { problem: node.unsupported };
   if (!hasSql(node) || isPython(node)) return {};
+  // The select of an ephemeral model would otherwise be part of its readers' SQL.
+  const substitute = (other: Node): string | undefined =>
+    other !== node && isEphemeral(other) && isHidden(other) ? `${labelOf(other)} /* not shown */` : undefined;
   try {
-    const rendered = await workspace.compiler.render(node, { ...options, asWritten: true });
+    const rendered = await workspace.compiler.render(node, { ...options, substitute, asWritten: true });
     const sql = await showableSql(workspace, node, rendered, { day: options.day });
     return { compiled: withoutBlankRuns(sql, rendered.dialect ?? workspace.engine.dialect.syntax) };
   } catch (error) {

@@ -5,7 +5,7 @@ import { type Browser, type BrowserContextOptions, chromium, type Page } from 'p
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import type { SiteData, SiteNode } from '../../src/site/data.ts';
 import { toJson, toPage } from '../../src/site/page.ts';
-import { temporaryFolder } from '../support/project.ts';
+import { temporaryFolder, type TestProject } from '../support/project.ts';
 
 const FLAGS = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
 
@@ -81,4 +81,31 @@ export function overlaps(boxes: Awaited<ReturnType<typeof boxesOf>>) {
 /** The limit only catches a hang. */
 export function eventually<T>(read: () => Promise<T>) {
   return expect.poll(read, { timeout: 30_000 });
+}
+
+export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
+
+export async function visitGenerated(project: TestProject, hash: string, options: BrowserContextOptions = {}) {
+  await project.ok('docs generate');
+  return visit(fileUrl(project.path('target/index.html'), hash), options);
+}
+
+/** The text of each cell in the rows of a section. */
+export function rowsOf(page: Page, section: string) {
+  return page
+    .getByRole('region', { name: section, exact: true })
+    .locator('tbody tr')
+    .evaluateAll((rows) =>
+      rows.map((row) => [...row.children].map((cell) => (cell as HTMLElement).innerText.replace(/\s+/g, ' ').trim())),
+    );
+}
+
+export async function tilesOf(page: Page) {
+  const tiles = await page.locator('.tiles > div').allInnerTexts();
+  return Object.fromEntries(tiles.map((text) => text.split('\n')).map(([name, value]) => [name, Number(value)]));
+}
+
+/** For a test that stops its server, after which the browser reports each try to reach it. */
+export function forgiveLostConnections() {
+  complaints.splice(0, Infinity, ...complaints.filter((text) => !text.includes('net::ERR_')));
 }

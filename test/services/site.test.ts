@@ -65,7 +65,9 @@ test('the days and the last run', async () => {
 
 test('everything can be reached by keyboard, and search finds Chinese', async () => {
   const page = await visit(fileUrl(file));
-  for (const key of ['Tab', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
+  await page.keyboard.press('Tab');
+  await page.getByRole('link', { name: 'Skip to content' }).and(page.locator(':focus')).waitFor();
+  for (const key of ['Enter', 'Tab', 'Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
   await heading(page, 'orders');
 
   const search = async (key: string, text: string) => {

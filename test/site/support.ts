@@ -53,12 +53,12 @@ export async function generate(project: TestProject) {
   return { page, data, stderr, node: (label: string) => data.nodes.find((node) => node.label === label)! };
 }
 
-export async function serve(project: TestProject) {
+export async function serve(project: TestProject, port = '0') {
   const interruption = new AbortController();
   let ended!: ReturnType<typeof wh>;
   const url = await new Promise<string>((resolve) => {
     const onOutput = (text: string) => resolve(text.trim());
-    ended = wh(project.argv('docs serve --port 0 --quiet'), { signal: interruption.signal, onOutput });
+    ended = wh(project.argv(`docs serve --port ${port} --quiet`), { signal: interruption.signal, onOutput });
   });
   const stop = async () => {
     interruption.abort();
@@ -66,3 +66,42 @@ export async function serve(project: TestProject) {
   };
   return { url, stop };
 }
+
+/** The shop with two more daily models below its orders, and a day whose orders fail their test. */
+export const failedNight = {
+  ...shop,
+  'feeds/2024-01-31.csv': 'id,phone,amount\n,13800000001,1\n,13800000001,2\n',
+  'models/report/week.sql': `{{ config(materialized='incremental', day_column='dt') }}
+select sum(amount) as amount from {{ ref('orders') }} where dt between '{{ run_date - 6 }}' and '{{ run_date }}'
+`,
+  'models/report/today.sql': `{{ config(materialized='incremental', day_column='dt') }}
+select count(*) as n from {{ ref('orders') }} where dt = '{{ run_date }}'
+`,
+  'models/report/tests.yml': `
+models:
+  - {name: week, columns: [{name: amount, data_tests: [not_null]}]}
+  - {name: today, columns: [{name: n, data_tests: [not_null]}]}
+`,
+};
+
+/** A hidden table and a hidden ephemeral model between a source and a report. Each of their details says `covert`. */
+export const withHiddenModels = {
+  'seeds/people.csv': 'id,phone\n1,13800000000\n',
+  'seeds/people.yml': 'seeds: [{name: people, columns: [{name: phone, meta: {pii: phone}}]}]',
+  'models/staff.sql': `{{ config(materialized='table', allow_pii=true, docs={'show': false}) }}
+select id as covert_id, phone as covert_phone, 'covert_grade' as covert_level from {{ ref('people') }}`,
+  'models/inner.sql': `{{ config(materialized='ephemeral', docs={'show': false}) }}
+select covert_id as id from {{ ref('staff') }}`,
+  'models/report.sql': "{{ config(materialized='table') }} select id as person from {{ ref('inner') }}",
+  'models/all.yml': `
+models:
+  - name: staff
+    columns:
+      - name: covert_level
+        data_tests: [{accepted_values: {values: [covert_other], config: {severity: warn}}}]
+  - name: report
+    columns:
+      - name: person
+        data_tests: [{relationships: {to: "ref('staff')", field: covert_id}}]
+`,
+};

@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import picocolors from 'picocolors';
-import { WhError } from '../../diagnostics/diagnostic.ts';
+import { type Diagnostic, WhError } from '../../diagnostics/diagnostic.ts';
+import type { SiteData } from '../../site/data.ts';
 import type { CommandSpec } from '../call.ts';
 import { EXIT } from '../io.ts';
 import { wholeNumber } from '../options.ts';
 import { formatDiagnostic } from '../report/code-frame.ts';
+import { listed } from '../report/text.ts';
 
 const PAGE = 'index.html';
 const HIGHEST_PORT = 65_535;
@@ -22,7 +24,8 @@ export const generate: CommandSpec = {
       import('../../artifacts/index.ts'),
     ]);
     const workspace = await call.workspace();
-    const { data } = await describeWarehouse(workspace);
+    const { data, errors } = await describeWarehouse(workspace, { format });
+    if (errors.length > 0) call.warn([...errors, lacksColumns(data)].map((each) => ({ ...each, severity: 'warning' })));
     writeTargetFile(workspace.project, PAGE, toPage(toJson(data), { live: false }));
     if (call.options.writeJson !== false) {
       writeManifest(
@@ -57,16 +60,25 @@ export const serve: CommandSpec<{ port: number }> = {
       onListening: (url) =>
         out.quiet ? out.result(url) : out.info(`Serving ${url} (Ctrl-C stops)`, 'serving', { url }),
       onUpdate: () => out.info('Updated the site.', 'site'),
-      onProblem: (diagnostics) => {
-        out.diagnostics(diagnostics);
-        return diagnostics
-          .map((diagnostic) => formatDiagnostic(diagnostic, picocolors.createColors(false)))
-          .join('\n\n');
-      },
+      onErrors: (errors) => out.diagnostics(errors),
+      format,
     });
     return EXIT.done;
   },
 };
+
+function format(errors: readonly Diagnostic[]): string {
+  return errors.map((error) => formatDiagnostic(error, picocolors.createColors(false))).join('\n\n');
+}
+
+function lacksColumns({ nodes }: SiteData): Diagnostic {
+  const names = nodes.filter((node) => node.lacksColumns).map(({ label }) => label);
+  return {
+    code: 'incomplete-site',
+    message: `Because of this, the site may lack columns of ${listed(names)}, personal ones among them.`,
+    hint: 'Correct the SQL and generate the site again. Until then it shows the error above every page.',
+  };
+}
 
 function portNumber(text: string): number {
   const port = wholeNumber(0)(text);

@@ -6,12 +6,14 @@ import { dayOptions, type DayOptions, rangeOf } from '../run-options.ts';
 
 interface StatusOptions extends SelectionOptions, DayOptions {
   readonly output: 'text' | 'json';
+  readonly check?: boolean;
 }
 
 export const status: CommandSpec<StatusOptions> = {
-  examples: ['wh status', 'wh status --select dim --from 2022-06-01 --output json'],
+  examples: ['wh status', 'wh status --select dim --from 2022-06-01 --output json', 'wh status --check --quiet'],
   options: () => [
     new Option('--output <format>', 'how to print it').choices(['text', 'json']).default('text'),
+    new Option('--check', 'exit with 1 if a day has failed, is missing or is stale'),
     ...selectionOptions(),
     ...dayOptions(),
   ],
@@ -19,17 +21,20 @@ export const status: CommandSpec<StatusOptions> = {
     const { withWarehouse } = await import('../../workspace/connect.ts');
     const { readStatus } = await import('../../inspect/status.ts');
     const { formatStatus, statusData } = await import('../report/status.ts');
-    const workspace = await call.workspace();
-    const only = { ...rangeOf(call.options), selected: new Set((await call.select(workspace)).nodes) };
-    const found = await withWarehouse(workspace, call.openOptions('read'), (warehouse) =>
-      readStatus(workspace, warehouse, only),
-    );
+    const { withLoggedResults } = await import('../../artifacts/logged-status.ts');
+    const { isDue } = await import('../../plan/staleness.ts');
     const { out, options } = call;
-    out.result(
-      options.output === 'json' || out.json
-        ? JSON.stringify(statusData(found))
-        : formatStatus(found, out.colors, out.width),
+    const workspace = await call.workspace();
+    const selected = new Set((await call.select(workspace)).nodes);
+    const stored = await withWarehouse(workspace, call.openOptions('read'), (warehouse) =>
+      readStatus(workspace, warehouse, { ...rangeOf(options), selected, trustsOutside: options.check }),
     );
-    return EXIT.done;
+    const found = withLoggedResults(stored, workspace.project);
+    const behind = found.nodes.filter(({ days }) => [...days.values()].some(isDue));
+    if (options.output === 'json' || out.json) out.result(JSON.stringify(statusData(found)));
+    else if (!options.check || !out.quiet) out.result(formatStatus(found, out.colors, out.width));
+    else if (behind.length > 0)
+      out.result(formatStatus({ ...found, nodes: behind, orphans: [] }, out.colors, out.width));
+    return options.check && behind.length > 0 ? EXIT.failed : EXIT.done;
   },
 };

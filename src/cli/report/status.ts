@@ -1,31 +1,23 @@
 import type { Day } from '../../calendar/day.ts';
 import { labelOf } from '../../compile/node.ts';
-import type { DayState } from '../../plan/staleness.ts';
+import { type DayStatus, SHOWN_STATES, type ShownState, shownStateOf, worstOf } from '../../inspect/day-status.ts';
 import type { NodeStatus, WarehouseStatus } from '../../inspect/status.ts';
 import type { Colors } from './printer.ts';
 import { widestLabel } from './table.ts';
-import { count, pad } from './text.ts';
+import { count, listed, pad } from './text.ts';
 
-/** From the state that matters least to the one that matters most. */
 const LOOKS = {
-  built: { mark: '■', tint: 'green', word: 'built' },
-  archived: { mark: 'a', tint: 'green', word: 'archived' },
-  lateCopy: { mark: 'c', tint: 'yellow', word: 'late copy' },
-  olderCode: { mark: 'o', tint: 'cyan', word: 'older code' },
-  olderInput: { mark: 'i', tint: 'cyan', word: 'older input' },
-  missing: { mark: '·', tint: 'dim', word: 'missing' },
-  stale: { mark: '~', tint: 'yellow', word: 'stale' },
-  failed: { mark: 'x', tint: 'red', word: 'failed' },
-} as const;
-type State = keyof typeof LOOKS;
-const STATES = Object.keys(LOOKS) as State[];
+  built: { mark: '■', tint: 'green' },
+  archived: { mark: 'a', tint: 'green' },
+  'late copy': { mark: 'c', tint: 'yellow' },
+  'older code': { mark: 'o', tint: 'cyan' },
+  'older input': { mark: 'i', tint: 'cyan' },
+  missing: { mark: '·', tint: 'dim' },
+  stale: { mark: '~', tint: 'yellow' },
+  failed: { mark: 'x', tint: 'red' },
+} as const satisfies Record<ShownState, object>;
 const MOST_COLUMNS = 60;
 const ROOM_FOR_WORDS = 30;
-
-function lookOf({ state, cause, archived, copiedOn }: DayState): State {
-  if (state === 'older') return cause === 'code' ? 'olderCode' : 'olderInput';
-  return archived ? 'archived' : copiedOn ? 'lateCopy' : state;
-}
 
 export function statusData({ nodes, orphans }: WarehouseStatus): object {
   return {
@@ -35,8 +27,9 @@ export function statusData({ nodes, orphans }: WarehouseStatus): object {
       cadence,
       days: [...days].map(([day, found]) => ({
         day: cadence === 'undated' ? null : day,
-        state: found.archived || found.copiedOn ? found.state : LOOKS[lookOf(found)].word,
+        state: found.archived || found.copiedOn ? found.state : shownStateOf(found),
         reason: found.reason,
+        failed_tests: found.failedTests?.map(labelOf),
         cause: found.cause,
         archived: found.archived,
         copied_on: found.copiedOn,
@@ -56,10 +49,9 @@ export function formatStatus({ nodes, orphans, tracked }: WarehouseStatus, color
   const columns = Array.from({ length: days.length === 0 ? 0 : Math.ceil(days.length / perColumn) }, (_, index) =>
     days.slice(index * perColumn, (index + 1) * perColumn),
   );
-  const paint = (state: State): string => colors[LOOKS[state].tint](LOOKS[state].mark);
+  const paint = (state: ShownState): string => colors[LOOKS[state].tint](LOOKS[state].mark);
   const cell = (status: NodeStatus, group: readonly Day[]): string => {
-    const looks = group.flatMap((day) => status.days.get(day) ?? []).map(lookOf);
-    const worst = STATES.findLast((state) => looks.includes(state));
+    const worst = worstOf(group.flatMap((day) => status.days.get(day) ?? []).map(shownStateOf));
     return worst && status.cadence !== 'undated' ? paint(worst) : ' ';
   };
 
@@ -69,9 +61,9 @@ export function formatStatus({ nodes, orphans, tracked }: WarehouseStatus, color
       .filter(Boolean)
       .join('  '),
   );
-  const shown = new Set(nodes.flatMap((status) => [...status.days.values()].map(lookOf)));
-  const legend = STATES.filter((state) => shown.has(state))
-    .map((state) => `${paint(state)} ${LOOKS[state].word}`)
+  const shown = new Set(nodes.flatMap((status) => [...status.days.values()].map(shownStateOf)));
+  const legend = SHOWN_STATES.filter((state) => shown.has(state))
+    .map((state) => `${paint(state)} ${state}`)
     .join('  ');
   return [
     ...(days.length > 0 ? [`${' '.repeat(nameWidth)}  ${colors.bold(span)}`, ...lines, '', legend] : lines),
@@ -85,15 +77,19 @@ export function formatStatus({ nodes, orphans, tracked }: WarehouseStatus, color
   ].join('\n');
 }
 
+function causeOf({ state, reason, skipped, failedTests }: DayStatus): string {
+  if (state !== 'stale' && state !== 'failed' && !skipped) return '';
+  return ` (${reason}${failedTests ? `: ${listed(failedTests.map(labelOf))}` : ''})`;
+}
+
 function summarize({ days, cadence }: NodeStatus): string {
   const all = [...days];
-  const parts = STATES.toReversed().flatMap((state) => {
-    const [first, ...more] = all.filter(([, found]) => lookOf(found) === state);
-    const { word } = LOOKS[state];
+  const parts = SHOWN_STATES.toReversed().flatMap((state) => {
+    const [first, ...more] = all.filter(([, found]) => shownStateOf(found) === state);
     if (!first) return [];
-    const why = state === 'stale' ? ` (${first[1].reason})` : '';
-    if (cadence !== 'daily' || more.length + 1 === all.length) return [word + why];
-    return state === 'built' ? [] : [`${word}: ${first[0]}${more.length > 0 ? ` and ${more.length} more` : ''}${why}`];
+    const why = causeOf(first[1]);
+    if (cadence !== 'daily' || more.length + 1 === all.length) return [state + why];
+    return state === 'built' ? [] : [`${state}: ${first[0]}${more.length > 0 ? ` and ${more.length} more` : ''}${why}`];
   });
   return parts.join('; ');
 }

@@ -51,7 +51,7 @@ export class WatchReport implements WatchListener {
       close: () => report.close(),
       finish(result) {
         report.finish(result);
-        if (keepsLog) warnIfUnwritten(out, () => recordRun(project, invocation, result.outcomes));
+        if (keepsLog) warnIfUnwritten(out, () => recordRun(project, invocation, result));
       },
     };
   }

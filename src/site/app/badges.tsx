@@ -1,40 +1,57 @@
 import type { VNode } from 'preact';
-import type { BuildState, SiteColumn, SiteNode, StepStatus } from '../data.ts';
+import type { BuildState, DaySpan, SiteColumn, SiteNode, StepStatus } from '../data.ts';
 import { useCatalog } from './catalog.ts';
 import { Icon } from './icon.tsx';
 import { nodeHref } from './route.ts';
 
-export const STATE_NAMES: Readonly<Record<BuildState, string>> = {
-  built: 'built',
-  older: 'older code',
-  stale: 'stale',
-  failed: 'failed',
-  missing: 'missing',
-};
+/** From the one that matters least to the one that matters most, as in `wh status`. */
+export const STATES: readonly BuildState[] = [
+  'built',
+  'archived',
+  'late copy',
+  'older code',
+  'older input',
+  'missing',
+  'stale',
+  'failed',
+];
+
+/** Whether a plain run would build it. */
+export function isDue(state: BuildState | undefined): boolean {
+  return state === 'missing' || state === 'stale' || state === 'failed';
+}
+
+/** The class that gives a state its colour. */
+export function toneOf(state: BuildState | StepStatus): string {
+  return `is-${state.replace(' ', '-')}`;
+}
 
 export const STATUS_NAMES: Readonly<Record<StepStatus, string>> = {
   success: 'built',
   pass: 'passed',
   warn: 'warned',
   fail: 'failed',
-  error: 'error',
+  error: 'failed',
   skipped: 'skipped',
 };
 
 export function StateBadge({ state }: { state: BuildState }): VNode {
-  return <span class={`badge is-${state}`}>{STATE_NAMES[state]}</span>;
+  return <span class={`badge ${toneOf(state)}`}>{state}</span>;
 }
 
 export function StatusBadge({ status }: { status: StepStatus }): VNode {
   return <span class={`badge is-${status}`}>{STATUS_NAMES[status]}</span>;
 }
 
-export function PrivacyBadge({ privacy }: Pick<SiteColumn, 'privacy'>): VNode | null {
+export function PrivacyBadge({
+  privacy,
+  text,
+}: Pick<SiteColumn, 'privacy'> & { text?: string | undefined }): VNode | null {
   if (!privacy) return null;
   return (
     <span class={`badge is-${privacy}`}>
       <Icon name={privacy} />
-      {privacy}
+      {text ?? privacy}
     </span>
   );
 }
@@ -45,13 +62,14 @@ export function StateMark({ state }: Pick<SiteNode, 'state'>): VNode | null {
   return <span class={`day small is-${state}`} role="img" aria-label={state} title={state} />;
 }
 
-export function StateLegend(): VNode {
+export function StateLegend({ spans }: { spans: readonly DaySpan[] }): VNode {
+  const shown = new Set(spans.map(({ state }) => state));
   return (
     <ul class="legend">
-      {Object.entries(STATE_NAMES).map(([state, name]) => (
+      {STATES.filter((state) => shown.has(state)).map((state) => (
         <li key={state}>
-          <span class={`day small is-${state}`} />
-          {name}
+          <span class={`day small ${toneOf(state)}`} />
+          {state}
         </li>
       ))}
     </ul>
@@ -71,5 +89,15 @@ export function NodeLink({ id }: { id: string }): VNode | null {
       <Swatch color={colorOf(node)} />
       <span class="clipped">{node.label}</span>
     </a>
+  );
+}
+
+export function NodeLinks({ nodes }: { nodes: readonly SiteNode[] }): VNode {
+  return (
+    <span class="node-links">
+      {nodes.map(({ id }) => (
+        <NodeLink key={id} id={id} />
+      ))}
+    </span>
   );
 }

@@ -1,3 +1,6 @@
+import { daysBetween } from '../../calendar/day.ts';
+import type { Span } from '../data.ts';
+
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
@@ -18,4 +21,13 @@ export function moment(iso: string): string {
 /** A business day is a date without a zone, so it must not shift to the reader's. */
 export function monthName(day: string): string {
   return new Date(day).toLocaleString('en', { month: 'long', year: 'numeric', timeZone: 'UTC' });
+}
+
+const SPANS_NAMED = 4;
+
+/** Of many, it names the latest. */
+export function describeSpans(spans: readonly Span[]): string {
+  const named = spans.slice(-SPANS_NAMED).map(({ from, to }) => (from === to ? to : `${from} to ${to}`));
+  const earlier = spans.slice(0, -SPANS_NAMED).reduce((sum, { from, to }) => sum + daysBetween(from, to) + 1, 0);
+  return named.join(', ') + (earlier > 0 ? `, and ${plural(earlier, 'earlier day')}` : '');
 }

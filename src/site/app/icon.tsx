@@ -5,6 +5,7 @@ const PATHS = {
   days: 'M2 3h12v11H2zM2 6.5h12M5 1.5v3M11 1.5v3',
   run: 'M2 3.5h6M5 8h7M9 12.5h5',
   about: 'M3 1.5h10v13H3zM5.5 5h5M5.5 8h5M5.5 11h3',
+  menu: 'M2 4h12M2 8h12M2 12h12',
   search: 'M7 2a5 5 0 1 0 0 10A5 5 0 0 0 7 2zM10.7 10.7 14 14',
   theme: 'M13.5 9.5A6 6 0 0 1 6.5 2.5a6 6 0 1 0 7 7z',
   plus: 'M8 3v10M3 8h10',

@@ -14,6 +14,13 @@ export function Markdown({ text }: { text: string }): VNode {
   );
 }
 
+/** What a reader sees of the text, on one line. */
+export function plainText(text: string): string {
+  const wordsOf = ({ type, children, content, block }: Token): string =>
+    children?.map(wordsOf).join('') ?? (block || type.endsWith('break') ? `${content} ` : content);
+  return parser.parse(text, {}).map(wordsOf).join('').replace(/\s+/g, ' ').trim();
+}
+
 function toElements(tokens: readonly Token[]): ComponentChild[] {
   const open: { token: Token; before: ComponentChild[] }[] = [];
   let children: ComponentChild[] = [];
@@ -35,7 +42,13 @@ function toElements(tokens: readonly Token[]): ComponentChild[] {
 function container(token: Token, children: ComponentChild[]): ComponentChild {
   if (token.hidden) return children;
   if (token.tag === 'a') return link(token.attrGet('href'), children);
-  return h(token.tag, { start: token.attrGet('start') }, children);
+  if (token.tag === 'ol') return <ol start={Number(token.attrGet('start') ?? 1)}>{children}</ol>;
+  if (token.tag !== 'table') return h(token.tag, { style: token.attrGet('style') ?? undefined }, children);
+  return (
+    <div class="scrolls" tabIndex={0}>
+      <table>{children}</table>
+    </div>
+  );
 }
 
 function leaf(token: Token): ComponentChild {

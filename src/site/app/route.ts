@@ -1,5 +1,3 @@
-import { useEffect, useState } from 'preact/hooks';
-
 /** The address after `#`, so that every view has a link that works from a file too. */
 export interface Route {
   readonly page: string;
@@ -16,19 +14,13 @@ export function nodeHref(id: string, column?: string): string {
   return href({ page: 'node', id, column });
 }
 
-export function useRoute(): Route {
-  const [route, setRoute] = useState(currentRoute);
-  useEffect(() => {
-    const update = (): void => setRoute(currentRoute());
-    addEventListener('hashchange', update);
-    update();
-    return () => removeEventListener('hashchange', update);
-  }, []);
-  return route;
-}
-
-function currentRoute(): Route {
+export function currentRoute(): Route {
   const [page, search] = location.hash.slice(1).split('?');
   const query = new URLSearchParams(search);
   return { page: page || 'graph', id: query.get('id') ?? undefined, column: query.get('column') ?? undefined };
+}
+
+/** The same for routes that differ only in which column is open. */
+export function pageKey({ page, id }: Route): string {
+  return `${page}/${id}`;
 }

@@ -1,8 +1,11 @@
 import type { SiteColumn, SiteNode } from '../data.ts';
+import { plainText } from './markdown.tsx';
 
 export interface Hit {
   readonly node: SiteNode;
   readonly column?: SiteColumn | undefined;
+  /** Without its Markdown. */
+  readonly description: string;
 }
 
 interface Entry extends Hit {
@@ -11,11 +14,18 @@ interface Entry extends Hit {
   readonly about: string;
 }
 
-const MOST_HITS = 40;
+/** The setting that marks a column is called `pii`, so that is what some people will look for. */
+const PRIVACY_WORDS = { personal: 'personal pii', masked: 'masked' };
 
 /** Matches parts of words, since Chinese and Japanese have no spaces to split at. Every term must be found. */
 export function createSearch(nodes: readonly SiteNode[]): (query: string) => Hit[] {
-  const entries = nodes.filter((node) => !node.hidden).flatMap(entriesOf);
+  // A large project says the same of many columns.
+  const texts = new Map([['', '']]);
+  const textOf = (markdown = ''): string => {
+    if (!texts.has(markdown)) texts.set(markdown, plainText(markdown));
+    return texts.get(markdown) ?? '';
+  };
+  const entries = nodes.filter((node) => !node.hidden).flatMap((node) => entriesOf(node, textOf));
   return (query) => {
     const terms = fold(query).split(/\s+/).filter(Boolean);
     if (terms.length === 0) return [];
@@ -25,20 +35,24 @@ export function createSearch(nodes: readonly SiteNode[]): (query: string) => Hit
       if (score > 0) found.push({ entry, score });
     }
     found.sort((a, b) => b.score - a.score || a.entry.name.length - b.entry.name.length);
-    return found.slice(0, MOST_HITS).map(({ entry }) => entry);
+    return found.map(({ entry }) => entry);
   };
 }
 
-function entriesOf(node: SiteNode): Entry[] {
+function entriesOf(node: SiteNode, textOf: (markdown?: string) => string): Entry[] {
   const label = fold(node.label);
+  const described = (markdown: string | undefined, ...words: string[]): Pick<Entry, 'description' | 'about'> => {
+    const description = textOf(markdown);
+    return { description, about: fold([description, ...words].join('\n')) };
+  };
   return [
-    { node, name: label, owner: '', about: fold([node.description, node.layer, ...node.tags].join('\n')) },
+    { node, name: label, owner: '', ...described(node.description, node.layer, ...node.tags) },
     ...node.columns.map((column) => ({
       node,
       column,
       name: fold(column.name),
       owner: `${label}.${fold(column.name)}`,
-      about: fold(`${column.description ?? ''}\n${column.privacy ?? ''}`),
+      ...described(column.description, column.privacy ? PRIVACY_WORDS[column.privacy] : '', ...(column.holds ?? [])),
     })),
   ];
 }

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 
 interface SectionProps {
   readonly title: string;
-  readonly note?: string | number | undefined;
+  readonly note?: ComponentChildren;
   readonly tools?: ComponentChildren;
   readonly children: ComponentChildren;
 }

@@ -9,10 +9,10 @@ import { nodeHref } from './route.ts';
 /** Larger layers start closed. */
 const SHORT_LAYER = 12;
 
-export function Sidebar({ current }: { current: string | undefined }): VNode {
+export function Sidebar({ current, isOpen }: { current: string | undefined; isOpen: boolean }): VNode {
   const { layers, data } = useCatalog();
   return (
-    <nav class="sidebar" aria-label="Layers">
+    <nav class={isOpen ? 'sidebar open' : 'sidebar'} aria-label="Layers">
       <div class="layers">
         {layers
           .filter((layer) => layer.nodes.length > 0)

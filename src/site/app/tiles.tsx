@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { BuildState, StepStatus } from '../data.ts';
+import { toneOf } from './badges.tsx';
 
 export interface Tile {
   readonly name: string;
@@ -12,7 +13,7 @@ export function Tiles({ tiles }: { tiles: readonly Tile[] }): VNode {
   return (
     <dl class="tiles">
       {tiles.map(({ name, value, tone }) => (
-        <div key={name} class={tone && value !== 0 ? `card is-${tone}` : 'card'}>
+        <div key={name} class={tone && value !== 0 ? `card ${toneOf(tone)}` : 'card'}>
           <dt>{name}</dt>
           <dd>{value.toLocaleString('en')}</dd>
         </div>

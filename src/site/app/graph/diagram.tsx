@@ -56,6 +56,7 @@ export function Diagram({ label, subjects, links, isDashed, centre, inPage = fal
     <div class="diagram" style={inPage ? { height: `${height}px` } : undefined}>
       <Viewport
         {...{ label, inPage }}
+        name={`${label} ${centre} ${subjects.size}`}
         width={drawing.width}
         height={drawing.height}
         centre={drawing.placed[0]?.[0].boxes.get(centre ?? '')}
@@ -105,11 +106,12 @@ interface BoxProps {
 
 function Box({ subject: { node, column }, at, classes, beyond: [before, after], point }: BoxProps): VNode {
   const { colorOf } = useCatalog();
+  const name = nameOf({ node, column });
   return (
     <a
       class={`box ${classes}`}
-      href={nodeHref(node.id, column?.name)}
-      title={column ? `${node.label}.${column.name}` : `${node.label} (${node.form})`}
+      href={nodeHref(node.id, node.hidden ? undefined : column?.name)}
+      title={column ? `${node.label}.${name}` : `${node.label} (${node.form})`}
       draggable={false}
       style={{ ...placement(at), '--tone': colorOf(node) }}
       onPointerEnter={() => point(true)}
@@ -119,7 +121,7 @@ function Box({ subject: { node, column }, at, classes, beyond: [before, after], 
     >
       <span class="text">
         {column && <small class="clipped">{node.label}</small>}
-        <span class="clipped">{column?.name ?? node.label}</span>
+        <span class="clipped">{name}</span>
       </span>
       {column?.privacy && (
         <span class={`privacy is-${column.privacy}`} role="img" aria-label={column.privacy} title={column.privacy}>
@@ -131,6 +133,10 @@ function Box({ subject: { node, column }, at, classes, beyond: [before, after], 
       {after > 0 && <span class="beyond after" title={`Read by ${after} more`}>{`+${after}`}</span>}
     </a>
   );
+}
+
+function nameOf({ node, column }: Subject): string {
+  return !column ? node.label : node.hidden ? '(not shown)' : column.name;
 }
 
 function placement({ x, y, width, height }: Rect): Record<string, string> {
@@ -148,6 +154,6 @@ function textWidth(text: string, font: string): number {
 
 function sizeOf({ node, column }: Subject): { width: number; height: number } {
   const hasMark = column ? column.privacy !== undefined : node.state === 'failed' || node.state === 'stale';
-  const text = Math.max(textWidth(column?.name ?? node.label, '500 13px'), column ? textWidth(node.label, '11px') : 0);
+  const text = Math.max(textWidth(nameOf({ node, column }), '500 13px'), column ? textWidth(node.label, '11px') : 0);
   return { width: Math.min(320, Math.max(80, Math.ceil(text) + (hasMark ? 48 : 28))), height: column ? 42 : 26 };
 }

@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import type { SiteNode } from '../../data.ts';
 import { NodeLink } from '../badges.tsx';
 import { useCatalog, type Catalog } from '../catalog.ts';
 import { Choice } from '../choice.tsx';
 import { plural } from '../format.ts';
 import { href } from '../route.ts';
+import { useKept } from '../visit.ts';
 import { neighbourhood } from './neighbourhood.ts';
 import { NodeGraph } from './node-graph.tsx';
 
@@ -24,7 +25,7 @@ export function GraphPage({ focus }: { focus: SiteNode | undefined }): VNode {
   const catalog = useCatalog();
   const total = catalog.nodes.size;
   const isSmall = total <= LARGEST_WHOLE;
-  const [depth, setDepth] = useState(isSmall ? Infinity : 2);
+  const [depth, setDepth] = useKept('depth', isSmall ? Infinity : 2);
   const centre = useMemo(() => focus ?? (isSmall ? undefined : bestConnected(catalog)), [catalog, focus]);
   const ids = useMemo(
     () => (centre ? neighbourhood(centre.id, catalog, depth, LARGEST_NEIGHBOURHOOD) : new Set(catalog.nodes.keys())),

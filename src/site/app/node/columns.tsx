@@ -1,26 +1,27 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useContext, useEffect, useRef } from 'preact/hooks';
 import type { SiteColumn, SiteNode } from '../../data.ts';
-import { PrivacyBadge } from '../badges.tsx';
+import { PrivacyBadge, STATUS_NAMES } from '../badges.tsx';
 import { Icon } from '../icon.tsx';
 import { Markdown } from '../markdown.tsx';
 import { nodeHref } from '../route.ts';
 import { Section, TableHead } from '../section.tsx';
+import { VisitContext } from '../visit.ts';
 import { ColumnLineage } from './column-lineage.tsx';
 
 const HEADINGS = ['Name', 'Type', 'Description', 'Tests'];
 
-export function Columns({ node, selected }: { node: SiteNode; selected: string | undefined }): VNode {
+export function Columns({ node, selected }: { node: SiteNode; selected: SiteColumn | undefined }): VNode {
   return (
     <Section
       title="Columns"
       note={node.columns.length}
       tools={<span class="muted">Choose one to see its lineage</span>}
     >
-      <table class="columns">
+      <table class="columns stacks">
         <TableHead names={HEADINGS} />
         {node.columns.map((column) => (
-          <ColumnRows key={column.name} node={node} column={column} open={column.name === selected} />
+          <ColumnRows key={column.name} node={node} column={column} open={column === selected} />
         ))}
       </table>
     </Section>
@@ -29,8 +30,9 @@ export function Columns({ node, selected }: { node: SiteNode; selected: string |
 
 function ColumnRows({ node, column, open }: { node: SiteNode; column: SiteColumn; open: boolean }): VNode {
   const rows = useRef<HTMLTableSectionElement>(null);
+  const { isReturn } = useContext(VisitContext);
   useEffect(() => {
-    if (!open) return;
+    if (!open || isReturn) return;
     rows.current?.querySelector('a')?.focus({ preventScroll: true });
     rows.current?.scrollIntoView({ block: 'nearest' });
   }, [open]);
@@ -48,10 +50,14 @@ function ColumnRows({ node, column, open }: { node: SiteNode; column: SiteColumn
         <td class="type" title={column.type}>
           <span>{column.type}</span>
         </td>
-        <td>{column.description && <Markdown text={column.description} />}</td>
+        <td class="wide">{column.description && <Markdown text={column.description} />}</td>
         <td>
           {tests.map(({ name, result }, index) => (
-            <span key={index} class={`badge is-${result?.status ?? 'missing'}`}>
+            <span
+              key={index}
+              class={`badge is-${result?.status ?? 'missing'}`}
+              title={result ? STATUS_NAMES[result.status] : 'no result'}
+            >
               {name}
             </span>
           ))}
@@ -59,7 +65,7 @@ function ColumnRows({ node, column, open }: { node: SiteNode; column: SiteColumn
       </tr>
       {open && (
         <tr>
-          <td class="lineage" colSpan={HEADINGS.length}>
+          <td class="lineage wide" colSpan={HEADINGS.length}>
             <ColumnLineage node={node} column={column} />
           </td>
         </tr>

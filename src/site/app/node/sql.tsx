@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import { useCatalog } from '../catalog.ts';
 import { Choice } from '../choice.tsx';
 import { Section } from '../section.tsx';
+import { useKept } from '../visit.ts';
 
 const VIEWS = [
   [false, 'Source'],
@@ -11,7 +12,7 @@ const VIEWS = [
 
 export function Sql({ code, compiled }: { code: string; compiled: string | undefined }): VNode {
   const { day } = useCatalog().data;
-  const [wantsCompiled, setWantsCompiled] = useState(false);
+  const [wantsCompiled, setWantsCompiled] = useKept('compiled', false);
   const [copied, setCopied] = useState<string>();
   const isCompiled = wantsCompiled && compiled !== undefined;
   const text = isCompiled ? compiled : code;

@@ -1,24 +1,27 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { addDays, daysFromTo } from '../../../calendar/day.ts';
-import type { DaySpan } from '../../data.ts';
+import type { DaySpan, SiteNode } from '../../data.ts';
 import { StateLegend } from '../badges.tsx';
-import { DayCell, stateOn } from '../day-cell.tsx';
 import { monthName } from '../format.ts';
 import { IconButton } from '../icon.tsx';
 import { Section } from '../section.tsx';
+import { useKept } from '../visit.ts';
+import { Causes, causesOf } from './causes.tsx';
+import { DayCell } from './day-cell.tsx';
 
 const MONTHS_SHOWN = 4;
+const CAUSES_AT_ONCE = 10;
 const WEEKDAYS = ['Mo', 'Tu', 'We', 'Th', 'Fr', 'Sa', 'Su'];
 
-export function Calendar({ spans }: { spans: readonly DaySpan[] }): VNode {
+export function Calendar({ node }: { node: SiteNode }): VNode {
+  const [spans, causes] = [node.days, causesOf([node])];
   const [first = '', last = ''] = [spans[0]?.from, spans.at(-1)?.to];
   const months = daysFromTo(`${first.slice(0, 8)}01`, last).filter((day) => day.endsWith('-01'));
-  const [back, setBack] = useState(0);
+  const [back, setBack] = useKept('months back', 0);
   const end = months.length - back;
   const tools = (
     <>
-      <StateLegend />
+      <StateLegend spans={spans} />
       {months.length > MONTHS_SHOWN && (
         <>
           <IconButton
@@ -39,6 +42,7 @@ export function Calendar({ spans }: { spans: readonly DaySpan[] }): VNode {
           <Month key={month} start={month} spans={spans} />
         ))}
       </div>
+      {causes.length > 0 && <Causes causes={causes} atFirst={CAUSES_AT_ONCE} />}
     </Section>
   );
 }
@@ -54,7 +58,7 @@ function Month({ start, spans }: { start: string; spans: readonly DaySpan[] }): 
       ))}
       {blanks > 0 && <span style={{ gridColumn: `span ${blanks}` }} />}
       {days.map((day, index) => (
-        <DayCell key={day} day={day} state={stateOn(spans, day)} text={index + 1} />
+        <DayCell key={day} day={day} spans={spans} text={index + 1} />
       ))}
     </div>
   );
