@@ -28,6 +28,7 @@ const STAGES = [
   'inspect',
   'artifacts',
   'diff',
+  'notify',
   'watch',
   'site',
   'cli',

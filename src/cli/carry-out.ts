@@ -9,6 +9,7 @@ import type { RunRequest } from '../run/request.ts';
 import { recordRun } from '../artifacts/run-log.ts';
 import { run, type RunResult } from '../run/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { announce, announcingErrors } from './announce.ts';
 import type { Call } from './call.ts';
 import { EXIT, type ExitCode } from './io.ts';
 import { printPlan } from './report/plan.ts';
@@ -17,13 +18,22 @@ import { warnIfUnwritten } from './report/unwritten.ts';
 import { rangeOf, type RunOptions } from './run-options.ts';
 
 type Command = RunRequest['command'];
+type Resume = (workspace: Workspace) => Partial<RunRequest>;
 
 /** What `run`, `build`, `test`, `seed`, `snapshot` and `retry` all do. `resume` may narrow the request. */
-export async function carryOut(
+export async function carryOut(call: Call<RunOptions>, command: Command, resume?: Resume): Promise<ExitCode> {
+  const done = await announcingErrors(call, () => attempt(call, command, resume));
+  if (!done) return EXIT.done;
+  await announce(call, done);
+  return done.result.succeeded ? EXIT.done : EXIT.failed;
+}
+
+/** A dry run gives nothing. */
+async function attempt(
   call: Call<RunOptions>,
   command: Command,
-  resume?: (workspace: Workspace) => Partial<RunRequest>,
-): Promise<ExitCode> {
+  resume: Resume | undefined,
+): Promise<{ workspace: Workspace; result: RunResult } | undefined> {
   const { options, out } = call;
   checkOptions(options);
   const flags = {
@@ -38,7 +48,7 @@ export async function carryOut(
       planRun(workspace, warehouse, { ...request, foresees: true }),
     );
     printPlan(out, plan);
-    return EXIT.done;
+    return undefined;
   }
 
   const report = new RunReport(out, request, (warnings) => call.warn(warnings));
@@ -52,7 +62,7 @@ export async function carryOut(
       },
     );
     report.finish(result);
-    return result.succeeded ? EXIT.done : EXIT.failed;
+    return { workspace, result };
   } finally {
     report.close();
   }
@@ -112,12 +122,7 @@ function excludedTests(
   );
 }
 
-function writeArtifacts(
-  call: Call<RunOptions>,
-  workspace: Workspace,
-  request: RunRequest,
-  result: RunResult,
-): void {
+function writeArtifacts(call: Call<RunOptions>, workspace: Workspace, request: RunRequest, result: RunResult): void {
   const { outcomes, hooks } = result;
   const { project, invocation } = workspace;
   const elapsed = (Date.now() - invocation.startedAt.getTime()) / 1000;

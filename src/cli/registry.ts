@@ -25,6 +25,10 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
     summary: 'Show which days of each node are built',
     load: async () => (await import('./commands/status.ts')).status,
   },
+  notify: {
+    summary: 'Send a test message to each webhook',
+    load: async () => (await import('./commands/notify.ts')).notify,
+  },
   show: {
     summary: 'Print the rows of a model or a query',
     load: async () => (await import('./commands/show.ts')).show,

@@ -19,11 +19,14 @@ export function locatePlace(place: Place, ...path: KeyPath): Location {
 }
 
 const SECRET_VALUE = /((?:password|passphrase|secret|token|_key)\w*["']?\s*[:=]\s*)\S.*|(:\/\/[^\s:/@]*:)\S+(?=@)/gi;
+/** The path of a webhook's address is its password. */
+const WEBHOOK_VALUE = /(\burl["']?\s*:\s*["']?https?:\/\/[^\s/]+\/|authorization["']?\s*:\s*)\S.*/gi;
 
 /** Hides passwords in the code frame. Those of other targets, or in a file that doesn't parse, are not known as secrets. */
 export function locateInYaml(file: SourceFile, offset: number): Location {
   const location = locate(file, offset);
-  return { ...location, excerpt: location.excerpt?.map((line) => line.replace(SECRET_VALUE, '$1$2*****')) };
+  const hide = (line: string): string => line.replace(SECRET_VALUE, '$1$2*****').replace(WEBHOOK_VALUE, '$1*****');
+  return { ...location, excerpt: location.excerpt?.map(hide) };
 }
 
 const documents = new WeakMap<SourceFile, Document>();

@@ -11,6 +11,7 @@ import { within, type KeyPath, type Place } from './place.ts';
 import type { Environment } from './project.ts';
 import { renderYaml, type YamlContext } from './render-yaml.ts';
 import { strictness } from './resolve-config.ts';
+import { LATE_WEBHOOK_KEYS } from './schema/notify.ts';
 import {
   DBT_ONLY_KEYS,
   FLAG_NAMES,
@@ -110,6 +111,7 @@ const FOLDER_TREES = new Set(Object.keys(FOLDER_KEYS));
 const LATE_KEYS = new Set<unknown>(['vars', 'targets', 'on-run-start', 'on-run-end', 'anchors']);
 
 function isLate(path: KeyPath): boolean {
+  if (path[0] === 'notify') return LATE_WEBHOOK_KEYS.has(path.at(-1));
   return LATE_KEYS.has(path[0]) || /^(pre|post)_hook$/.test(settingName(String(path.at(-1))));
 }
 

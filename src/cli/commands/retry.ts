@@ -17,9 +17,12 @@ export const retry: CommandSpec<RunOptions> = {
   async run(call) {
     const { carryOut } = await import('../carry-out.ts');
     const { loadProject } = await import('../../project/load.ts');
-    // Its warnings are printed when it is loaded again, with the options of the last run.
-    const project = loadProject(call.projectOptions);
-    const last = await lastRun(project, call.options.state);
+    const { announcingErrors } = await import('../announce.ts');
+    const [project, last] = await announcingErrors(call, async () => {
+      // Its warnings are printed when it is loaded again, with the options of the last run.
+      const loaded = loadProject(call.projectOptions);
+      return [loaded, await lastRun(loaded, call.options.state)] as const;
+    });
     const command = REPEATABLE.find((name) => name === last?.command) ?? 'run';
     // The ledger knows each day that failed, in any run. Without one, only the last run's nodes are known.
     const byLedger = retriesByLedger(project) && command !== 'test';

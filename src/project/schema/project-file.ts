@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isTimeZone, parseDay } from '../../calendar/day.ts';
 import { BEHAVIOURS } from '../behaviour.ts';
 import type { ResourceKind } from '../config.ts';
+import { webhookSchema } from './notify.ts';
 import { once, optional, quotingSchema, values } from './values.ts';
 
 export const INDIRECT_SELECTIONS = ['eager', 'cautious', 'buildable', 'empty'] as const;
@@ -82,6 +83,9 @@ export const projectFileSchema = once(() => {
       'clean-targets': texts.describe('The folders that wh clean removes.'),
       'on-run-start': hooks.describe('SQL to run before anything is built.'),
       'on-run-end': hooks.describe('SQL to run after everything is built.'),
+      notify: z
+        .union([webhookSchema(), z.array(webhookSchema())])
+        .describe('Webhooks that are told when a run fails, and when it recovers.'),
       'restrict-access': flag.describe('Other packages may refer only to the public models of this one.'),
       quoting: quotingSchema().describe('Which parts of names are quoted.'),
       dispatch: z
