@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { repository } from './support/project.ts';
@@ -47,14 +47,31 @@ test('every source file belongs to a stage', () => {
   expect(files.filter(({ path }) => stageOf(path) < 0).map(({ path }) => path)).toEqual([]);
 });
 
+const imports = files.flatMap(({ path, text }) =>
+  [...text.matchAll(/^(?:import|export|\}).* from '([^']+)';$|import\('([^']+)'\)/gm)].map(([, named, loaded]) => {
+    const target = named ?? loaded;
+    const isOwn = target.startsWith('.');
+    return {
+      path,
+      isOwn,
+      target: isOwn ? relative(src, join(src, dirname(path), target)).replaceAll(sep, '/') : target,
+    };
+  }),
+);
+const listed = (found: typeof imports) => found.map(({ path, target }) => `${path} imports ${target}`);
+
 test('imports follow the order of the stages', () => {
-  const against = files.flatMap(({ path, text }) => {
-    const imported = [...text.matchAll(/(?:from |import\()'(\.[^']+)'/g)].map(([, target]) =>
-      relative(src, join(src, dirname(path), target)),
-    );
-    return imported.filter((target) => stageOf(target) > stageOf(path)).map((target) => `${path} imports ${target}`);
-  });
-  expect(against).toEqual([]);
+  expect(listed(imports.filter(({ path, target, isOwn }) => isOwn && stageOf(target) > stageOf(path)))).toEqual([]);
+});
+
+test.each([
+  ['duckdb', /^(?:engine\/duckdb\/|@duckdb\/)/],
+  ['spark', /^(?:engine\/spark\/|hive-driver)/],
+])('the code and the driver of %s stay behind the seam', (engine, own) => {
+  const uses = imports.filter(({ target }) => own.test(target));
+  const mayUse = (path: string) => path.startsWith(`engine/${engine}/`) || /^engine\/(?:create|local)\.ts$/.test(path);
+  expect(uses.length).toBeGreaterThan(0);
+  expect(listed(uses.filter(({ path }) => !mayUse(path)))).toEqual([]);
 });
 
 test("no engine's name is tested outside the engines and the reading of targets", () => {

@@ -1,5 +1,5 @@
 import { isHive, type Node, type NodeId, type RelationNode } from '../compile/node.ts';
-import { openBinder } from '../engine/duckdb/binder/binder.ts';
+import { openBinder } from '../engine/local.ts';
 import { cadencesOf, type Cadence } from '../graph/cadence.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { createdNames } from './check/created-names.ts';

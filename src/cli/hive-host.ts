@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
-import { openHiveDatabase, type OpenHiveDatabase } from '../engine/duckdb/hive-database.ts';
+import { openHiveDatabase, type OpenHiveDatabase } from '../engine/local.ts';
 import type { HiveDatabase, ShellHost } from '../hive/index.ts';
 import type { Call } from './call.ts';
 import type { HiveOptions } from './commands/hive.ts';

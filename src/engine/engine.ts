@@ -42,7 +42,7 @@ export type Feature =
 export interface Dialect {
   /** How to lex and parse SQL that is written for the engine. */
   readonly syntax: SqlDialect;
-  quoteName(name: string): string;
+  quoteName(this: void, name: string): string;
   quoteText(text: string): string;
   relationName(relation: Relation): string;
   /** The engine's spelling of a type that a user declared, such as `varchar` or `decimal(16,2)`. */

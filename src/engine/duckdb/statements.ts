@@ -1,3 +1,4 @@
+import { keysOf, sameKey } from '../keys.ts';
 import type { RelationKind } from '../relation.ts';
 import type { KeyMatch, Rows, Write } from '../write.ts';
 import { quoteName, quoteText } from './dialect.ts';
@@ -46,30 +47,16 @@ function insert(table: string, rows: Rows): string {
   return `insert into ${table} (${columns}) select ${columns} from (\n${rows.sql}\n)`;
 }
 
-function matching(match: KeyMatch, incoming: (column: string, index: number) => string): string {
-  const equals = match.nullsMatch ? 'is not distinct from' : '=';
-  const keys = match.columns.map(
-    (column, index) => `DBT_INTERNAL_DEST.${quoteName(column)} ${equals} ${incoming(column, index)}`,
-  );
-  return [...keys, ...(match.predicates ?? [])].map((condition) => `(${condition})`).join(' and ');
-}
-
-/** The keys are renamed, so that a bare column in a predicate can only be the table's. */
-function deleteMatching(table: string, keys: string, match: KeyMatch): string {
-  const renamed = match.columns.map((column, index) => `${quoteName(column)} as _wh_key_${index}`).join(', ');
-  // Keys that went through a condition reach the table's scan as a Bloom filter.
-  const known = match.nullsMatch
-    ? ''
-    : ` where ${match.columns.map((column) => `${quoteName(column)} is not null`).join(' and ')}`;
-  return `delete from ${table} as DBT_INTERNAL_DEST using (select distinct ${renamed} from (\n${keys}\n)${known})
-    where ${matching(match, (_, index) => `_wh_key_${index}`)}`;
+function deleteMatching(table: string, select: string, match: KeyMatch): string {
+  const { keys, on } = keysOf(quoteName, match, 'DBT_INTERNAL_DEST', `(\n${select}\n)`);
+  return `delete from ${table} as DBT_INTERNAL_DEST using (select distinct * from ${keys}) where ${on}`;
 }
 
 function merge(table: string, rows: Rows, match: KeyMatch, update: readonly string[]): string {
   const incoming = (column: string): string => `DBT_INTERNAL_SOURCE.${quoteName(column)}`;
   const assignments = update.map((column) => `${quoteName(column)} = ${incoming(column)}`).join(', ');
   return `merge into ${table} as DBT_INTERNAL_DEST using (\n${rows.sql}\n) as DBT_INTERNAL_SOURCE
-    on ${matching(match, incoming)}
+    on ${sameKey(quoteName, match, 'DBT_INTERNAL_DEST', incoming)}
     ${update.length > 0 ? `when matched then update set ${assignments}` : ''}
     when not matched then insert (${rows.columns.map(quoteName).join(', ')}) values (${rows.columns.map(incoming).join(', ')})`;
 }

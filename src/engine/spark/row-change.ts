@@ -1,5 +1,6 @@
+import { keysOf, sameKey } from '../keys.ts';
 import { findColumn, type Column } from '../relation.ts';
-import type { KeyMatch, Rows, Write } from '../write.ts';
+import type { Rows, Write } from '../write.ts';
 import { nameList, quoteName } from './dialect.ts';
 
 export type RowWrite = Extract<Write, { readonly rows: Rows }>;
@@ -36,13 +37,11 @@ export function rowChange(table: string, columns: readonly Column[], write: RowW
     case 'replaceWhere':
       return where(write.condition);
     case 'replaceKeys': {
-      // The keys are renamed, so that a bare column in a predicate can only be the table's.
-      const renamed = write.match.columns.map((name, index) => `${quoteName(name)} as _wh_key_${index}`);
-      const keys = `(select ${renamed.join(', ') || '1'} from (\n${write.keys}\n) as keyed) as _wh_keys`;
-      return { ...matching(`${keys} on ${condition(write.match, (_, index) => `_wh_key_${index}`)}`), added };
+      const { keys, on } = keysOf(quoteName, write.match, OLD, `(\n${write.keys}\n)`);
+      return { ...matching(`${keys} on ${on}`), added };
     }
     case 'merge': {
-      const on = `on ${condition(write.match, (name) => `${NEW}.${quoteName(name)}`)}`;
+      const on = `on ${sameKey(quoteName, write.match, OLD, (name) => `${NEW}.${quoteName(name)}`)}`;
       const updated = `select ${asColumns(columns, write.update, NEW, OLD)} from ${table} as ${OLD} join ${oneForEachKey(write)} ${on}`;
       return {
         ...matching(`${incoming} ${on}`),
@@ -66,16 +65,6 @@ export function asColumns(
       return `cast(${alias === undefined ? 'null' : `${alias}.${quoteName(name)}`} as ${type}) as ${quoteName(name)}`;
     })
     .join(', ');
-}
-
-function condition(
-  { columns, nullsMatch, predicates = [] }: KeyMatch,
-  incoming: (name: string, index: number) => string,
-): string {
-  const keys = columns.map(
-    (name, index) => `${OLD}.${quoteName(name)} ${nullsMatch ? '<=>' : '='} ${incoming(name, index)}`,
-  );
-  return [...keys, ...predicates].map((each) => `(${each})`).join(' and ') || 'true';
 }
 
 /** Where a project allows two rows for one key, they must not turn the row that they update into two. */

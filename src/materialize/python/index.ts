@@ -7,7 +7,7 @@ import { configData } from '../../compile/config-data.ts';
 import { type ModelNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { locate, type Location } from '../../diagnostics/location.ts';
-import { scratchSetup } from '../../engine/duckdb/setup.ts';
+import { scratchSetup } from '../../engine/local.ts';
 import type { Column } from '../../engine/relation.ts';
 import { withWorkFolder } from '../../ingest/work-folder.ts';
 import type { DuckDbTarget } from '../../project/target.ts';

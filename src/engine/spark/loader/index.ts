@@ -1,3 +1,4 @@
+import { groupParquet } from '../../local.ts';
 import type { Loader } from '../../loader.ts';
 import { quoteText } from '../dialect.ts';
 import { scanFiles } from './files.ts';
@@ -11,17 +12,12 @@ export function createLoader(reader: Reader): Loader {
     sql: { matches, parseTime, isJsonObject, fromJson },
     scanFiles: (scan, work) => scanFiles(reader, scan, work),
     scanRows: (batches, width) => sendRows(reader, batches, width),
+    // Spark would take a statement for each file, so the DuckDB in this process reads their footers.
     groupParquet,
     jsonKeys: (lines) => jsonKeys(reader.statements, lines),
     jsonFields,
     extractRows: (extract) => extractRows(reader, extract),
   };
-}
-
-/** Spark would take a statement for each file, so the DuckDB in this process reads their footers. */
-async function groupParquet(paths: readonly string[]): Promise<string[][]> {
-  const { groupByOwnDuckDb } = await import('../../duckdb/loader/parquet.ts');
-  return groupByOwnDuckDb(paths);
 }
 
 function matches(text: string, pattern: string): string {
