@@ -32,7 +32,10 @@ export const readingShape = {
   header: z.boolean().optional().describe('False if the file has no header: fields then follow the declared columns.'),
   skip_rows: lineCount.optional().describe('The number of lines above the header, such as a title.'),
   units_row: z.boolean().optional().describe('Whether the row below the header holds units, and is left out.'),
-  total_rows: z.enum(['skip', 'keep']).optional().describe('Whether rows that are labelled as totals are left out.'),
+  total_rows: z
+    .enum(['skip', 'last', 'keep'])
+    .optional()
+    .describe('Whether rows of totals are left out, end each file, or are data.'),
   sheet: z
     .union([z.string().min(1), z.int().positive()])
     .optional()

@@ -130,6 +130,33 @@ test('a row that only looks like a total is data, and so is one that is said to 
   for (const name of ['company', 'label', 'kept', 'no_key']) expect(await texts(project, table(name))).toHaveLength(3);
 });
 
+test('a last row that may be data or totals stops the load, and a setting decides', async () => {
+  const doubtful: Record<string, Case> = {
+    no_key: { content: 'name,n\na,1\nb,2\n,3\n' },
+    no_key_though_skipping: { content: 'name,n\na,1\nb,2\n,3\n', total_rows: 'skip' },
+    named_though_skipping: { content: 'id,name,n\n1,a,100.25\n2,b,200.50\n,c,300.75\n', total_rows: 'skip' },
+    numbered: { content: 'name,id,n\nShell,1,10\nBP,2,5\nTotal,3,12\n' },
+    same_year: { content: 'name,year\nShell,2024\nBP,0\nTotal,2024\n' },
+    with_text: { content: 'name,land,n\nShell,UK,101\nEni,IT,202\nTotal,FR,303\n' },
+    company_though_skipping: { content: 'name,n\nShell,10\nBP,5\nTotal,12\n', total_rows: 'skip' },
+    no_total_at_the_end: { content: 'name,n\na,1\nb,2\nc,3\n', total_rows: 'last' },
+  };
+  const { code, output } = await projectOf(doubtful).wh('run');
+  expect(code).toBe(1);
+  for (const name of Object.keys(doubtful)) expect(output).toMatch(new RegExp(`/${name}/data.csv:4: error: .*totals`));
+
+  const decided: Record<string, Case> = {
+    kept: { content: 'name,n\na,1\n,2\n', total_rows: 'keep' },
+    last: { content: 'name,n\na,1\nb,2\n,3\n', total_rows: 'last' },
+    skipped: { content: 'name,n\na,1\nb,2\nTotal,3\n', total_rows: 'skip' },
+    after_a_row_without_key: { content: 'name,n\n,100.25\nb,2\n,102.25\n', total_rows: 'skip' },
+    after_a_company: { content: 'name,n\nTotal Energies,100.25\nBP,2\nTotal,102.25\n' },
+  };
+  const project = projectOf(decided);
+  await project.ok('run');
+  for (const name of Object.keys(decided)) expect(await texts(project, table(name)), name).toHaveLength(2);
+});
+
 test('a row of totals is left out of a seed and of a large file, with a word', async () => {
   const project = projectOf({ large: { content: `id,amount\n${'1,0.10\n'.repeat(200_000)}Total,20000.00\n` } });
   project.write({ 'seeds/sales.csv': 'id,amount\n1,10.00\n2,5.50\n3,4.50\nTotal,20.00\n' });

@@ -5,7 +5,7 @@ import { explained, locateIn, readHead, readTail, textOf, type Input } from '../
 import type { Grid, Row } from './grid.ts';
 import { hiveGrid, needsHiveReader } from './hive-text.ts';
 import { raggedRow, readLayout, sampleRecords, type DelimitedFormat, type Layout } from './layout.ts';
-import { mayHaveTotals } from './totals.ts';
+import { mayHaveTotals } from './total-signs.ts';
 
 /** Undefined for a file that should have a header, and has nothing but blank lines. */
 export async function openDelimited(input: Input, path: string, format: DelimitedFormat): Promise<Grid | undefined> {
