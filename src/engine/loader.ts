@@ -10,13 +10,13 @@ export interface Loader {
   scanRows(this: void, batches: AsyncIterable<readonly TextRow[]>, width: number, work: Work): Promise<string>;
   /** Divides Parquet files into those that have the same columns and types, and so can be scanned together. */
   groupParquet(paths: readonly string[]): Promise<string[][]>;
-  /** The keys that the objects of a `lines` select have, ordered by the earliest place that each has in an object. */
-  jsonKeys(lines: string): Promise<JsonKey[]>;
+  /** Checks every line, and gives the keys that the objects have, ordered by the earliest place that each has in one. */
+  jsonKeys(json: JsonLines, isLarge: boolean): Promise<JsonKey[]>;
   /**
-   * A select with a text column `c0`, `c1`… for each key, from a `lines` select of JSON objects. A string gives its
-   * content, a number its digits as written, an object or array its JSON, and null or nothing NULL.
+   * A select with a text column `c0`, `c1`… for each of the keys that `jsonKeys` found. A string gives its content, a
+   * number its digits as written, an object or array its JSON, and null or nothing NULL.
    */
-  jsonFields(lines: string, keys: readonly string[]): string;
+  jsonFields(json: JsonLines, keys: readonly JsonKey[]): string;
   /** Runs the extract once, and gives a select of its columns, as text and masked, that can be run many times. */
   extractRows(extract: Extract, work: Work): Promise<string>;
 }
@@ -93,6 +93,13 @@ export interface ParquetScan {
 export type TextScan = DelimitedScan | LinesScan;
 export type FileScan = TextScan | ParquetScan;
 
+export interface JsonLines {
+  /** A select of `line`, which should be a JSON object. */
+  readonly lines: string;
+  /** Makes a select of some of those lines fail on any that isn't one. */
+  checked(this: void, lines: string): string;
+}
+
 export interface JsonKey {
   readonly name: string;
   /** Whether any of its values is a string, an object or an array. */
@@ -101,6 +108,8 @@ export interface JsonKey {
   readonly mixesNumbers: boolean;
   /** Whether any object that has it has some key twice. */
   readonly meetsRepeats: boolean;
+  /** False only if no value is or contains a number that a parser would take for a double. */
+  readonly mayHoldFractions: boolean;
 }
 
 /** How an engine that has JDBC reaches a database. */

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { projectOf, refusal, table, texts, typed, types, type Case } from './support.ts';
 
 const jsonl = (content: string, settings = {}): Case => ({ file: 'data.jsonl', content, ...settings });
@@ -160,4 +160,43 @@ test('bad lines are skipped up to a threshold, counted and kept', async () => {
   const { code, output } = await project.wh('run');
   expect([code, output]).toEqual([1, expect.stringContaining('more than the 2')]);
   expect(await texts(project, table('t'))).toEqual([['1'], ['2']]);
+});
+
+describe('a late line that differs from the many before it', () => {
+  const usual = `{"id":1,"a.b":null,"tags":["x"],"note":"${'n'.repeat(150)}"}\n`.repeat(3000);
+  const late = (members: string) => jsonl(`${usual}{"id":2,${members}}\n`);
+
+  test('keeps its keys, kinds and digits', async () => {
+    const flat = `{"id": 1, "n": 7, "note": "${'\\u00e9'.repeat(30)}"}\n`.repeat(3000);
+    const project = projectOf({
+      key: late('"a.b":null,"tags":[],"note":"n","more":5'),
+      spelling: late('"a_b":3,"tags":[],"note":"n"'),
+      text: late('"a.b":"007","tags":[[[1.50]]],"note":"n"'),
+      fraction: jsonl(`${flat}{"id": 2, "n": 12345678901234567.10, "note": "\\ud83d\\ude00"}\n`),
+      long: jsonl(`${flat}{"id": 2, "n": 123456789012345678901234567890, "note": ""}\n`),
+    });
+    await project.ok('run');
+    const lateRow = async (name: string, columns: string) =>
+      (await texts(project, `(select ${columns} from ${table(name)} where id = 2)`))[0];
+    expect(await lateRow('key', 'more')).toEqual(['5']);
+    expect(await lateRow('spelling', 'a_b, "a.b"')).toEqual(['3', null]);
+    expect(await lateRow('text', '"a.b", tags')).toEqual(['007', '[[[1.50]]]']);
+    expect(await lateRow('fraction', 'n, note')).toEqual(['12345678901234567.10', '😀']);
+    expect(await lateRow('long', 'n')).toEqual(['123456789012345678901234567890']);
+    expect(Object.keys(await types(project, table('key')))).toEqual(['id', 'a.b', 'tags', 'note', 'more']);
+  });
+
+  test('is refused as it would be in a small file', async () => {
+    const cases = {
+      comma: late('"a.b":null,"tags":["x",],"note":"n"'),
+      nan: late('"a.b":null,"tags":[NaN],"note":"n"'),
+      zero: late('"a.b":null,"tags":[01],"note":"n"'),
+      surrogate: late('"a.b":null,"tags":[],"note":"\\ud83d"'),
+      tab: late('"a.b":null,"tags":[],"note":"\t"'),
+      repeat: late('"a.b":null,"tags":[],"note":"n","id":3'),
+      value: jsonl(`${usual}{"id":300,"a.b":null,"tags":[],"note":"n"}`, { columns: typed({ id: 'tinyint' }) }),
+    };
+    const { output } = await projectOf(cases).wh('run');
+    for (const name of Object.keys(cases)) expect(output).toContain(`${name}/data.jsonl:3001: error`);
+  });
 });

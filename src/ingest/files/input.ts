@@ -25,6 +25,8 @@ export interface Input {
   readonly reading: Reading;
   /** Those that have any content. */
   readonly paths: readonly string[];
+  /** Whether they are large enough for a look at a sample to pay. */
+  readonly isLarge: boolean;
   readonly encoding: string;
   readonly work: Work;
   readonly checks: Checks;

@@ -15,8 +15,9 @@ import { unionOf, unite } from './parts.ts';
 export async function jsonTable(input: Input): Promise<RawTable> {
   const { reading } = input;
   const { loader } = reading.session;
-  const objects = await selectObjects(input);
-  const found = objects.length === 0 ? [] : await loader.jsonKeys(unionOf(objects.map(({ sql }) => sql)));
+  const { groups, checked } = await selectObjects(input);
+  const all = { lines: unionOf(groups.map(({ sql }) => sql)), checked };
+  const found = groups.length === 0 ? [] : await loader.jsonKeys(all, input.isLarge);
   const keys = found.filter(({ name }) => name !== '');
   const columnOfKey = input.names.of(
     keys.map(({ name }) => name),
@@ -35,14 +36,11 @@ export async function jsonTable(input: Input): Promise<RawTable> {
     const spellings = keysOf(name).map((key) => `object.c${keys.indexOf(key)}`);
     return `${withoutNullWords(reading, oneOf(input, spellings, name, names.indexOf(name)))} as c${index}`;
   });
-  const parts = objects.map(({ sql, path }) => ({
+  const parts = groups.map(({ sql: lines, path }) => ({
     sql:
       own.length === 0
-        ? sql
-        : `select ${values.join(', ')} from (${loader.jsonFields(
-            sql,
-            keys.map(({ name }) => name),
-          )}) as object`,
+        ? checked(lines)
+        : `select ${values.join(', ')} from (${loader.jsonFields({ lines, checked }, keys)}) as object`,
     fields: own.map((name) => ({ name })),
     path,
   }));

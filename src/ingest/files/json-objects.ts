@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { labelOf } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
-import type { TextRow } from '../../engine/loader.ts';
+import type { JsonLines, TextRow } from '../../engine/loader.ts';
 import { cellToText } from '../../engine/result.ts';
 import { decodeFile, MAX_ROW_BYTES, OverlongRow } from '../../engine/text-file.ts';
 import { isPersonal, settingsOf } from '../reading.ts';
@@ -10,10 +10,14 @@ import { explained, findLines, linesOf, locateIn, readHead, type Input, type Lin
 import { JsonItems } from './json-items.ts';
 import { groupFiles } from './parts.ts';
 
-/** A select of `line`, which is a JSON object, from files that have the same folder columns as `path`. */
-export interface Objects {
+/** A select of `line` from files that have the same folder columns as `path`. */
+interface Entries {
   readonly sql: string;
   readonly path: string;
+}
+
+export interface Objects extends Pick<JsonLines, 'checked'> {
+  readonly groups: readonly Entries[];
 }
 
 /** Where lines may be skipped, a first one that starts like an array may be just a bad one. */
@@ -43,7 +47,7 @@ async function* itemsOf({ reading, encoding, work }: Input, path: string): Async
 }
 
 /** The entries that are JSON objects. Any other that isn't blank fails the load, unless it may be skipped. */
-export async function selectObjects(input: Input): Promise<Objects[]> {
+export async function selectObjects(input: Input): Promise<Objects> {
   const { session, node } = input.reading;
   const { sql } = session.loader;
   const entries = (await selectEntries(input)).map(({ sql: select, path }) => {
@@ -58,7 +62,10 @@ export async function selectObjects(input: Input): Promise<Objects[]> {
       for (const [line = null] of rows) bad.add(cellToText(line));
     }
     await keepBadLines(input, bad, limit);
-    return entries.map(({ from, path }) => ({ sql: `select line from ${from} and ${isObject}`, path }));
+    if (bad.size > 0) {
+      const groups = entries.map(({ from, path }) => ({ sql: `select line from ${from} and ${isObject}`, path }));
+      return { groups, checked: (lines) => lines };
+    }
   }
   const refusal = input.checks.refuse('line', {
     spot: 'line',
@@ -68,13 +75,14 @@ export async function selectObjects(input: Input): Promise<Objects[]> {
       hint: 'The file needs one object on each line, or one array of objects. To skip bad lines and keep them for inspection, set max_bad_lines.',
     }),
   });
-  return entries.map(({ from, path }) => ({
-    sql: `select case when ${isObject} then line else ${refusal} end as line from ${from}`,
-    path,
-  }));
+  return {
+    groups: entries.map(({ from, path }) => ({ sql: `select line from ${from}`, path })),
+    checked: (lines) =>
+      `select case when ${isObject} then line else ${refusal} end as line from (${lines}) as unchecked`,
+  };
 }
 
-async function selectEntries(input: Input): Promise<Objects[]> {
+async function selectEntries(input: Input): Promise<Entries[]> {
   const { reading, encoding, work } = input;
   const { loader } = reading.session;
   const files = [];

@@ -40,14 +40,7 @@ export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T
   }
   return withWorkFolder(reading, async (work) => {
     const format = formatOf(reading, paths);
-    const sizes = paths.map((path) => statSync(path).size);
-    const isLarge = sizes.reduce((sum, size) => sum + size) > LARGE_BYTES;
-    const input = inputOf(
-      reading,
-      pattern,
-      paths.filter((_, index) => sizes[index] !== 0),
-      work,
-    );
+    const input = inputOf(reading, pattern, paths, work);
     const isGrid = format !== 'jsonl' && format !== 'lines' && format !== 'parquet';
     const grids = isGrid ? await openGrids(input, format) : [];
     const needsHeader = isGrid && (settingsOf(node).header ?? format !== 'hive');
@@ -60,7 +53,7 @@ export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T
       return await store(
         await typedSelect(
           reading,
-          { ...raw, isLarge, hasSpelledDates: await hasSpelledDates(input, format) },
+          { ...raw, isLarge: input.isLarge, hasSpelledDates: await hasSpelledDates(input, format) },
           input.checks,
         ),
       );
@@ -74,6 +67,7 @@ export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T
 }
 
 function inputOf(reading: Reading, pattern: string, paths: readonly string[], work: Work): Input {
+  const sizes = paths.map((path) => statSync(path).size);
   const names = new ColumnNames(reading);
   const declared = declaredColumns(reading);
   const foldersOf: Input['foldersOf'] = (path) => {
@@ -88,7 +82,8 @@ function inputOf(reading: Reading, pattern: string, paths: readonly string[], wo
   };
   return {
     reading,
-    paths,
+    paths: paths.filter((_, index) => sizes[index] !== 0),
+    isLarge: sizes.reduce((sum, size) => sum + size) > LARGE_BYTES,
     encoding: encodingOf(reading),
     work,
     checks: new Checks(reading.session.dialect),

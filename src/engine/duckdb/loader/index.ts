@@ -11,7 +11,7 @@ export function createLoader(session: Session, connection: DuckDBConnection): Lo
     scanRows: async (batches, width, work) => (await import('./rows.ts')).scanRows(batches, width, work),
     groupParquet: async (paths) =>
       (await import('./parquet.ts')).groupBySchema(paths, async (sql) => (await session.query(sql)).rows),
-    jsonKeys: (lines) => jsonKeys(session, lines),
+    jsonKeys: (json, isLarge) => jsonKeys(session, json, isLarge),
     jsonFields,
     extractRows: async (extract, work) => (await import('./extract.ts')).extractRows(connection, extract, work),
   };

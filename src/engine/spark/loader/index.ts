@@ -14,7 +14,7 @@ export function createLoader(reader: Reader): Loader {
     scanRows: (batches, width) => sendRows(reader, batches, width),
     // Spark would take a statement for each file, so the DuckDB in this process reads their footers.
     groupParquet,
-    jsonKeys: (lines) => jsonKeys(reader.statements, lines),
+    jsonKeys: ({ lines, checked }) => jsonKeys(reader.statements, checked(lines)),
     jsonFields,
     extractRows: (extract) => extractRows(reader, extract),
   };

@@ -1,5 +1,5 @@
 import { keyIs, MARK } from '../../json-text.ts';
-import type { JsonKey, JsonShape } from '../../loader.ts';
+import type { JsonKey, JsonLines, JsonShape } from '../../loader.ts';
 import { quoteText } from '../dialect.ts';
 import type { Statements } from '../server.ts';
 
@@ -33,13 +33,14 @@ export async function jsonKeys(statements: Statements, lines: string): Promise<J
     holdsText: holdsText === 'true',
     meetsRepeats: repeats === 'true',
     mixesNumbers: mixes === 'true',
+    mayHoldFractions: true,
   }));
 }
 
-export function jsonFields(lines: string, keys: readonly string[]): string {
-  const fields = keys.map((key, index) => `${member('fields', key)} as c${index}`);
+export function jsonFields({ lines, checked }: JsonLines, keys: readonly JsonKey[]): string {
+  const fields = keys.map(({ name }, index) => `${member('fields', name)} as c${index}`);
   // Through explode, so that a line is parsed once however often its fields are used.
-  return `select ${fields.join(', ')} from (select explode(array(${membersOf('line', 'map')})) as fields from (${lines}) as lines) as parsed`;
+  return `select ${fields.join(', ')} from (select explode(array(${membersOf('line', 'map')})) as fields from (${checked(lines)}) as lines) as parsed`;
 }
 
 export function fromJson(text: string, shape: JsonShape): string {
