@@ -26,6 +26,16 @@ test("a delimiter may be spelled as in Hive's DDL, and a file may be deflated", 
   expect(output).toContain(String.raw`its code as in \001`);
 });
 
+test('a line of spaces is no row, but one of tabs that separate is', async () => {
+  const columns = { a: 'varchar', b: 'varchar[]' };
+  const project = projectOf({ t: hive('x\ty\n  \n\t\n', columns, { delimiter: '\t' }) });
+  await project.ok('run');
+  expect(await texts(project, table('t'))).toEqual([
+    ['', '[]'],
+    ['x', '[y]'],
+  ]);
+});
+
 test('an escape makes data of a separator, a line end and itself', async () => {
   const lines = [
     String.raw`1,C:\\temp`,

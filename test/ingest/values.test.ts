@@ -141,6 +141,7 @@ test.each([
   ['double', '12345678901234567891', 'Correct the value'],
   ['float', '16777217', 'Correct the value'],
   ['date', '01/02/2024', 'date_format'],
+  ['date', '45322', 'formatted as dates'],
   ['date', '2024-02-01 10:00:00', 'Correct the value'],
   ['timestamp', '2024-02-01 10:00:00+08', 'timestamptz'],
   ['timestamp', '2024-02-01 10:00:00.1234567', 'Correct the value'],

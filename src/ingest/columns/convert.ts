@@ -99,6 +99,8 @@ export function hintFor(value: string, { family }: Type): string {
   if (is(String.raw`\\N|NULL|null|NA|#?N/A|n/a|None|-`)) return `If it means NULL, set null_values: ['${value}'].`;
   if (family === 'timestamp' && is(`${DATE}[ T].*${OFFSET}`))
     return 'It has a time zone: declare the column as timestamptz.';
+  if (isTime && is(String.raw`\d{5}(?:\.\d+)?`))
+    return "It looks like a spreadsheet's number for a date. Export the file again with that column formatted as dates.";
   if (isTime && (is(LOCAL_DATE) || !is(`${DATE}.*`))) {
     return `Say how it is written with ${family === 'date' ? 'date_format, such as dd/MM/yyyy' : 'timestamp_format, such as dd/MM/yyyy HH:mm:ss'}.`;
   }

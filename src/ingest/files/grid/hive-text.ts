@@ -46,7 +46,7 @@ async function* rowsOf(input: Input, path: string, layout: Layout, isHive: boole
       const { text: written, line } = open ? { text: `${open.text}\n${next.text}`, line: open.line } : next;
       if (written.length > MAX_ROW_BYTES) throw new OverlongRow(line);
       open = text.endsInEscape(next.text) ? { text: written, line } : undefined;
-      if (open || (written === '' && shapes.length > 1)) continue;
+      if (open || (shapes.length > 1 && written.trim() === '' && !written.includes(layout.delimiter))) continue;
       const place = (): Location => locateIn(reading, path, line);
       const fields = text.split(written, 0);
       if (fields.length !== shapes.length) throw raggedRow(layout, fields.length, place());
