@@ -12,7 +12,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { announce, announcingErrors } from './announce.ts';
 import type { Call } from './call.ts';
 import { EXIT, type ExitCode } from './io.ts';
-import { printPlan } from './report/plan.ts';
+import { printPlan, printRenames } from './report/plan.ts';
 import { RunReport } from './report/run.ts';
 import { warnIfUnwritten } from './report/unwritten.ts';
 import { rangeOf, type RunOptions } from './run-options.ts';
@@ -44,9 +44,10 @@ async function attempt(
   const workspace = await call.workspace({ command, fullRefresh: options.fullRefresh === true, flags });
   const request = { ...(await requestOf(call, command, workspace)), ...resume?.(workspace) };
   if (options.dryRun) {
-    const { plan } = await withWarehouse(workspace, call.openOptions('read'), (warehouse) =>
+    const { plan, renames } = await withWarehouse(workspace, call.openOptions('read'), (warehouse) =>
       planRun(workspace, warehouse, { ...request, foresees: true }),
     );
+    printRenames(out, renames, 'would get');
     printPlan(out, plan);
     return undefined;
   }

@@ -1,5 +1,5 @@
 import type { Day } from '../calendar/day.ts';
-import type { Column } from './relation.ts';
+import type { Column, Relation } from './relation.ts';
 
 /** Rows to store. Columns of the table that `columns` doesn't name become NULL. */
 export interface Rows {
@@ -28,6 +28,8 @@ export type Write =
   | { readonly kind: 'view'; readonly sql: string }
   | ({ readonly kind: 'table'; readonly sql: string } & TableLayout)
   | { readonly kind: 'drop' }
+  /** The table `from` takes the name, with all that it has, and replaces whatever had that. */
+  | { readonly kind: 'move'; readonly from: Relation }
   | { readonly kind: 'append'; readonly rows: Rows }
   /** Every row of `rows` has `column` equal to `day`. The day's old rows go even if there are no new ones. */
   | { readonly kind: 'replaceDay'; readonly rows: Rows; readonly column: string; readonly day: Day }

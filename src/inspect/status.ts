@@ -1,6 +1,7 @@
 import { between, intersection, listDays, union } from '../calendar/day-set.ts';
 import { type Day, FAR_FUTURE } from '../calendar/day.ts';
 import type { Node, NodeId, RelationNode } from '../compile/node.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Warehouse } from '../engine/engine.ts';
 import type { Cadence } from '../graph/cadence.ts';
 import { type Entry, WHOLE } from '../ledger/facts.ts';
@@ -10,6 +11,7 @@ import type { DayRange } from '../plan/days.ts';
 import { decide, type Decisions } from '../plan/decide.ts';
 import { latestDayOf, seedsOf } from '../plan/outdated.ts';
 import type { Deciding } from '../plan/planning.ts';
+import { suggestRenames } from '../plan/rename/suggest.ts';
 import { stateOf } from '../plan/staleness.ts';
 import { surveyWarehouse } from '../plan/survey.ts';
 import { withSessionIfAsked } from '../workspace/connect.ts';
@@ -31,6 +33,7 @@ export interface WarehouseStatus {
   readonly nodes: readonly NodeStatus[];
   readonly tests: ReadonlyMap<NodeId, readonly StandingResult[]>;
   readonly orphans: readonly Orphan[];
+  readonly warnings: readonly Diagnostic[];
   /** False if the warehouse has no ledger, and a run wouldn't start one. Then only whether a table exists is known. */
   readonly tracked: boolean;
 }
@@ -54,8 +57,12 @@ export async function readStatus(
       const days = await statesOf(node, shown, decisions, deciding);
       nodes.push({ node, cadence: planning.outline.cadence(node), days, windows: windowsOf(node, deciding) });
     }
-    const orphans = await findOrphans(graph, planning.ledger, warehouse);
-    return { nodes, tests: readTestResults(planning), orphans, tracked: planning.keepsLedger };
+    const orphans = await findOrphans(workspace, planning.ledger, warehouse);
+    const warnings = await suggestRenames(
+      planning,
+      nodes.map(({ node }) => node),
+    );
+    return { nodes, tests: readTestResults(planning), orphans, warnings, tracked: planning.keepsLedger };
   });
 }
 

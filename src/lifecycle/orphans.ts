@@ -1,27 +1,39 @@
 import { isEphemeral, type NodeId } from '../compile/node.ts';
 import type { Session, Warehouse } from '../engine/engine.ts';
 import type { Relation } from '../engine/relation.ts';
-import type { Graph } from '../graph/graph.ts';
 import type { TableKey } from '../ledger/facts.ts';
 import type { Journal } from '../ledger/journal.ts';
 import { type Ledger, removal } from '../ledger/ledger.ts';
 import { sideTablesOf } from '../materialize/side-table.ts';
+import { whyUnrebuildable } from '../plan/history.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 
 /** A table or view that wh created, and that no node has the name of any more. */
 export interface Orphan {
   readonly table: TableKey;
   readonly relation: Relation;
   readonly builtBy: NodeId;
+  /** Why what it holds couldn't be built again. */
+  readonly loss: string | undefined;
 }
 
-export async function findOrphans(graph: Graph, ledger: Ledger, warehouse: Warehouse): Promise<Orphan[]> {
+export async function findOrphans(
+  { graph, project }: Workspace,
+  ledger: Ledger,
+  warehouse: Warehouse,
+): Promise<Orphan[]> {
   const owned = new Set(
     graph.order.flatMap((node) => ('relation' in node && !isEphemeral(node) ? [ledger.keyOf(node)] : [])),
   );
   const orphans: Orphan[] = [];
   for (const [table, { record }] of ledger.tables) {
     if (!record?.created || owned.has(table) || !(await warehouse.kindOf(record.relation))) continue;
-    orphans.push({ table, relation: record.relation, builtBy: record.node });
+    orphans.push({
+      table,
+      relation: record.relation,
+      builtBy: record.node,
+      loss: whyUnrebuildable(ledger, table, project.root),
+    });
   }
   return orphans.sort((a, b) => (a.table < b.table ? -1 : 1));
 }

@@ -5,7 +5,7 @@
 import { ALL_DAYS, includes, listDays, only } from '../calendar/day-set.ts';
 import { FAR_FUTURE, FAR_PAST } from '../calendar/day.ts';
 import { isBuildable, labelOf, type Node } from '../compile/node.ts';
-import { WhError } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';
 import { locate } from '../diagnostics/location.ts';
 import { WHOLE } from '../ledger/facts.ts';
 import { AsOfPlanner } from './as-of.ts';
@@ -16,6 +16,7 @@ import { addGates, gateTests, rankNodes } from './gates.ts';
 import { addPassingSteps, link, linkSteps } from './links.ts';
 import type { Deciding, Planning } from './planning.ts';
 import { docsOf } from './publication.ts';
+import { suggestRenames } from './rename/suggest.ts';
 import type { Step } from './step.ts';
 import { addTestSteps, blockOnTests } from './test-steps.ts';
 
@@ -23,6 +24,7 @@ export interface Plan {
   /** Oldest day first, and within a day parents first. Of the steps that can start, the earliest here goes next. */
   readonly steps: readonly Step[];
   readonly kept: readonly Kept[];
+  readonly warnings: readonly Diagnostic[];
   readonly days: RunDays;
   /** False in a project that asks for nothing that needs a ledger, whose warehouse then holds only its own tables. */
   readonly keepsLedger: boolean;
@@ -56,7 +58,9 @@ export async function makePlan(planning: Planning): Promise<Plan> {
       gates: gates.map(({ test, laterDays }) => ({ test: test.id, name: test.name, laterDays, asOf: asOfFor(test) })),
     };
   });
-  return { steps: finished, kept, days, keepsLedger };
+  const unbuilt = [...built].filter(isBuildable).filter((node) => !planning.ledger.of(node).record);
+  const warnings = await suggestRenames(planning, unbuilt);
+  return { steps: finished, kept, warnings, days, keepsLedger };
 }
 
 function refuseUnsupported(nodes: Iterable<Node>): void {

@@ -13,12 +13,16 @@ import { withSession } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { compareFiles, type FileState } from './files.ts';
 import { readsFiles } from './outline.ts';
+import { renamingOf } from './rename/changes.ts';
+import { findRenames, type Rename } from './rename/find.ts';
 
 /** What the warehouse holds before a run. What was found to be untrue is already corrected in the journal's ledger. */
 export interface Holdings {
   readonly journal: Journal;
   /** The nodes whose table or view exists. */
   readonly existing: ReadonlySet<Node>;
+  /** Those that a run would carry out first. The ledger is as it will be after them, and so mustn't be stored. */
+  readonly renames: readonly Rename[];
 }
 
 /** The ledger, migrated if it is of an earlier format. */
@@ -39,8 +43,13 @@ export async function surveyWarehouse(workspace: Workspace, warehouse: Warehouse
   const { ledger } = journal;
   const existing = new Set<Node>();
   const nodes = graph.order.filter(isBuildable);
+  const renames = await findRenames(workspace, ledger, warehouse);
+  if (renames.length > 0) {
+    const { changes, views } = await renamingOf(workspace, ledger, renames);
+    ledger.apply([...changes, ...views.flatMap((view) => view.changes)]);
+  }
   for (const node of nodes) {
-    const kind = await warehouse.kindOf(node.relation);
+    const kind = await warehouse.kindOf(renames.find((rename) => rename.node === node)?.from ?? node.relation);
     // The first release left such a model a view, whose definition shows the salt.
     const showsSalt = kind === 'view' && node.reads.salt === true && node.storage.kind === 'table';
     if (kind) existing.add(node);
@@ -53,7 +62,7 @@ export async function surveyWarehouse(workspace: Workspace, warehouse: Warehouse
     if (gone.length > 0 && ledger.of(node).built.isEmpty) existing.delete(node);
   }
   retire(ledger, new Set(ledger.tables.size === 0 ? [] : nodes.map((node) => ledger.keyOf(node))));
-  return { journal, existing };
+  return { journal, existing, renames };
 }
 
 function retire(ledger: Ledger, owned: ReadonlySet<string>): void {

@@ -89,6 +89,11 @@ const RULES: readonly Rule[] = [
     needs: 'a model that stores rows',
     applies: ({ materialized }) => materialized !== 'view' && materialized !== 'ephemeral',
   },
+  {
+    settings: ['renamed_from'],
+    needs: 'a model that has a table or a view',
+    applies: ({ materialized }) => materialized !== 'ephemeral',
+  },
   { settings: ['strategy', 'target_schema', 'target_database'], needs: "materialized='snapshot'", applies: isSnapshot },
   {
     settings: ['order_by'],

@@ -45,6 +45,7 @@ export interface NodeConfig extends ReadingSettings {
   readonly access?: 'private' | 'protected' | 'public';
   readonly sql_header?: string;
   readonly allow_pii?: boolean;
+  readonly renamed_from?: string;
 
   readonly unique_key?: OneOrMany;
   readonly incremental_strategy?: string;

@@ -9,6 +9,7 @@ import type { Ledger } from '../ledger/ledger.ts';
 import { storedColumns } from '../materialize/columns.ts';
 import type { Outline } from '../plan/outline.ts';
 import type { Plan } from '../plan/plan.ts';
+import type { Rename } from '../plan/rename/find.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { RunRequest } from './request.ts';
 
@@ -18,6 +19,8 @@ export interface RunContext {
   readonly request: RunRequest;
   readonly plan: Plan;
   readonly outline: Outline;
+  /** Those that are yet to be carried out, as in a dry run. */
+  readonly renames: readonly Rename[];
   /** The runner's own ledger, which follows what is really published. */
   readonly journal: Journal;
   readonly guard: GuardReport;

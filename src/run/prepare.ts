@@ -32,6 +32,7 @@ export async function planRun(
       request,
       plan: await makePlan(planning),
       outline: planning.outline,
+      renames: holdings.renames,
       journal: holdings.journal,
       rendering: { relocate, selected, rowFilter: request.empty ? () => 'false' : undefined },
       guard: UNGUARDED,

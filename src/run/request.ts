@@ -1,4 +1,5 @@
 import type { Plan } from '../plan/plan.ts';
+import type { Rename } from '../plan/rename/find.ts';
 import type { PlanRequest } from '../plan/request.ts';
 import type { Step } from '../plan/step.ts';
 import type { Deferral } from '../workspace/defer.ts';
@@ -15,6 +16,7 @@ export interface RunRequest extends Omit<PlanRequest, 'isDeferred' | 'settled' |
 }
 
 export interface RunListener {
+  renamed?(renames: readonly Rename[]): void;
   /** Called again, with the further steps, when those before them have found more to do. */
   planned?(plan: Plan): void;
   started?(step: Step): void;

@@ -4,7 +4,7 @@ import type { Warehouse } from '../engine/engine.ts';
 import type { Relation } from '../engine/relation.ts';
 import { STATE_SCHEMA } from '../engine/state.ts';
 import type { Plan } from '../plan/plan.ts';
-import { storeLedger } from '../plan/survey.ts';
+import { openJournal, storeLedger } from '../plan/survey.ts';
 import { withSession } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { renderOptionsOf, type RunContext } from './context.ts';
@@ -12,6 +12,7 @@ import { type HookOutcome, isFailure, type Outcome } from './outcome.ts';
 import { guardPlan } from './personal.ts';
 import { planRun } from './prepare.ts';
 import { runProjectHooks } from './project-hooks.ts';
+import { carryOutRenames } from './rename.ts';
 import type { RunListener, RunRequest } from './request.ts';
 import { exposureResults, resultsOf } from './results.ts';
 import { storageOf } from './step/failing-rows.ts';
@@ -33,8 +34,11 @@ export async function run(
   request: RunRequest,
   listener: RunListener = {},
 ): Promise<RunResult> {
-  let context = await planRun(workspace, warehouse, request);
-  const { plan, journal } = context;
+  const journal = await openJournal(workspace, warehouse);
+  const renames = await carryOutRenames(workspace, warehouse, journal);
+  if (renames.length > 0) listener.renamed?.(renames);
+  let context = await planRun(workspace, warehouse, request, journal);
+  const { plan } = context;
   const hadFailures = [...journal.ledger.tables.values()].some(({ unfinished }) =>
     unfinished.stretches.some(({ value }) => value.how === 'failed'),
   );
@@ -83,7 +87,7 @@ function loadsToWaitFor(plan: Plan): Plan | undefined {
   const steps = plan.steps.filter(
     ({ build, after }) => (build?.versioning?.picks.length ?? 0) > 0 && after.length === 0,
   );
-  return steps.length === 0 ? undefined : { ...plan, steps, kept: [] };
+  return steps.length === 0 ? undefined : { ...plan, steps, kept: [], warnings: [] };
 }
 
 async function prepareWarehouse(context: RunContext, warehouse: Warehouse): Promise<void> {

@@ -1,7 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { relative } from 'node:path';
 import { Option } from 'commander';
-import { WhError } from '../../diagnostics/diagnostic.ts';
+import { type Diagnostic, WhError } from '../../diagnostics/diagnostic.ts';
+import type { Orphan } from '../../lifecycle/orphans.ts';
 import { isInside } from '../../project/files.ts';
 import type { Project } from '../../project/project.ts';
 import type { Call, CommandSpec } from '../call.ts';
@@ -10,6 +11,7 @@ import { EXIT, type ExitCode } from '../io.ts';
 interface CleanOptions {
   readonly orphans?: boolean;
   readonly yes?: boolean;
+  readonly discardHistory?: boolean;
 }
 
 export const clean: CommandSpec<CleanOptions> = {
@@ -17,6 +19,7 @@ export const clean: CommandSpec<CleanOptions> = {
   options: () => [
     new Option('--orphans', 'drop the tables that wh built and no model owns any more'),
     new Option('-y, --yes', 'drop them without asking'),
+    new Option('--discard-history', "drop even those whose rows can't be built again"),
   ],
   run: (call) => (call.options.orphans ? dropOrphans(call) : deleteGenerated(call)),
 };
@@ -58,6 +61,7 @@ async function dropOrphans(call: Call<CleanOptions>): Promise<ExitCode> {
   const { discard, findOrphans } = await import('../../lifecycle/orphans.ts');
   const { openJournal, storeLedger } = await import('../../plan/survey.ts');
   const { needsLedger } = await import('../../plan/assess.ts');
+  const { findRenames } = await import('../../plan/rename/find.ts');
   const workspace = await call.workspace();
   return withWarehouse(workspace, call.openOptions('write'), async (warehouse) => {
     const journal = await openJournal(workspace, warehouse);
@@ -68,18 +72,34 @@ async function dropOrphans(call: Call<CleanOptions>): Promise<ExitCode> {
         hint: 'Set skip_up_to_date: true under flags, and wh records what it builds from then on.',
       });
     }
-    const orphans = await findOrphans(workspace.graph, journal.ledger, warehouse);
-    if (orphans.length === 0) call.out.info('There are no orphans.');
+    const { ledger } = journal;
+    const claimed = (await findRenames(workspace, ledger, warehouse)).map(({ from }) =>
+      ledger.keyOf({ relation: from }),
+    );
+    const found = (await findOrphans(workspace, ledger, warehouse)).filter(({ table }) => !claimed.includes(table));
+    const orphans = found.filter(({ loss }) => loss === undefined || call.options.discardHistory);
+    const spared = found.filter((orphan) => !orphans.includes(orphan)).map(historyAtRisk);
+    if (found.length === 0) call.out.info('There are no orphans.');
+    call.out.diagnostics(spared);
+    const ending = spared.length > 0 ? EXIT.failed : EXIT.done;
     for (const { table, builtBy } of orphans) call.out.result(`${table} (built by ${builtBy})`);
-    if (orphans.length === 0) return EXIT.done;
+    if (orphans.length === 0) return ending;
     if (!call.options.yes && !(await confirm(call, 'Drop these, with all their history?'))) {
       throw new WhError({ code: 'not-confirmed', message: 'Nothing was dropped.', hint: 'Answer yes, or pass --yes.' });
     }
     await storeLedger(journal, warehouse);
     for (const orphan of orphans) await withSession(warehouse, (session) => discard(session, journal, orphan));
     call.out.info(`Dropped ${orphans.map(({ table }) => table).join(', ')}.`);
-    return EXIT.done;
+    return ending;
   });
+}
+
+function historyAtRisk({ table, loss }: Orphan): Diagnostic {
+  return {
+    code: 'history-at-risk',
+    message: `${table} is not dropped, since its rows can't be built again: ${loss}.`,
+    hint: 'If its model was renamed, give that renamed_from. To drop it all the same, pass --discard-history.',
+  };
 }
 
 async function confirm({ io }: Call, question: string): Promise<boolean> {

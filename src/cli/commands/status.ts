@@ -30,6 +30,7 @@ export const status: CommandSpec<StatusOptions> = {
       readStatus(workspace, warehouse, { ...rangeOf(options), selected, trustsOutside: options.check }),
     );
     const found = withLoggedResults(stored, workspace.project);
+    out.diagnostics(found.warnings);
     const behind = found.nodes.filter(({ days }) => [...days.values()].some(isDue));
     if (options.output === 'json' || out.json) out.result(JSON.stringify(statusData(found)));
     else if (!options.check || !out.quiet) out.result(formatStatus(found, out.colors, out.width));

@@ -1,10 +1,12 @@
 import { type DaySet, only } from '../../calendar/day-set.ts';
 import { type Day, FAR_PAST } from '../../calendar/day.ts';
+import { labelOf } from '../../compile/node.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Read } from '../../ledger/facts.ts';
 import { daysOfRead } from '../../ledger/reads.ts';
 import type { Kept } from '../../plan/decide.ts';
 import type { Plan } from '../../plan/plan.ts';
+import type { Rename } from '../../plan/rename/find.ts';
 import type { Step } from '../../plan/step.ts';
 import type { Printer } from './printer.ts';
 import { count, pad, widthOf } from './text.ts';
@@ -49,6 +51,7 @@ export function printPlan(out: Printer, plan: Plan): void {
         `${pad(dated ? day : '', day.length)}  ${pad(verb, 5)}  ${pad(name, width)}  ${out.colors.dim(why + tests + reads)}`,
       );
   }
+  out.diagnostics(plan.warnings);
   printKept(out, plan.kept, (warnings) => out.diagnostics(warnings));
   out.info(
     steps.length === 0
@@ -57,6 +60,13 @@ export function printPlan(out: Printer, plan: Plan): void {
     'summary',
     { steps: steps.length },
   );
+}
+
+export function printRenames(out: Printer, renames: readonly Rename[], verb: 'got' | 'would get'): void {
+  for (const { node } of renames) {
+    const [name, from] = [labelOf(node), node.config.renamed_from];
+    out.info(`${name} ${verb} the table and the history of ${from}.`, 'renamed', { name, from });
+  }
 }
 
 export function widestName(steps: readonly Step[]): number {

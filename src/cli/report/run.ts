@@ -2,12 +2,13 @@ import { listDays, only } from '../../calendar/day-set.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Kept } from '../../plan/decide.ts';
 import type { Plan } from '../../plan/plan.ts';
+import type { Rename } from '../../plan/rename/find.ts';
 import type { Step } from '../../plan/step.ts';
 import type { Outcome } from '../../run/outcome.ts';
 import type { RunListener, RunRequest } from '../../run/request.ts';
 import type { RunResult } from '../../run/run.ts';
 import { printOutcome, type Widths } from './outcome.ts';
-import { printKept, visibleSteps, describeDays, widestName } from './plan.ts';
+import { printKept, printRenames, visibleSteps, describeDays, widestName } from './plan.ts';
 import type { Printer } from './printer.ts';
 import { Progress } from './progress.ts';
 import { printSummary } from './summary.ts';
@@ -34,10 +35,15 @@ export class RunReport implements RunListener {
     this.request = request;
   }
 
+  renamed(renames: readonly Rename[]): void {
+    printRenames(this.out, renames, 'got');
+  }
+
   planned(plan: Plan): void {
     const steps = visibleSteps(plan);
     const isNew = ({ node, day }: Kept): boolean => this.toldKept.size < this.toldKept.add(`${node} ${day}`).size;
     printKept(this.out, plan.kept.filter(isNew), this.warn);
+    this.warn([...plan.warnings]);
     this.progress?.stop();
     if (steps.length === 0) return;
     const days = [...new Set(steps.filter(({ dated }) => dated).map(({ day }) => day))].sort();

@@ -8,8 +8,9 @@ import { type Catalog, type CatalogChanges, mayChangeCatalog } from './catalog.t
 import { readResult } from './cells.ts';
 import type { Connection } from './connection.ts';
 import { createLoader } from './loader/index.ts';
+import { moveRelation } from './move.ts';
 import type { StateTable } from './state-table.ts';
-import { statementsFor } from './statements.ts';
+import { type OwnWrite, statementsFor } from './statements.ts';
 
 /** What the sessions of one warehouse have in common. */
 export interface Shared {
@@ -96,9 +97,15 @@ export class DuckDbSession implements Session {
   }
 
   async write(relation: Relation, write: Write): Promise<number | undefined> {
+    const schemaCreation = this.shared.schemaCreation(relation);
+    if (write.kind === 'move') {
+      if (schemaCreation) await this.connection.run(schemaCreation);
+      await moveRelation(this, write.from, relation);
+      await this.note(relation, write);
+      return undefined;
+    }
     const table = this.read(relation);
     const statements = statementsFor(table, await this.kindOf(relation), await this.isolate(table, write));
-    const schemaCreation = this.shared.schemaCreation(relation);
     if (schemaCreation && write.kind !== 'drop') statements.unshift(schemaCreation);
     let count: unknown;
     for (const statement of statements) count = (await this.connection.rows(statement))[0]?.[0];
@@ -145,7 +152,7 @@ export class DuckDbSession implements Session {
   }
 
   /** Rows that are read from the table must be computed before any of it is deleted. */
-  private async isolate(table: string, write: Write): Promise<Write> {
+  private async isolate(table: string, write: OwnWrite): Promise<OwnWrite> {
     if ((write.kind !== 'replaceDay' && write.kind !== 'replaceWhere') || !write.rows.sql.includes(table)) return write;
     return { ...write, rows: { ...write.rows, sql: `from ${await this.stage(write.rows.sql)}` } };
   }

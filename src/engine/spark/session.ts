@@ -105,7 +105,8 @@ export class SparkSession implements Session {
     return Promise.resolve();
   }
 
-  async write(relation: Relation, write: Write): Promise<number | undefined> {
+  async write(relation: Relation, asked: Write): Promise<number | undefined> {
+    const write = asked.kind === 'move' ? { ...asked, from: this.#place(asked.from) } : asked;
     if (this.#transaction) return this.#transaction.write(this.#place(relation), write);
     const transaction = (this.#transaction = this.#newTransaction());
     try {

@@ -95,6 +95,7 @@ export class Transaction {
   ): Promise<{ readonly draft: Draft; readonly rows?: number | undefined }> {
     const { bench } = this;
     if (write.kind === 'drop') return { draft: { kind: 'drop', relation } };
+    if (write.kind === 'move') return this.#draftMove(write.from, relation);
     if (write.kind === 'view' || write.kind === 'table') {
       this.#comments.delete(keyOf(relation));
       await bench.work.createSchema(relation);
@@ -114,6 +115,23 @@ export class Transaction {
     }
     if (draft.kind === 'view' || draft.kind === 'drop') throw new Error(`${fullName(relation)} is not a table.`);
     return write.kind === 'alter' ? { draft: await draftAlter(bench, draft, write) } : draftRows(bench, draft, write);
+  }
+
+  /** Within its database the table is its own stage. To another it has to be copied. */
+  async #draftMove(from: Relation, relation: Relation): Promise<{ readonly draft: Draft }> {
+    const { catalog, work } = this.bench;
+    const { columns, partitionBy, comments } = await catalog.describe(from);
+    if (keyOf({ ...from, name: relation.name }) === keyOf(relation))
+      return { draft: { kind: 'whole', relation, columns, partitionBy, stage: from } };
+    await work.createSchema(relation);
+    const copy = await draftNew(this.bench, relation, {
+      kind: 'table',
+      sql: `select * from ${fullName(from)}`,
+      partitionBy,
+    });
+    this.#comments.set(keyOf(relation), comments);
+    this.#drafts.set(keyOf(relation), copy.draft).set(keyOf(from), { kind: 'drop', relation: from });
+    return copy;
   }
 
   /** A table keeps its comments even if it has to be written anew. */

@@ -24,10 +24,13 @@ export class CodeHashes {
   readonly #workspace: Workspace;
   readonly #outline: Outline;
   readonly #renderer: TrialRenderer;
+  readonly #respell: ((tokens: Token[]) => Token[]) | undefined;
   readonly #withAncestors = new Map<string, Promise<string>>();
   #shared: Promise<{ readonly definitions: readonly Definition[]; readonly hash: string }> | undefined;
 
-  constructor(workspace: Workspace, outline: Outline, renderer: TrialRenderer) {
+  /** With `respell`, these are the hashes that the code had when it was spelled so. */
+  constructor(workspace: Workspace, outline: Outline, renderer: TrialRenderer, respell?: (tokens: Token[]) => Token[]) {
+    this.#respell = respell;
     this.#workspace = workspace;
     this.#outline = outline;
     this.#renderer = renderer;
@@ -63,6 +66,7 @@ export class CodeHashes {
     const shared = await (this.#shared ??= this.#sharedDefinitions());
     if (node.kind === 'source' || node.kind === 'seed') return node.fingerprint;
     const day = readsDay(node) ? wanted : ANY_DAY;
+    if (this.#respell) return this.#rendered(node, day, shared.definitions);
     const known = remembered.get(node) ?? new Map<string, string>();
     const key = `${day} ${shared.hash}`;
     const found = known.get(key) ?? (await this.#rendered(node, day, shared.definitions));
@@ -74,7 +78,8 @@ export class CodeHashes {
     const trials: Trial[] = [];
     for (const variant of variantsOf(node, day))
       trials.push(await this.#renderer.select(node, variant), await this.hooksOf(node, variant));
-    const tokens = trials.flatMap((trial) => this.#tokens(trial));
+    const written = trials.flatMap((trial) => this.#tokens(trial));
+    const tokens = this.#respell?.(written) ?? written;
     const called = definitionsUsed(tokens, definitions).flatMap((definition) => definition.tokens);
     // Where the SQL depends on the database or the clock, only the template can say whether the code has changed.
     const isUncertain = node.reads.invocation === true || trials.some(({ isGuess }) => isGuess);

@@ -90,6 +90,7 @@ function storedSettings(): Group {
   const hook = z.union([text, z.object({ sql: text, transaction: flag.optional() })]);
   const hooks = z.union([hook, z.array(hook)]);
   return {
+    renamed_from: [text, 'The name that the node had. Its table and history are carried over from there.'],
     pre_hook: [hooks, 'SQL to run before the node is built.'],
     post_hook: [hooks, 'SQL to run after the node is built.'],
     persist_docs: [

@@ -6,7 +6,7 @@ import type { StepContext } from '../context.ts';
 
 /** Makes the node's descriptions the comments of its table. They come before those that `imported` has. */
 export async function writeComments(
-  { workspace, session }: StepContext,
+  { workspace, session }: Pick<StepContext, 'workspace' | 'session'>,
   node: RelationNode,
   imported?: Built['comments'],
 ): Promise<void> {
