@@ -102,7 +102,7 @@ export interface SourceNode extends RelationNodeBase {
   readonly sourceName: string;
   readonly table: SourceTable;
   /** Where wh loads it from. Undefined for a table that something else fills. */
-  readonly origin: 'files' | 'mysql' | undefined;
+  readonly origin: 'files' | 'database' | undefined;
 }
 
 /** What part of its subject a test needs to see for its verdict on a row. */

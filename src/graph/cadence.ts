@@ -38,7 +38,7 @@ function takesLatestDay(node: Node, graph: Graph): boolean {
 function cadenceOf(node: Node, dependsOnDay: boolean): Cadence {
   const { storage } = node;
   if (dayColumnOf(storage) !== undefined || storage.kind === 'snapshot') return 'daily';
-  if (node.kind === 'source') return node.origin === 'mysql' ? 'latest' : 'undated';
+  if (node.kind === 'source') return node.origin === 'database' ? 'latest' : 'undated';
   if (node.kind === 'seed' || !dependsOnDay) return 'undated';
   return storage.kind === 'batches' ? 'daily' : 'latest';
 }

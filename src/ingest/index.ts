@@ -12,7 +12,7 @@ export async function readSeed<T>(reading: Reading<SeedNode>, store: Store<T>): 
 }
 
 export async function readSource<T>(reading: Reading<SourceNode>, store: Store<T>): Promise<T> {
-  if (reading.node.origin === 'mysql') {
+  if (reading.node.origin === 'database') {
     const { readRemoteTable } = await import('./database/read.ts');
     return readRemoteTable(reading, store);
   }

@@ -103,5 +103,5 @@ export function readsFiles(node: Node): node is Extract<Node, { kind: 'seed' | '
 
 /** Whether it is a table of a live database, which can't be asked about the past. */
 export function isExtracted(node: Node): boolean {
-  return node.kind === 'source' && node.origin !== undefined && node.origin !== 'files';
+  return node.kind === 'source' && node.origin === 'database';
 }

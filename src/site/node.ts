@@ -52,8 +52,8 @@ function factsOf(node: PageNode): Fact[] {
     File: node.file.path,
     ...(node.kind === 'source' && {
       'Loaded from':
-        node.origin === 'mysql'
-          ? `MySQL (${node.table.settings.load ?? 'full'})`
+        node.origin === 'database'
+          ? `a database (${node.table.settings.load ?? 'full'})`
           : (node.table.settings.path ?? node.table.loader),
     }),
     ...(node.kind === 'exposure' && {

@@ -90,6 +90,6 @@ function declaredColumns(node: SeedNode | SourceNode): BinderColumn[] {
 /** Who gives every declared column a type is taken to have declared them all, unless a server has the last word. */
 function isFullyDeclared(node: SeedNode | SourceNode, declared: readonly BinderColumn[]): boolean {
   if (node.kind === 'seed') return false;
-  if (node.origin === 'mysql') return node.table.settings.only_columns !== undefined;
+  if (node.origin === 'database') return node.table.settings.only_columns !== undefined;
   return declared.length > 0 && declared.every(({ type }) => type !== undefined);
 }

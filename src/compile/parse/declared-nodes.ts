@@ -71,7 +71,7 @@ export function parseSource(table: SourceTable, packageName: string, parsing: Pa
 
 function originOf({ settings }: SourceTable): SourceNode['origin'] {
   if (settings.path !== undefined) return 'files';
-  return settings.connection === undefined ? undefined : 'mysql';
+  return settings.connection === undefined ? undefined : 'database';
 }
 
 /** `connection` is left out: a new password changes nothing, and only a load needs one. */
