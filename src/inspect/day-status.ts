@@ -2,6 +2,7 @@ import type { Node } from '../compile/node.ts';
 import type { Graph } from '../graph/graph.ts';
 import type { Unfinished } from '../ledger/facts.ts';
 import type { DayState } from '../plan/staleness.ts';
+import { SHOWN_STATES, type ShownState } from './shown-states.ts';
 
 /** A day as the terminal and the site tell of it. */
 export interface DayStatus extends DayState {
@@ -10,20 +11,6 @@ export interface DayStatus extends DayState {
   /** The last run that came to it passed it over. */
   readonly skipped?: boolean | undefined;
 }
-
-/** What people are shown, from the state that matters least to the one that matters most. */
-export const SHOWN_STATES = [
-  'built',
-  'archived',
-  'late copy',
-  'older code',
-  'older input',
-  'missing',
-  'stale',
-  'failed',
-] as const;
-
-export type ShownState = (typeof SHOWN_STATES)[number];
 
 export function shownStateOf({ state, cause, archived, copiedOn }: DayState): ShownState {
   if (state === 'older') return cause === 'code' ? 'older code' : 'older input';

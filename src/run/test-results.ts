@@ -20,11 +20,15 @@ export function testResultOf({ node, status, failures, startedAt }: Outcome): Te
   return { status, failures: failures || undefined, at: startedAt.toISOString() };
 }
 
-/** The results of a build that failed. They have no time, so that days which failed alike are stored once. */
-export function resultsOfTry(outcomes: readonly Outcome[]): Record<string, TestResult> | undefined {
+/** The results of a build that failed. They have the time of the run, so that days which failed alike are stored once. */
+export function resultsOfTry(
+  { workspace }: RunContext,
+  outcomes: readonly Outcome[],
+): Record<string, TestResult> | undefined {
+  const at = workspace.invocation.startedAt.toISOString();
   const results = outcomes.flatMap((outcome) => {
     const result = testResultOf(outcome);
-    return result ? [[outcome.node.id, { ...result, at: undefined }] as const] : [];
+    return result ? [[outcome.node.id, { ...result, at }] as const] : [];
   });
   return results.length > 0 ? Object.fromEntries(results) : undefined;
 }

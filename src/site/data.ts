@@ -1,4 +1,5 @@
-// What the page knows of a warehouse. The browser app shares these types, so this file imports nothing.
+// What the page knows of a warehouse. The browser app shares these types, so this file imports nothing of Node's.
+import type { ShownState } from '../inspect/shown-states.ts';
 
 export interface SiteData {
   readonly name: string;
@@ -81,15 +82,7 @@ export interface SiteColumn {
   readonly from: readonly ColumnRef[];
 }
 
-export type BuildState =
-  | 'built'
-  | 'archived'
-  | 'late copy'
-  | 'older code'
-  | 'older input'
-  | 'missing'
-  | 'stale'
-  | 'failed';
+export type BuildState = ShownState;
 
 /** In a reason, it stands for the day that the reason is about, so that a run of such days is one span. */
 export const OWN_DAY = '{day}';

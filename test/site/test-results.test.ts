@@ -54,6 +54,7 @@ test("a test that holds back its other table stays failed while that table's day
   expect((await project.wh('run')).code).toBe(1);
   await project.ok('test');
   expect(await resultsOf(project)).toEqual(['fail', 'fail 10-10', 'pass 08-09']);
+  expect((await generate(project)).node('events').tests[0].result?.at).toMatch(/^\d{4}-.*Z$/);
   await project.write({ 'models/known.sql': `{{ config(${DAILY}) }} select id ${TODAY}` }).ok('run');
   expect(await resultsOf(project)).toEqual(['pass', 'pass 08-10']);
 });

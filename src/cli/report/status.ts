@@ -1,6 +1,7 @@
 import type { Day } from '../../calendar/day.ts';
 import { labelOf } from '../../compile/node.ts';
-import { type DayStatus, SHOWN_STATES, type ShownState, shownStateOf, worstOf } from '../../inspect/day-status.ts';
+import { type DayStatus, shownStateOf, worstOf } from '../../inspect/day-status.ts';
+import { SHOWN_STATES, type ShownState } from '../../inspect/shown-states.ts';
 import type { NodeStatus, WarehouseStatus } from '../../inspect/status.ts';
 import type { Colors } from './printer.ts';
 import { widestLabel } from './table.ts';

@@ -39,7 +39,7 @@ async function build(context: StepContext, step: Step, node: RelationNode, order
   if (!outcomes.some(isFailure) || addedItsBatch || request.signal.aborted) return outcomes;
   await session.rollback();
   const [own] = outcomes;
-  const why = { reason: own && reasonOf(own), tests: resultsOfTry(outcomes) };
+  const why = { reason: own && reasonOf(own), tests: resultsOfTry(context, outcomes) };
   const value = { ...unfinishedOf(step, 'failed', own?.batchesLeft), ...why };
   // On a full disk even this fails. The day is then still missing or stale, as it was.
   await commit(context, [{ table: order.table, fact: 'unfinished', days: only(step.key), value }]).catch(

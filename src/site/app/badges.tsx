@@ -1,20 +1,9 @@
 import type { VNode } from 'preact';
+import { SHOWN_STATES } from '../../inspect/shown-states.ts';
 import type { BuildState, DaySpan, SiteColumn, SiteNode, StepStatus } from '../data.ts';
 import { useCatalog } from './catalog.ts';
 import { Icon } from './icon.tsx';
 import { nodeHref } from './route.ts';
-
-/** From the one that matters least to the one that matters most, as in `wh status`. */
-export const STATES: readonly BuildState[] = [
-  'built',
-  'archived',
-  'late copy',
-  'older code',
-  'older input',
-  'missing',
-  'stale',
-  'failed',
-];
 
 /** Whether a plain run would build it. */
 export function isDue(state: BuildState | undefined): boolean {
@@ -66,7 +55,7 @@ export function StateLegend({ spans }: { spans: readonly DaySpan[] }): VNode {
   const shown = new Set(spans.map(({ state }) => state));
   return (
     <ul class="legend">
-      {STATES.filter((state) => shown.has(state)).map((state) => (
+      {SHOWN_STATES.filter((state) => shown.has(state)).map((state) => (
         <li key={state}>
           <span class={`day small ${toneOf(state)}`} />
           {state}

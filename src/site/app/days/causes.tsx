@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
+import { SHOWN_STATES } from '../../../inspect/shown-states.ts';
 import { type BuildState, OWN_DAY, type SiteNode, type Span, type Why } from '../../data.ts';
-import { NodeLink, StateBadge, STATES } from '../badges.tsx';
+import { NodeLink, StateBadge } from '../badges.tsx';
 import { describeSpans } from '../format.ts';
 import { useFirst } from '../more.tsx';
 import { TableHead } from '../section.tsx';
@@ -23,7 +24,7 @@ export function causesOf(nodes: readonly SiteNode[]): Cause[] {
     }
     return [...alike.values()];
   });
-  return causes.sort((a, b) => STATES.indexOf(b.state) - STATES.indexOf(a.state));
+  return causes.sort((a, b) => SHOWN_STATES.indexOf(b.state) - SHOWN_STATES.indexOf(a.state));
 }
 
 interface CausesProps {
@@ -51,13 +52,26 @@ export function Causes({ causes, atFirst, namesNodes = false }: CausesProps): VN
               <td>
                 <StateBadge state={cause.state} />
               </td>
-              <td class="wide">{sentenceOf(cause)}</td>
+              <td class="wide">{withWholeDates(sentenceOf(cause))}</td>
             </tr>
           ))}
         </tbody>
       </table>
       {more}
     </>
+  );
+}
+
+/** A browser would break a line at the hyphens of a date. */
+function withWholeDates(text: string): (string | VNode)[] {
+  return text.split(/(\d{4}-\d\d-\d\d)/).map((part, index) =>
+    index % 2 === 0 ? (
+      part
+    ) : (
+      <span key={index} class="nowrap">
+        {part}
+      </span>
+    ),
   );
 }
 

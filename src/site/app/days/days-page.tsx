@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { addDays, daysFromTo } from '../../../calendar/day.ts';
+import { SHOWN_STATES } from '../../../inspect/shown-states.ts';
 import type { SiteNode } from '../../data.ts';
-import { isDue, NodeLink, StateBadge, StateLegend, STATES } from '../badges.tsx';
+import { isDue, NodeLink, StateBadge, StateLegend } from '../badges.tsx';
 import { useCatalog } from '../catalog.ts';
 import { Choice } from '../choice.tsx';
 import { monthName } from '../format.ts';
@@ -32,7 +33,7 @@ export function DaysPage(): VNode {
   );
   if (nodes.length === 0) return <p class="empty">Nothing is known of what is built.</p>;
 
-  const tiles = STATES.map((state) => ({
+  const tiles = SHOWN_STATES.map((state) => ({
     name: state,
     value: nodes.filter((node) => node.state === state).length,
     tone: state,
