@@ -56,7 +56,7 @@ export const KNOWN_DIFFERENCES: [why: string, paths: RegExp][] = [
       store_relation valid_snapshot_target`,
     ),
   ],
-  ["With these, agate's types read a file.", among('table.type.has', 'cast csvify jsonify null_values test')],
+  ["With these, agate's types read a file.", among('table.type.has', 'cast null_values test')],
   ["It takes dbt's Python objects.", /^relation\.has\.create_from$/],
   [
     "These methods of agate take Python's objects, write files, or do what SQL does.",

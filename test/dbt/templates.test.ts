@@ -144,3 +144,23 @@ test('a result prints as agate prints it', async () => {
     ...['id,name', '1,"a, b"', '20,c', '3,'],
   ]);
 });
+
+test("a column's type turns its values into those of JSON and of CSV", async () => {
+  const project = dbtProject({
+    'macros/show.sql': `{% macro show() %}
+      {% set found = run_query("select 1, 1.50, true, 'a', date '2024-01-02', timestamp '2024-01-02 03:04:05', null") %}
+      {% for column in found.columns %}
+        {{ print([column.data_type.jsonify(column[0]), column.data_type.csvify(column[0])]) }}
+      {% endfor %}
+    {% endmacro %}`,
+  });
+  expect((await project.ok('run-operation show --quiet')).stdout.trim().split('\n')).toEqual([
+    "[1, '1']",
+    "[1.5, '1.50']",
+    "[True, 'True']",
+    "['a', 'a']",
+    "['2024-01-02', '2024-01-02']",
+    "['2024-01-02T03:04:05', '2024-01-02T03:04:05']",
+    '[None, None]',
+  ]);
+});

@@ -19,6 +19,7 @@ import {
   type Call,
   type Value,
 } from '../../template/index.ts';
+import { DataType } from './data-type.ts';
 import { nullsLast, Sequence } from './sequence.ts';
 import { csvText, gridText, type Heading } from './table-text.ts';
 
@@ -43,26 +44,6 @@ function cellValue(cell: Cell, family: TypeFamily | undefined): Value {
     // Such as the date `infinity`, which Python's types can't hold.
     if (error instanceof WhError) return text;
     throw error;
-  }
-}
-
-const MODULES: Readonly<Record<string, string>> = {
-  Text: 'text',
-  Boolean: 'boolean',
-  Date: 'date',
-  DateTime: 'date_time',
-};
-
-class DataType extends TemplateObject {
-  constructor(readonly typeName: string) {
-    super();
-  }
-
-  override repr(): string {
-    // Macros tell the types apart by this text.
-    const isOfDbt = this.typeName === 'Integer' || this.typeName === 'Number';
-    const module = isOfDbt ? 'dbt_common.clients.agate_helper' : `agate.data_types.${MODULES[this.typeName]}`;
-    return `<${module}.${this.typeName} object>`;
   }
 }
 
