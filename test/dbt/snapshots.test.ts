@@ -89,6 +89,36 @@ describe.each([
       [1.5, 8],
     ]);
   });
+
+  test('after any extracts, no version ends before it starts or overlaps another', async () => {
+    const strategies = ["strategy='timestamp', updated_at='seen'", `${CHECK}, updated_at='seen'`, CHECK];
+    const kinds = strategies.flatMap((strategy) =>
+      ['ignore', 'invalidate', 'new_record'].map((deletes) => `${strategy}, hard_deletes='${deletes}'`),
+    );
+    // Each key has a history of its own, so one project tries many.
+    const row = fc.option(fc.tuple(fc.nat(2), fc.constantFrom('2001', '2002', '2003', '2998', '2999')), { freq: 3 });
+    const extracts = fc.sample(fc.array(row, { minLength: 60, maxLength: 60 }), { numRuns: 6, seed: 18 });
+    const project = newProject().write(
+      Object.assign({}, ...kinds.map((kind, index) => snapshot(`h${index}`, kind, "from {{ ref('given') }}"))),
+    );
+    for (const extract of extracts) {
+      const values = extract.flatMap((one, id) => (one ? `(${id}, ${one[0]}, timestamp '${one[1]}-01-01')` : []));
+      await project.write({ 'models/given.sql': rows(values.join(', ')) }).ok('build');
+    }
+    const end = (alias: string) => `coalesce(${alias}.dbt_valid_to, 'infinity')`;
+    const faults = kinds.map(
+      (
+        _,
+        index,
+      ) => `select ${index} as kind, count(*) as versions, count(*) filter (dbt_valid_to < dbt_valid_from or exists (
+      from h${index} as b where a.id = b.id and a.rowid <> b.rowid and a.dbt_valid_from < ${end('b')} and b.dbt_valid_from < ${end('a')}
+    )) as faults from h${index} as a`,
+    );
+    for (const found of await project.rows(faults.join(' union all '))) {
+      expect(found['versions']).toBeGreaterThan(60);
+      expect(found).toMatchObject({ faults: 0 });
+    }
+  });
 });
 
 test('in a dbt project, a column whose values all survive keeps its type', async () => {
@@ -98,34 +128,4 @@ test('in a dbt project, a column whose values all survive keeps its type', async
   expect(await project.values('select distinct typeof(tier), typeof(seen) from history')).toEqual([
     ['INTEGER', 'INTEGER'],
   ]);
-});
-
-test('after any extracts, no version ends before it starts or overlaps another', async () => {
-  const strategies = ["strategy='timestamp', updated_at='seen'", `${CHECK}, updated_at='seen'`, CHECK];
-  const kinds = strategies.flatMap((strategy) =>
-    ['ignore', 'invalidate', 'new_record'].map((deletes) => `${strategy}, hard_deletes='${deletes}'`),
-  );
-  // Each key has a history of its own, so one project tries many.
-  const row = fc.option(fc.tuple(fc.nat(2), fc.constantFrom('2001', '2002', '2003', '2998', '2999')), { freq: 3 });
-  const extracts = fc.sample(fc.array(row, { minLength: 60, maxLength: 60 }), { numRuns: 6, seed: 18 });
-  const project = dbtProject(
-    Object.assign({}, ...kinds.map((kind, index) => snapshot(`h${index}`, kind, "from {{ ref('given') }}"))),
-  );
-  for (const extract of extracts) {
-    const values = extract.flatMap((one, id) => (one ? `(${id}, ${one[0]}, timestamp '${one[1]}-01-01')` : []));
-    await project.write({ 'models/given.sql': rows(values.join(', ')) }).ok('build');
-  }
-  const end = (alias: string) => `coalesce(${alias}.dbt_valid_to, 'infinity')`;
-  const faults = kinds.map(
-    (
-      _,
-      index,
-    ) => `select ${index} as kind, count(*) as versions, count(*) filter (dbt_valid_to < dbt_valid_from or exists (
-      from h${index} as b where a.id = b.id and a.rowid <> b.rowid and a.dbt_valid_from < ${end('b')} and b.dbt_valid_from < ${end('a')}
-    )) as faults from h${index} as a`,
-  );
-  for (const found of await project.rows(faults.join(' union all '))) {
-    expect(found['versions']).toBeGreaterThan(60);
-    expect(found).toMatchObject({ faults: 0 });
-  }
 });
