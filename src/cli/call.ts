@@ -113,6 +113,12 @@ export class Call<Options = object> {
     return selection;
   }
 
+  /** The planner is loaded only for a project that lets days expire. */
+  async faultsOfKeptDays(workspace: Workspace): Promise<Diagnostic[]> {
+    if (workspace.graph.order.every(({ config }) => config.keep_days === undefined)) return [];
+    return (await import('../plan/expiry/check.ts')).checkKeptDays(workspace);
+  }
+
   openOptions(access: OpenOptions['access']): OpenOptions {
     return {
       access,

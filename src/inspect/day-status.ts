@@ -1,7 +1,7 @@
 import type { Node } from '../compile/node.ts';
 import type { Graph } from '../graph/graph.ts';
 import type { Unfinished } from '../ledger/facts.ts';
-import type { DayState } from '../plan/staleness.ts';
+import { type DayState, isDue } from '../plan/staleness.ts';
 import { SHOWN_STATES, type ShownState } from './shown-states.ts';
 
 /** A day as the terminal and the site tell of it. */
@@ -23,12 +23,12 @@ export function worstOf(states: readonly ShownState[]): ShownState | undefined {
 
 /** Whether its reason says more than its state does. */
 export function hasCause(status: DayStatus): boolean {
-  return status.skipped === true || !['built', 'missing'].includes(shownStateOf(status));
+  return status.skipped === true || !['built', 'missing', 'expired'].includes(shownStateOf(status));
 }
 
 /** A day that is due is told with what became of the last try at it. */
 export function withLastTry(state: DayState, tried: Unfinished | undefined, graph: Graph): DayStatus {
-  if (tried?.reason === undefined || state.state === 'built' || state.state === 'older') return state;
+  if (tried?.reason === undefined || !isDue(state)) return state;
   if (tried.how === 'skipped') return { ...state, skipped: true, reason: `skipped, because ${tried.reason}` };
   if (state.state !== 'failed') return state;
   const failed = Object.entries(tried.tests ?? {}).filter(([, { status }]) => status === 'fail' || status === 'error');

@@ -2,6 +2,7 @@
 
 /** What people are shown, from the state that matters least to the one that matters most. */
 export const SHOWN_STATES = [
+  'expired',
   'built',
   'archived',
   'late copy',

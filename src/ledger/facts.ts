@@ -213,6 +213,8 @@ export interface Facts {
   readonly personal: PersonalRecord;
   /** Of an undated source, by `RowPick.columns`. */
   readonly archived: Readonly<Record<string, Archive>>;
+  /** The day's rows were removed for their age, and it stays `built`. If it isn't, its inputs had expired before its turn. */
+  readonly expired: true;
 }
 
 export const FACTS = [
@@ -225,6 +227,7 @@ export const FACTS = [
   'versions',
   'personal',
   'archived',
+  'expired',
 ] as const;
 
 /** All that the ledger says of one table. */

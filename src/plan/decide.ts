@@ -1,12 +1,24 @@
-import { between, type DaySet, firstAfter, includes, intersection, only, union } from '../calendar/day-set.ts';
+import {
+  between,
+  type DaySet,
+  firstAfter,
+  includes,
+  intersection,
+  listDays,
+  only,
+  union,
+  without,
+} from '../calendar/day-set.ts';
 import { type Day, FAR_PAST, laterOf } from '../calendar/day.ts';
 import { isBuildable, labelOf, type Node, type NodeId, type RelationNode } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { locateInput } from '../ingest/reading.ts';
+import type { Change } from '../ledger/change.ts';
 import { WHOLE } from '../ledger/facts.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { addDemand, type Demand } from './demand.ts';
 import { type DraftStep, draftStep, type StepsByNode } from './draft.ts';
+import { expiredInput, expiredReason, expiredRefusal } from './expiry/inputs.ts';
 import { daysToLookAt, extractionOf } from './extraction.ts';
 import { foreseeChanges } from './foresee.ts';
 import { whyKept } from './keep.ts';
@@ -91,7 +103,8 @@ class NodeDecider {
 
     const refreshed = this.isSelected && (await isRefreshed(node, deciding));
     const change = refreshed ? undefined : layoutChange(node, deciding);
-    const wanted = this.wantedKeys(refreshed);
+    const closed = this.expiredKeys();
+    const wanted = without(this.wantedKeys(refreshed), closed);
     const forced = this.forcedKeys(wanted);
     // `full_refresh: true` on a model says how it is built, not when. A daily one then builds all its days.
     const startsAgain = refreshed && union(forced, daysDue(standing(), wanted)).length > 0;
@@ -101,7 +114,8 @@ class NodeDecider {
         ? 'layout'
         : this.correction();
 
-    const pending = (): DaySet => (startsAgain ? wanted : union(forced, this.open, daysDue(standing(), wanted)));
+    const pending = (): DaySet =>
+      startsAgain ? wanted : union(forced, without(this.open, closed), daysDue(standing(), wanted));
     for (
       let key = pending()[0]?.from;
       key !== undefined;
@@ -109,7 +123,12 @@ class NodeDecider {
     ) {
       const state = stateOf(standing(), key);
       due.set(key, state);
-      const why = startsAgain ? { reason: 'full refresh' } : await this.whyBuilt(key, state, includes(forced, key));
+      const lost = await expiredInput(node, key === WHOLE ? this.dayOfWhole() : key, deciding, startsAgain);
+      const why = lost
+        ? this.withoutInput(key, state, lost)
+        : startsAgain
+          ? { reason: 'full refresh' }
+          : await this.whyBuilt(key, state, includes(forced, key));
       if (!why) continue;
       const refusal = typeof change === 'object' ? [change] : why.refusal;
       const isLast =
@@ -136,6 +155,36 @@ class NodeDecider {
     const late =
       this.isSelected && this.node.kind !== 'source' ? intersection(only(...this.decisions.lookedAt), built.days) : [];
     return intersection(union(own, alsoBuilt, late, this.demanded), between('0001-01-01', days.today));
+  }
+
+  /** Only `--reload` builds an expired day again, and a run that names one without it is told so. */
+  private expiredKeys(): DaySet {
+    const { ledger, request, days } = this.deciding;
+    const expired = ledger.of(this.node).expired.days;
+    const named = this.isSelected && days.named ? intersection(expired, days.days) : [];
+    if (request.reload) return without(expired, named);
+    for (const day of listDays(named)) this.keep(day, { reason: 'expired', override: '--reload' }, false);
+    return expired;
+  }
+
+  /** No flag builds a day from rows that have expired. It is left as it is, and the ledger is told that it is no longer due. */
+  private withoutInput(key: Day, state: DayState, input: RelationNode): Why | undefined {
+    const { node, deciding } = this;
+    const { ledger, planned, days } = deciding;
+    const { built, marks } = ledger.of(node);
+    const reason = expiredReason(input);
+    const isLatest = key === WHOLE ? this.dayOfWhole() >= days.end : key >= days.end;
+    if (isLatest && isDue(state)) return { reason, refusal: [expiredRefusal(node, input)] };
+    const place = { table: ledger.keyOf(node), days: only(key) };
+    const wasMarked = marks.get(key)?.state === 'stale';
+    const changes: Change[] = [{ ...place, fact: 'unfinished', value: null }];
+    if (!built.has(key)) changes.push({ ...place, fact: 'expired', value: true });
+    if (wasMarked) changes.push({ ...place, fact: 'marks', value: { state: 'older input', reason } });
+    for (const each of key === WHOLE ? [] : [ledger, planned]) each.apply(changes);
+    const known = this.decisions.standings.get(node);
+    known?.due.set(key, stateOf({ ...known.standing, history: planned.of(node) }, key));
+    if (!wasMarked) this.keep(key, { reason }, built.has(key) && isDue(state));
+    return undefined;
   }
 
   /** What is built whether or not it is up to date. */

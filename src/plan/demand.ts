@@ -29,7 +29,7 @@ export async function addDemand(demand: Demand, steps: StepsByNode, planning: Pl
 
   const ask = (node: RelationNode, wanted: DaySet): void => {
     if (request.isDeferred?.(node) || (isPlain && targets.has(node) && isCovered(node, planning))) return;
-    const days = outline.isDaily(node) ? intersection(wanted, run.all) : wanted;
+    const days = outline.isDaily(node) ? without(intersection(wanted, run.all), ledger.of(node).expired.days) : wanted;
     if (days.length === 0) return;
     reached.set(node, union(reached.get(node) ?? [], days));
     const allowed = isBuildable(node) && (targets.has(node) || workspace.project.behaviour.build_parents);

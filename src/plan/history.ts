@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { ALL_DAYS, type DaySet, intersection, without } from '../calendar/day-set.ts';
+import { ALL_DAYS, type DaySet, intersection, overlap, without } from '../calendar/day-set.ts';
 import { daysRead } from '../calendar/window.ts';
 import { type Entry, type Read, type TableKey, WHOLE } from '../ledger/facts.ts';
 import type { Ledger } from '../ledger/ledger.ts';
@@ -11,8 +11,9 @@ import { whyIrreplaceable } from './publication.ts';
  * Why these days of a table couldn't be built again once it is dropped. Only the ledger is asked, since the table may
  * have no node any more.
  */
-export function whyUnrebuildable(ledger: Ledger, table: TableKey, root: string, days = ALL_DAYS): string | undefined {
-  const { record, built, files } = ledger.of(table);
+export function whyUnrebuildable(ledger: Ledger, table: TableKey, root: string, among = ALL_DAYS): string | undefined {
+  const { record, built, files, expired } = ledger.of(table);
+  const days = without(among, expired.days);
   if (record?.past) return 'it has kept the past of its input';
   const gone = files
     .touching(days)
@@ -22,7 +23,7 @@ export function whyUnrebuildable(ledger: Ledger, table: TableKey, root: string, 
     const why =
       span.from === WHOLE
         ? (entry.irreplaceable ?? (entry.saw && whyIrreplaceable(ledger, entry)))
-        : record?.node.startsWith('source.') && !files.has(span.from)
+        : record?.node.startsWith('source.') && files.touching([span]).length === 0
           ? 'its days were extracted from a database'
           : whyDaysAreHistory(ledger, table, entry, intersection([span], days));
     if (why) return why;
@@ -36,8 +37,9 @@ function whyDaysAreHistory(ledger: Ledger, table: TableKey, entry: Entry, days: 
 }
 
 function stillHas(ledger: Ledger, { table, window, isVersion }: Read, days: DaySet): boolean {
-  const { record, built, versions } = ledger.of(table);
+  const { record, built, versions, expired } = ledger.of(table);
   if (!record) return false;
   if (isVersion) return versions.touching(days).every(({ value }) => value >= oldestVersion(record));
-  return !window || without(intersection(daysRead(window, days), days), built.days).length === 0;
+  const read = window ? daysRead(window, days) : [];
+  return !overlap(read, expired.days) && without(intersection(read, days), built.days).length === 0;
 }

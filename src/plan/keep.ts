@@ -18,6 +18,7 @@ export async function whyKept(node: RelationNode, key: Day, deciding: Deciding):
   const { request, ledger } = deciding;
   const entry = ledger.of(node).built.get(key);
   if (!entry) return undefined;
+  if (ledger.of(node).expired.has(key)) return request.reload ? undefined : { reason: 'it has expired' };
   if (node.kind === 'source') return whySourceIsKept(node, key, entry, deciding);
   if (key === WHOLE || request.discardHistory || request.reload) return undefined;
   const lostPast = await whyPastIsLost(node, entry, key, deciding);

@@ -12,6 +12,8 @@ import { AsOfPlanner } from './as-of.ts';
 import type { RunDays } from './days.ts';
 import { decide, type Kept } from './decide.ts';
 import { type DraftStep, draftStep, finishSteps, type StepsByNode } from './draft.ts';
+import { faultsOfKeptDays } from './expiry/check.ts';
+import { expiriesDue, type Expiry } from './expiry/due.ts';
 import { addGates, gateTests, rankNodes } from './gates.ts';
 import { addPassingSteps, link, linkSteps } from './links.ts';
 import type { Deciding, Planning } from './planning.ts';
@@ -24,6 +26,8 @@ export interface Plan {
   /** Oldest day first, and within a day parents first. Of the steps that can start, the earliest here goes next. */
   readonly steps: readonly Step[];
   readonly kept: readonly Kept[];
+  /** What will expire if every step succeeds. */
+  readonly expiries: readonly Expiry[];
   readonly warnings: readonly Diagnostic[];
   readonly days: RunDays;
   /** False in a project that asks for nothing that needs a ledger, whose warehouse then holds only its own tables. */
@@ -35,6 +39,9 @@ export async function makePlan(planning: Planning): Promise<Plan> {
   const { steps, kept, planned } = await decide(planning);
   const deciding = { ...planning, planned };
   refuseUnsupported(steps.keys());
+  const expiries = expiriesDue(outline, planned, planning.request, days);
+  const faults = steps.size + expiries.length > 0 ? await faultsOfKeptDays(planning, planning.existing) : [];
+  if (faults.length > 0) throw new WhError(faults);
   const built = new Set(steps.keys());
   const asOf = new AsOfPlanner(deciding);
   for (const node of keepsLedger ? built : []) await asOf.prepare(node);
@@ -60,7 +67,7 @@ export async function makePlan(planning: Planning): Promise<Plan> {
   });
   const unbuilt = [...built].filter(isBuildable).filter((node) => !planning.ledger.of(node).record);
   const warnings = await suggestRenames(planning, unbuilt);
-  return { steps: finished, kept, warnings, days, keepsLedger };
+  return { steps: finished, kept, expiries, warnings, days, keepsLedger };
 }
 
 function refuseUnsupported(nodes: Iterable<Node>): void {

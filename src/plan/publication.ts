@@ -52,6 +52,7 @@ export function changesFor(ledger: Ledger, publication: Publication): Change[] {
     { table, fact: 'built', days, value: entryOf(ledger, publication) },
     { table, fact: 'marks', days, value: staleFor === undefined ? null : { state: 'stale', reason: staleFor } },
     { table, fact: 'unfinished', days, value: null },
+    ...(history.expired.has(key) ? [{ table, fact: 'expired', days, value: null } as const] : []),
     ...(files ? [{ table, fact: 'files', days, value: files } as const] : []),
   ];
   if (key !== WHOLE) {

@@ -4,6 +4,7 @@ import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';
 import { locate } from '../diagnostics/location.ts';
 import { WHOLE } from '../ledger/facts.ts';
 import { isSnapshot } from '../project/storage.ts';
+import { expiredInput, expiredReason } from './expiry/inputs.ts';
 import { lostInput, whyKept } from './keep.ts';
 import { seedsOf } from './outdated.ts';
 import type { Deciding } from './planning.ts';
@@ -44,6 +45,8 @@ async function whatWouldBeLost(node: RelationNode, deciding: Deciding): Promise<
     for (const day of listDays([span])) {
       const kept = await whyKept(node, day, deciding);
       if (kept) return day === WHOLE ? kept.reason : `${day} can't be built again, because ${kept.reason}`;
+      const expired = day === WHOLE ? undefined : await expiredInput(node, day, deciding);
+      if (expired) return `on ${day}, ${expiredReason(expired)}`;
       const lost = day === WHOLE ? undefined : lostInput(node, day, deciding);
       if (lost) return `${labelOf(lost)} no longer has ${day}`;
     }

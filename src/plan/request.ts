@@ -32,6 +32,8 @@ export interface PlanRequest extends DayRange {
   readonly onlyDue?: boolean | undefined;
   /** No database is asked for the late rows of days that are extracted already. */
   readonly leavesExtracts?: boolean | undefined;
+  /** No day expires, as under watch mode, where `keep_days` may be half typed. */
+  readonly leavesOldDays?: boolean | undefined;
   /** Nodes that this run has built already. */
   readonly settled?: ReadonlySet<NodeId> | undefined;
   /** A table that every run builds, since wh can't see its inputs change, isn't stale for that alone. */

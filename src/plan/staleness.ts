@@ -14,7 +14,7 @@ export interface Outdated {
 
 export interface DayState {
   /** An `older` day is a past one that was built from other code or input. It is left as it is. */
-  readonly state: 'built' | 'missing' | 'failed' | 'stale' | 'older';
+  readonly state: 'built' | 'missing' | 'failed' | 'stale' | 'older' | 'expired';
   readonly reason: string;
   readonly cause?: Cause | undefined;
   /** It is due only because a table that it read has new rows. */
@@ -34,7 +34,7 @@ export interface Standing {
 }
 
 export function isDue({ state }: DayState): boolean {
-  return state !== 'built' && state !== 'older';
+  return state === 'missing' || state === 'failed' || state === 'stale';
 }
 
 /** Those of `wanted` that are missing, failed or stale. It costs the same however many days are up to date. */
@@ -45,11 +45,16 @@ export function daysDue({ history, outdated, addsBatches }: Standing, wanted: Da
     outdated.days,
     history.marks.daysWhere(({ state }) => state === 'stale'),
   );
-  return without(wanted, without(history.built.days, due));
+  return without(wanted, union(without(history.built.days, due), history.expired.days));
 }
 
 /** `key` is a day, or `WHOLE`. */
 export function stateOf({ history, outdated, addsBatches }: Standing, key: Day): DayState {
+  if (history.expired.has(key))
+    return {
+      state: 'expired',
+      reason: history.built.has(key) ? 'it is older than keep_days' : 'its inputs had expired',
+    };
   const failed = history.unfinished.get(key)?.how === 'failed';
   if (!history.built.has(key)) return failed ? FAILED : { state: 'missing', reason: 'not built yet' };
   const [own, mark] = [outdated.get(key), history.marks.get(key)];

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ALL_DAYS, listDays, only, without } from '../calendar/day-set.ts';
+import { ALL_DAYS, listDays, only, union, without } from '../calendar/day-set.ts';
 import type { Day } from '../calendar/day.ts';
 import { isBuildable, type Node, type RelationNode } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
@@ -56,8 +56,11 @@ export async function surveyWarehouse(workspace: Workspace, warehouse: Warehouse
     if ((!kind || showsSalt) && !ledger.of(node).built.isEmpty) ledger.apply(forgetting(ledger.keyOf(node)));
   }
   for (const node of nodes.filter(({ storage }) => storage.kind === 'external')) {
-    const { built, record } = ledger.of(node);
-    const gone = without(built.days, daysWithOutput(built, record?.output, workspace.project.root));
+    const { built, record, expired } = ledger.of(node);
+    const gone = without(
+      built.days,
+      union(expired.days, daysWithOutput(built, record?.output, workspace.project.root)),
+    );
     if (gone.length > 0) ledger.apply(forgetting(ledger.keyOf(node), gone));
     if (gone.length > 0 && ledger.of(node).built.isEmpty) existing.delete(node);
   }

@@ -94,6 +94,11 @@ const RULES: readonly Rule[] = [
     needs: 'a model that has a table or a view',
     applies: ({ materialized }) => materialized !== 'ephemeral',
   },
+  {
+    settings: ['keep_days'],
+    needs: 'a model with a day_column',
+    applies: ({ day_column: column }) => column !== undefined,
+  },
   { settings: ['strategy', 'target_schema', 'target_database'], needs: "materialized='snapshot'", applies: isSnapshot },
   {
     settings: ['order_by'],

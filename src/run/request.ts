@@ -1,3 +1,4 @@
+import type { Expiry } from '../plan/expiry/due.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Rename } from '../plan/rename/find.ts';
 import type { PlanRequest } from '../plan/request.ts';
@@ -22,4 +23,5 @@ export interface RunListener {
   started?(step: Step): void;
   /** For every step, started or not. The node's own outcome, if it has one, comes before those of its gates. */
   ended?(step: Step, outcomes: readonly Outcome[]): void;
+  expired?(expiries: readonly Expiry[]): void;
 }

@@ -8,6 +8,7 @@ import { openJournal, storeLedger } from '../plan/survey.ts';
 import { withSession } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { renderOptionsOf, type RunContext } from './context.ts';
+import { expireOldDays } from './expire.ts';
 import { type HookOutcome, isFailure, type Outcome } from './outcome.ts';
 import { guardPlan } from './personal.ts';
 import { planRun } from './prepare.ts';
@@ -45,8 +46,14 @@ export async function run(
   const loads = loadsToWaitFor(plan);
   listener.planned?.(loads ?? plan);
   await prepareWarehouse(context, warehouse);
-  if (plan.steps.length === 0)
+  const expire = async (): Promise<void> => {
+    const expiries = await expireOldDays(context, warehouse);
+    listener.expired?.(expiries);
+  };
+  if (plan.steps.length === 0) {
+    await expire();
     return { plan, outcomes: [], hooks: [], succeeded: true, interrupted: false, hadFailures };
+  }
 
   const hooks = await hooksAt('start', context, warehouse, []);
   const { flags, behaviour } = workspace.project;
@@ -73,6 +80,7 @@ export async function run(
 
   const { outcomes } = taker;
   if (!request.signal.aborted) {
+    if (!taker.hasStopped(request)) await expire();
     // The changes are stored either way, so a failure to tidy them, as on a full disk, is harmless.
     await storeLedger(journal, warehouse).catch(() => undefined);
     hooks.push(...(await hooksAt('end', context, warehouse, outcomes)));

@@ -96,7 +96,7 @@ async function build(
 ): Promise<readonly Outcome[]> {
   const report = listener.building(workspace, request);
   try {
-    const result = await run(workspace, warehouse, { ...request, warnError }, report);
+    const result = await run(workspace, warehouse, { ...request, warnError, leavesOldDays: true }, report);
     backlog.settle(request.selected, result.outcomes, request.signal.aborted);
     report.finish(result);
     return result.outcomes;

@@ -16,7 +16,10 @@ export const check: CommandSpec<SelectionOptions & { readonly date?: Day }> = {
     const workspace = await call.workspace();
     const { nodes, ids } = await call.select(workspace);
     const { day } = renderDay(workspace.project, new Date(), call.options.date);
-    const problems = problemsOf(await analyzeProject(workspace, nodes, { day }, 'exposed'), ids);
+    const problems = [
+      ...problemsOf(await analyzeProject(workspace, nodes, { day }, 'exposed'), ids),
+      ...(await call.faultsOfKeptDays(workspace)),
+    ];
 
     const warnings = problems.filter(({ severity }) => severity === 'warning');
     const errors = problems.filter(({ severity }) => severity !== 'warning');

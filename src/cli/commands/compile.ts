@@ -69,6 +69,7 @@ async function compileSelection(call: Call<Options>, workspace: Workspace, optio
     return { ...options, selected, isIncremental: incremental?.has(id) === true && !startsOver };
   };
   const { compiled, faults } = await compileNodes(workspace, nodes, optionsFor, call.io.signal);
+  faults.push(...(await call.faultsOfKeptDays(workspace)));
   for (const { node, sql } of compiled) writeCompiled(project, node, sql);
   if (call.options.writeJson !== false) writeManifest(workspace, compiled);
 

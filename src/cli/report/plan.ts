@@ -5,6 +5,7 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Read } from '../../ledger/facts.ts';
 import { daysOfRead } from '../../ledger/reads.ts';
 import type { Kept } from '../../plan/decide.ts';
+import type { Expiry } from '../../plan/expiry/due.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Rename } from '../../plan/rename/find.ts';
 import type { Step } from '../../plan/step.ts';
@@ -51,6 +52,7 @@ export function printPlan(out: Printer, plan: Plan): void {
         `${pad(dated ? day : '', day.length)}  ${pad(verb, 5)}  ${pad(name, width)}  ${out.colors.dim(why + tests + reads)}`,
       );
   }
+  printExpiries(out, plan.expiries, 'Would expire');
   out.diagnostics(plan.warnings);
   printKept(out, plan.kept, (warnings) => out.diagnostics(warnings));
   out.info(
@@ -67,6 +69,11 @@ export function printRenames(out: Printer, renames: readonly Rename[], verb: 'go
     const [name, from] = [labelOf(node), node.config.renamed_from];
     out.info(`${name} ${verb} the table and the history of ${from}.`, 'renamed', { name, from });
   }
+}
+
+export function printExpiries(out: Printer, expiries: readonly Expiry[], verb: 'Expired' | 'Would expire'): void {
+  for (const { node, name, days } of expiries)
+    out.info(`${verb} ${name}: ${describeDays(days)}.`, 'expired', { node, name, days });
 }
 
 export function widestName(steps: readonly Step[]): number {

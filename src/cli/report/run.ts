@@ -1,6 +1,7 @@
 import { listDays, only } from '../../calendar/day-set.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Kept } from '../../plan/decide.ts';
+import type { Expiry } from '../../plan/expiry/due.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Rename } from '../../plan/rename/find.ts';
 import type { Step } from '../../plan/step.ts';
@@ -8,7 +9,7 @@ import type { Outcome } from '../../run/outcome.ts';
 import type { RunListener, RunRequest } from '../../run/request.ts';
 import type { RunResult } from '../../run/run.ts';
 import { printOutcome, type Widths } from './outcome.ts';
-import { printKept, printRenames, visibleSteps, describeDays, widestName } from './plan.ts';
+import { printExpiries, printKept, printRenames, visibleSteps, describeDays, widestName } from './plan.ts';
 import type { Printer } from './printer.ts';
 import { Progress } from './progress.ts';
 import { printSummary } from './summary.ts';
@@ -82,6 +83,10 @@ export class RunReport implements RunListener {
       const isCutOff = outcome.status === 'skipped' && this.request.signal.aborted;
       if (this.out.json || !(isQuietGate || isCutOff)) this.tell(outcome, passed);
     }
+  }
+
+  expired(expiries: readonly Expiry[]): void {
+    printExpiries(this.out, expiries, 'Expired');
   }
 
   finish(result: RunResult): void {

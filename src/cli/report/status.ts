@@ -8,6 +8,7 @@ import { widestLabel } from './table.ts';
 import { count, listed, pad } from './text.ts';
 
 const LOOKS = {
+  expired: { mark: 'e', tint: 'dim' },
   built: { mark: '■', tint: 'green' },
   archived: { mark: 'a', tint: 'green' },
   'late copy': { mark: 'c', tint: 'yellow' },

@@ -31,7 +31,7 @@ const OURS = new Set([
 
 /** Every setting that a node can have, by name. */
 export const settings = once((): ReadonlyMap<string, Setting> => {
-  const { text, flag, oneOrMany, mapping } = values();
+  const { text, flag, oneOrMany, mapping, count } = values();
   const groups: [readonly ResourceKind[], Group][] = [
     [
       ALL,
@@ -57,6 +57,15 @@ export const settings = once((): ReadonlyMap<string, Setting> => {
       {
         event_time: [text, 'The column that says when a row happened, for microbatch models.'],
         allow_pii: [flag, 'The node may hold unmasked personal data.'],
+      },
+    ],
+    [
+      ['model', 'source'],
+      {
+        keep_days: [
+          count.refine((days) => days > 0, 'Keep at least one day'),
+          'How many of its latest days a dated source or a daily model keeps.',
+        ],
       },
     ],
     [STORED, storedSettings()],

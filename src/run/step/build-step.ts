@@ -4,9 +4,9 @@ import { traced } from '../../compile/trace.ts';
 import { type Diagnostic, WhError } from '../../diagnostics/diagnostic.ts';
 import { type EventTime, WHOLE } from '../../ledger/facts.ts';
 import type { Built } from '../../materialize/build.ts';
-import { conform, storedColumns } from '../../materialize/columns.ts';
 import { hasCustomMaterialization } from '../../materialize/custom.ts';
 import { PartlyBuilt } from '../../materialize/microbatch/index.ts';
+import { noRowsOf } from '../../materialize/remove-rows.ts';
 import { changesFor, changesForLook } from '../../plan/publication.ts';
 import type { BuildOrder, Step } from '../../plan/step.ts';
 import { isIncremental as addsToItsTable, isSnapshot } from '../../project/storage.ts';
@@ -168,11 +168,7 @@ export class BuildStep {
 
   private async leaveAsItIs(): Promise<void> {
     const { session, tried } = this.context;
-    const nothing = conform(
-      session,
-      { sql: 'select 1 where false', columns: [] },
-      await storedColumns(session, this.node.relation),
-    );
+    const nothing = await noRowsOf(session, this.node.relation);
     await session.rollback();
     tried.set(this.node.id, `(${nothing.sql})`);
     this.isTried = true;
