@@ -3,6 +3,7 @@ import { version } from '@duckdb/node-api';
 import { Argument, InvalidArgumentError, program } from 'commander';
 import { Bench, type Case } from './bench.ts';
 import { backfill, nothingToDo, rerun, restate } from './days.ts';
+import { editor } from './editor.ts';
 import { mysql, postgres } from './extract.ts';
 import { chain, moreModels } from './growth.ts';
 import { hiveNights, hiveQueries } from './hive.ts';
@@ -20,6 +21,7 @@ const CASES: Readonly<Record<string, Case>> = {
   build,
   check,
   watch,
+  editor,
   'nothing-to-do': nothingToDo,
   'four-days': fourDays,
   'busy-day': busyDay,

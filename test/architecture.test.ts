@@ -30,6 +30,7 @@ const STAGES = [
   'diff',
   'notify',
   'watch',
+  'lsp',
   'site',
   'cli',
   'index.ts',

@@ -1,4 +1,6 @@
+import pLimit from 'p-limit';
 import { isHive, type Node, type NodeId, type RelationNode } from '../compile/node.ts';
+import type { Binder } from '../engine/binder.ts';
 import { openBinder } from '../engine/local.ts';
 import { cadencesOf, type Cadence } from '../graph/cadence.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -20,29 +22,10 @@ export async function analyzeProject(
 ): Promise<ProjectAnalysis> {
   const { project, graph } = workspace;
   const relations = new RelationIndex(graph, project.target.database);
-  const binder = await openBinder(project.target, relations.nodes.map(relationOf), {
-    root: project.root,
-    timeZone: undefined,
-    runsHive: graph.order.some(isHive),
-  });
+  const binder = await binderFor(workspace, relations);
   try {
-    let cadences: ReadonlyMap<NodeId, Cadence> | undefined;
-    let created: ReadonlySet<string> | undefined;
-    const schedule = new AnalysisSchedule({
-      ...options,
-      ...renderersFor(workspace, binder, relations),
-      workspace,
-      binder,
-      relations,
-      trace,
-      describeTable: options.describeTable && oneAtATime(options.describeTable),
-      isDaily: ({ id }) => (cadences ??= cadencesOf(graph)).get(id) === 'daily',
-      isCreatedByUser: (name) => (created ??= createdNames(workspace)).has(wordsOf(name).at(-1) ?? ''),
-    });
-    const wanted = nodes.filter((node) => node.kind === 'test' || isRelationNode(node));
-    // Everything has to have ended, even after a failure, before the binder can be closed.
-    await Promise.allSettled(wanted.map((node) => schedule.analysisOf(node)));
-    await Promise.allSettled(schedule.started.values());
+    const schedule = new AnalysisSchedule(contextFor(workspace, binder, relations, options, trace));
+    await schedule.analyzeAll(nodes);
     const analyses = await Promise.all(graph.order.flatMap(({ id }) => schedule.started.get(id) ?? []));
     return new Map(analyses.map((analysis) => [analysis.node.id, analysis]));
   } finally {
@@ -50,12 +33,46 @@ export async function analyzeProject(
   }
 }
 
+export function binderFor({ project, graph }: Workspace, relations: RelationIndex): Promise<Binder> {
+  return openBinder(project.target, relations.nodes.map(relationOf), {
+    root: project.root,
+    timeZone: undefined,
+    runsHive: graph.order.some(isHive),
+  });
+}
+
+export function contextFor(
+  workspace: Workspace,
+  binder: Binder,
+  relations: RelationIndex,
+  options: AnalysisOptions,
+  trace: AnalysisContext['trace'],
+): Omit<AnalysisContext, 'analysisFor'> {
+  let cadences: ReadonlyMap<NodeId, Cadence> | undefined;
+  let created: ReadonlySet<string> | undefined;
+  const { describeTable } = options;
+  // Nodes are analysed side by side, but a session takes one statement at a time.
+  const inTurn = pLimit(1);
+  return {
+    ...options,
+    ...renderersFor(workspace, binder, relations),
+    workspace,
+    binder,
+    relations,
+    trace,
+    describeTable: describeTable && ((relation) => inTurn(describeTable, relation)),
+    isDaily: ({ id }) => (cadences ??= cadencesOf(workspace.graph)).get(id) === 'daily',
+    isCreatedByUser: (name) => (created ??= createdNames(workspace)).has(wordsOf(name).at(-1) ?? ''),
+  };
+}
+
 /** Analyses each node once, as soon as what it reads is done. */
-class AnalysisSchedule {
+export class AnalysisSchedule {
   readonly started = new Map<NodeId, Promise<NodeAnalysis>>();
   /** The edges that the graph lacks, to tables that are named by hand. */
-  private readonly alsoReads = new Map<NodeId, NodeId[]>();
-  private readonly context: AnalysisContext;
+  protected readonly alsoReads = new Map<NodeId, NodeId[]>();
+  private readonly running = new Set<Promise<NodeAnalysis>>();
+  readonly context: AnalysisContext;
 
   constructor(context: Omit<AnalysisContext, 'analysisFor'>) {
     this.context = {
@@ -64,16 +81,32 @@ class AnalysisSchedule {
     };
   }
 
+  async analyzeAll(nodes: readonly Node[]): Promise<void> {
+    const wanted = nodes.filter((node) => node.kind === 'test' || isRelationNode(node));
+    const analyses = wanted.map((node) => this.analysisOf(node));
+    // Everything has to have ended, even after a failure, before the binder can be closed.
+    await Promise.allSettled(analyses);
+    while (this.running.size > 0) await Promise.allSettled(this.running);
+    await Promise.all(analyses);
+  }
+
   analysisOf(node: Node): Promise<NodeAnalysis> {
+    const known = this.started.get(node.id);
+    if (known) return known;
     // Starting on a later tick keeps a long chain of parents off the stack.
-    const analysis =
-      this.started.get(node.id) ??
-      Promise.resolve().then(async () => withLeftovers(this.context, await this.analyze(node)));
+    const analysis: Promise<NodeAnalysis> = Promise.resolve()
+      .then(() => this.analyze(node))
+      .finally(() => this.running.delete(analysis));
     this.started.set(node.id, analysis);
+    this.running.add(analysis);
     return analysis;
   }
 
-  private async analyze(node: Node): Promise<NodeAnalysis> {
+  protected async analyze(node: Node): Promise<NodeAnalysis> {
+    return withLeftovers(this.context, await this.analyzeCode(node));
+  }
+
+  private async analyzeCode(node: Node): Promise<NodeAnalysis> {
     if (node.kind === 'seed' || node.kind === 'source') return analyzeInput(this.context, node);
     if (node.kind === 'unit_test' || node.kind === 'exposure') throw new Error(`${node.id} has no columns.`);
     const parents = this.context.workspace.graph.parents(node.id).filter(isRelationNode);
@@ -94,14 +127,4 @@ class AnalysisSchedule {
     this.alsoReads.set(reader.id, [...(this.alsoReads.get(reader.id) ?? []), other.id]);
     return true;
   }
-}
-
-/** Nodes are analysed side by side, but a session takes one statement at a time. */
-function oneAtATime<A, R>(ask: (argument: A) => Promise<R>): (argument: A) => Promise<R> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (argument) => {
-    const answer = last.then(() => ask(argument));
-    last = answer;
-    return answer;
-  };
 }

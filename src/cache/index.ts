@@ -3,7 +3,7 @@
  * language server, and in the target folder, for the next command. Each kind of work has a `Memo` of its own. A result
  * is filed under a stamp of its inputs, and of whatever else the work said it depended on while it ran.
  */
-export { Cache } from './cache.ts';
+export { Cache, type CacheOptions } from './cache.ts';
 export { dependOn, dependOnVariable, EVERYTHING, track, UNSTORABLE } from './dependencies.ts';
 export { isJson, type Codec } from './codec.ts';
 export type { Recall, Stamped } from './memo.ts';

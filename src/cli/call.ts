@@ -1,4 +1,5 @@
 import type { Argument, Option } from 'commander';
+import type { CacheOptions } from '../cache/index.ts';
 import type { Invocation } from '../compile/compiler.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { OpenOptions } from '../engine/engine.ts';
@@ -52,11 +53,14 @@ export class Call<Options = object> {
     return { projectDir, target, vars, threads, database, profilesDir, profile, targetPath, env: this.io.env };
   }
 
+  get cacheOptions(): CacheOptions {
+    return { reads: this.options.partialParse !== false, writes: this.options.writeJson !== false };
+  }
+
   /** Holds what this command parses, and what earlier ones did. */
   async cache(): Promise<ProjectCache> {
     const { ProjectCache } = await import('../project/load.ts');
-    const { partialParse, writeJson } = this.options;
-    return (this.#cache ??= new ProjectCache({ reads: partialParse !== false, writes: writeJson !== false }));
+    return (this.#cache ??= new ProjectCache(this.cacheOptions));
   }
 
   async project(): Promise<Project> {

@@ -38,6 +38,10 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
     load: async () => (await import('./commands/diff.ts')).diff,
   },
   watch: { summary: 'Rebuild and test on every save', load: async () => (await import('./commands/watch.ts')).watch },
+  lsp: {
+    summary: 'Serve an editor with errors, completions and renames',
+    load: async () => (await import('./commands/lsp.ts')).lsp,
+  },
   check: {
     summary: 'Find wrong columns and leaks without building',
     load: async () => (await import('./commands/check.ts')).check,

@@ -85,6 +85,8 @@ export interface RenderOptions {
   readonly globals?: Readonly<Record<string, Value>> | undefined;
   /** Drops what templates log, print and warn of, for a render that isn't the one that is run. */
   readonly silent?: boolean | undefined;
+  /** Changes the node's own select, before HiveQL is translated and ephemeral models are added. */
+  readonly rewrite?: ((select: RenderedSql) => RenderedSql) | undefined;
   /** `selected_resources`. */
   readonly selected?: readonly NodeId[] | undefined;
   /** Gives, for a macro whose output is to be marked, the function that marks it. It applies at any depth of calls. */

@@ -1,4 +1,4 @@
-import { Problems, withoutRepeats } from '../diagnostics/diagnostic.ts';
+import { Problems, WhError, withoutRepeats, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Project } from '../project/project.ts';
 import type { Compiler, Invocation, Macro, Manifest } from './compiler.ts';
@@ -17,6 +17,17 @@ import { macrosCalledIn } from './written-calls.ts';
  * and a node that nothing has changed since an earlier load stays the same object.
  */
 export function createCompiler(project: Project, engine: Engine, invocation: Invocation): Compiler {
+  const { compiler, errors } = compileDespiteFaults(project, engine, invocation);
+  if (errors.length > 0) throw new WhError(errors);
+  return compiler;
+}
+
+/** For an editor. A faulty node is still in the manifest, with those of its parents that could be found. */
+export function compileDespiteFaults(
+  project: Project,
+  engine: Engine,
+  invocation: Invocation,
+): { compiler: Compiler; errors: Diagnostic[] } {
   const problems = new Problems();
   const setup: Setup = { project, engine, invocation, macros: new MacroIndex(project, engine.dispatchNames, problems) };
   const docs = new Docs(setup, problems);
@@ -26,7 +37,6 @@ export function createCompiler(project: Project, engine: Engine, invocation: Inv
   const linked = link(setup, parseProject({ setup, docs, problems: found }), found);
   // A fault of a macro or a folder's settings is met once for each node that uses it.
   problems.add(...withoutRepeats(found.errors.filter(({ code }) => hasMacros || !CAUSED_BY_MISSING.has(code))));
-  problems.throwIfAny();
 
   const manifest: Manifest = {
     nodes: linked.nodes,
@@ -40,7 +50,7 @@ export function createCompiler(project: Project, engine: Engine, invocation: Inv
       })),
     otherResources: () => otherResources(setup, linked),
   };
-  return new ProjectCompiler({ setup, linked }, manifest);
+  return { compiler: new ProjectCompiler({ setup, linked }, manifest), errors: problems.errors };
 }
 
 const CAUSED_BY_MISSING = new Set([

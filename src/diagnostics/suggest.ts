@@ -15,3 +15,8 @@ export function didYouMean(name: string, candidates: Iterable<string>): string |
   const best = nearest(name, candidates);
   return best === undefined ? undefined : `Did you mean "${best}"?`;
 }
+
+/** The name that a hint from `didYouMean` offers. */
+export function suggestionIn(hint: string | undefined): string | undefined {
+  return /^Did you mean "(.+)"\?$/.exec(hint ?? '')?.[1];
+}

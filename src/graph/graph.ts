@@ -52,6 +52,11 @@ export function buildGraph({ nodes }: Pick<Manifest, 'nodes'>, previous?: Graph)
   };
 }
 
+/** The nodes that a graph can be built of: those that are neither in a cycle nor below one. */
+export function withoutCycles(nodes: Manifest['nodes']): Manifest['nodes'] {
+  return new Map(sortParentsFirst([...nodes.values()]).map((node) => [node.id, node]));
+}
+
 function digraphOf(nodes: Manifest['nodes']): Digraph {
   const edges = new Digraph();
   for (const { id, parents } of nodes.values()) for (const parent of parents) edges.setEdge(parent, id);

@@ -13,7 +13,21 @@ import type { Environment } from './project.ts';
 export class ProjectCache extends Cache {
   private readonly listings = new Map<string, readonly string[]>();
   private readonly texts = new Map<string, string>();
+  private readonly buffers = new Map<string, string | null>();
   private readonly results = new Map<string, { readonly inputs: readonly unknown[]; readonly result: unknown }>();
+
+  /** Takes the place of a file's text, as an editor's unsaved buffer does. Null is no file, and undefined the saved one. */
+  setBuffer(path: string, text: string | null | undefined): void {
+    const wasListed = this.exists(path);
+    if (text === undefined) this.buffers.delete(path);
+    else this.buffers.set(path, text && withPlainLineEnds(text.replace(/^\uFEFF/, '')));
+    this.texts.delete(path);
+    if (this.exists(path) !== wasListed) this.listings.clear();
+  }
+
+  buffer(path: string): string | null | undefined {
+    return this.buffers.get(path);
+  }
 
   /** These files or folders, by absolute path, were saved, added or removed. */
   forget(paths: Iterable<string>): void {
@@ -27,14 +41,15 @@ export class ProjectCache extends Cache {
 
   /** The files below a folder, as sorted paths from it with forward slashes. */
   list(folder: string): readonly string[] {
-    const listing = this.listings.get(folder) ?? (isFolder(folder) ? walk(folder, '', []).sort() : []);
+    const listing =
+      this.listings.get(folder) ?? this.withBuffers(folder, isFolder(folder) ? walk(folder, '', []) : []).sort();
     this.listings.set(folder, listing);
     return listing;
   }
 
   /** `shownAs` names the file in messages. */
   text(path: string, shownAs: string): string {
-    const text = this.texts.get(path) ?? readText(path, shownAs);
+    const text = this.texts.get(path) ?? this.buffers.get(path) ?? readText(path, shownAs);
     this.texts.set(path, text);
     return text;
   }
@@ -47,13 +62,28 @@ export class ProjectCache extends Cache {
     this.results.set(key, { inputs, result });
     return result;
   }
+
+  private exists(path: string): boolean {
+    return this.buffers.has(path) ? this.buffers.get(path) !== null : existsSync(path);
+  }
+
+  private withBuffers(folder: string, saved: string[]): string[] {
+    if (this.buffers.size === 0) return saved;
+    const names = new Set(saved);
+    for (const [path, text] of this.buffers) {
+      const name = shownPath(folder, path);
+      if (text === null) names.delete(name);
+      else if (isInside(folder, path) && !name.split('/').some((part) => SKIPPED.test(part))) names.add(name);
+    }
+    return [...names];
+  }
 }
 
-/** A file that may be missing, named as seen from `root`. It is always read afresh. */
-export function readIfPresent(root: string, path: string): SourceFile | undefined {
+/** A file that may be missing, named as seen from `root`. It is always read afresh, unless it has a buffer. */
+export function readIfPresent(root: string, path: string, cache?: ProjectCache): SourceFile | undefined {
   if (!existsSync(path)) return undefined;
   const shownAs = shownPath(root, path);
-  return { path: shownAs, text: readText(path, shownAs) };
+  return { path: shownAs, text: cache?.buffer(path) ?? readText(path, shownAs) };
 }
 
 /** A shell would have put the home folder in place of a leading `~`, but nothing does in a file or after `--flag=`. */
@@ -78,13 +108,17 @@ export function isFolder(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }
 
+export function withPlainLineEnds(text: string): string {
+  return text.replaceAll(/\r\n?/g, '\n');
+}
+
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 function readText(path: string, shownAs: string): string {
   try {
     const loose = readFileSync(path, 'utf8');
     // Decoding strictly takes twice as long, and only text with one of these characters can come out differently.
-    return /[\r\uFEFF\uFFFD]/.test(loose) ? utf8.decode(readFileSync(path)).replaceAll(/\r\n?/g, '\n') : loose;
+    return /[\r\uFEFF\uFFFD]/.test(loose) ? withPlainLineEnds(utf8.decode(readFileSync(path))) : loose;
   } catch (error) {
     const isEncoding = error instanceof TypeError;
     throw new WhError({

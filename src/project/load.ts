@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import { parseDay } from '../calendar/day.ts';
-import { Problems, WhError, withoutRepeats } from '../diagnostics/diagnostic.ts';
+import { Problems, WhError, withoutRepeats, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import { stated } from './data.ts';
 import { dbtSetting } from './environment.ts';
 import { ProjectCache, resolvePath } from './files.ts';
@@ -19,18 +19,26 @@ export { ProjectCache } from './files.ts';
 
 /** Reads a project and its packages, without the database. All the faults found are thrown as one WhError. */
 export function loadProject(options: ProjectOptions = {}, cache = new ProjectCache()): Project {
+  const { project, errors } = loadDespiteFaults(options, cache);
+  if (!project || errors.length > 0) throw new WhError(errors);
+  return project;
+}
+
+/** As much of the project as can be read, for an editor. There is none if its project file or its target is faulty. */
+export function loadDespiteFaults(
+  options: ProjectOptions,
+  cache: ProjectCache,
+): { project: Project | undefined; errors: Diagnostic[] } {
   const problems = new Problems();
   const project = problems.attempt(() => readProject(options, cache, problems));
   // The part of the project file that chooses the target is checked twice.
-  const errors = withoutRepeats(problems.errors);
-  if (!project || errors.length > 0) throw new WhError(errors);
-  return project;
+  return { project, errors: withoutRepeats(problems.errors) };
 }
 
 function readProject(options: ProjectOptions, cache: ProjectCache, problems: Problems): Project | undefined {
   const env = options.env ?? process.env;
   const root = findProjectRoot(options.projectDir, env);
-  const written = openProjectFile(root, root, problems);
+  const written = openProjectFile(root, root, problems, cache);
   if (!written) return undefined;
   const cliVars = readCliVars(options.vars, written.isDbt);
 

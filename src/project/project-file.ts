@@ -5,7 +5,7 @@ import type { SourceFile } from '../diagnostics/location.ts';
 import { resolveBehaviour, type Behaviour } from './behaviour.ts';
 import { isData, omit, type Data } from './data.ts';
 import { dbtSetting } from './environment.ts';
-import { readIfPresent, resolvePath } from './files.ts';
+import { readIfPresent, resolvePath, type ProjectCache } from './files.ts';
 import { settingName } from './layer.ts';
 import { within, type KeyPath, type Place } from './place.ts';
 import type { Environment } from './project.ts';
@@ -59,10 +59,15 @@ export function findProjectRoot(projectDir: string | undefined, env: Environment
 }
 
 /** The project file in `root`, which has one. Undefined once a fault is noted. */
-export function openProjectFile(projectRoot: string, root: string, problems: Problems): WrittenProject | undefined {
+export function openProjectFile(
+  projectRoot: string,
+  root: string,
+  problems: Problems,
+  cache?: ProjectCache,
+): WrittenProject | undefined {
   return problems.attempt(() => {
-    const own = readIfPresent(projectRoot, join(root, 'project.yml'));
-    const file = own ?? readIfPresent(projectRoot, join(root, 'dbt_project.yml'));
+    const own = readIfPresent(projectRoot, join(root, 'project.yml'), cache);
+    const file = own ?? readIfPresent(projectRoot, join(root, 'dbt_project.yml'), cache);
     if (!file) return undefined;
     const isStrict = statedStrictness(file) ?? own !== undefined;
     const checking = { problems, unknown: strictness(isStrict, root === projectRoot ? 'root' : 'installed') };

@@ -28,22 +28,29 @@ export function engineOf(project: Project, runsHive?: boolean): Promise<Engine> 
   return createEngine(project.target, { root: project.root, timeZone, runsHive });
 }
 
+/** The two steps that find a project's faults. An editor has others, which note the faults and go on. */
+export interface Builder {
+  readonly createCompiler: typeof createCompiler;
+  readonly buildGraph: typeof buildGraph;
+}
+
 /** With `previous`, a graph whose edges are the same isn't indexed again. */
 export async function openWorkspace(
   project: Project,
   invocation: Invocation,
   previous?: Workspace,
+  builder: Builder = { createCompiler, buildGraph },
 ): Promise<Workspace> {
   const plain = await engineOf(project);
-  const compiler = createCompiler(project, plain, invocation);
+  const compiler = builder.createCompiler(project, plain, invocation);
   const engine = [...compiler.manifest.nodes.values()].some(isHive) ? await engineOf(project, true) : plain;
-  const graph = buildGraph(compiler.manifest, previous?.graph);
+  const graph = builder.buildGraph(compiler.manifest, previous?.graph);
   return {
     project,
     engine: { ...engine, open: (options) => engine.open({ hidesValues: hasMarks(graph), ...options }) },
     compiler,
     graph,
     invocation,
-    compilerFor: (other) => createCompiler(project, other, invocation),
+    compilerFor: (other) => builder.createCompiler(project, other, invocation),
   };
 }

@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { TestProject, wh } from '../support/project.ts';
+import { repository, TestProject, wh } from '../support/project.ts';
 
 const emptyFolder = () => new TestProject({ 'project.yml': null });
 
@@ -27,6 +28,23 @@ test('a new project runs, tests, checks and documents itself without a warning',
     ['order_amount', '37.25'],
     ['order_count', '2'],
   ]);
+});
+
+test('each YAML file names a schema that the project holds, and --schemas renews them', async () => {
+  const project = emptyFolder();
+  await project.ok('init');
+  await project.write({ '.schemas/project.schema.json': '{}' }).ok('init --schemas');
+  for (const [file, name] of [
+    ['project.yml', 'project'],
+    ['models/models.yml', 'properties'],
+    ['models/sources.yml', 'properties'],
+  ]) {
+    const [, named] = /^# yaml-language-server: \$schema=(.+)/.exec(project.read(file))!;
+    expect(project.read(join(file, '..', named))).toBe(
+      readFileSync(join(repository, `schemas/${name}.schema.json`), 'utf8'),
+    );
+  }
+  expect((await emptyFolder().wh('init --schemas')).code).toBe(2);
 });
 
 test('corrections go as its README says', async () => {

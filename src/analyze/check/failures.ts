@@ -8,6 +8,7 @@ import { tokenize } from '../../sql/index.ts';
 import type { AnalysisContext } from '../context.ts';
 import { isTyped, uncheckedBecause, type NodeAnalysis } from '../node-analysis.ts';
 import { locateSpan } from '../trace/span.ts';
+import { sameName } from '../trace/table.ts';
 
 const CODES: Readonly<Record<BindFailure['kind'], string>> = {
   syntax: 'syntax-error',
@@ -45,7 +46,7 @@ export function classifyFailures(
       errors.push({
         code: CODES[failure.kind],
         message: failure.message,
-        hint: failure.hint ?? hintFor(failure, reads),
+        hint: failure.hint ?? hintFor(failure, rendered.sql, reads),
         location: place(failure),
       });
   }
@@ -116,16 +117,25 @@ function isQualified({ message, range }: BindFailure, sql: string): boolean {
   return message.startsWith('Catalog') || written.length > 1;
 }
 
-function hintFor({ kind, name = '', candidates }: BindFailure, reads: readonly NodeAnalysis[]): string | undefined {
+function hintFor(
+  { kind, name = '', candidates }: BindFailure,
+  sql: string,
+  reads: readonly NodeAnalysis[],
+): string | undefined {
   if (kind === 'table')
     return "Name a model with ref(), and any other table with source(). If it is a CTE's name, check the spelling.";
-  const close = didYouMean(
-    name,
-    candidates.map((candidate) => candidate.replace(/^.*\./, '')),
-  );
+  const offered = candidates.map((candidate) => candidate.replace(/^.*\./, ''));
+  const close = didYouMean(name, offered) ?? (kind === 'column' ? slipAmong(name, sql, reads) : undefined);
   const declared = reads.find(({ node, rest }) => node.kind === 'source' && rest);
   return (
     close ??
     (kind === 'column' && declared ? `If ${labelOf(declared.node)} has this column, declare it there.` : undefined)
   );
+}
+
+/** DuckDB offers only a few columns, and none of a CTE. A name that some table has is no slip of spelling. */
+function slipAmong(name: string, sql: string, reads: readonly NodeAnalysis[]): string | undefined {
+  const aliases = [...sql.matchAll(/\bas\s+([\p{L}_][\p{L}\p{N}_]{2,})/giu)].map(([, alias = '']) => alias);
+  const names = [...reads.flatMap(({ columns }) => columns.map((column) => column.name)), ...aliases];
+  return name.length < 3 || names.some((other) => sameName(other, name)) ? undefined : didYouMean(name, names);
 }

@@ -21,7 +21,7 @@ import { Context } from '../context/context.ts';
 import { hooksData } from '../data/resources.ts';
 import { embeddedTemplate } from '../embedded.ts';
 import { materializationOf } from '../materialization.ts';
-import type { Node, RelationNode } from '../node.ts';
+import { isHive, type Node, type RelationNode } from '../node.ts';
 import type { DefinedMacro } from '../package-macros.ts';
 import { callsIn, namesNoNode } from '../written-calls.ts';
 import { findNode, RenderPhase, type Rendering } from './phase.ts';
@@ -44,7 +44,9 @@ export class ProjectCompiler implements Compiler {
     const template = node
       ? embeddedTemplate(text, () => locateText(node, text))
       : parseTemplate({ path: '<inline>', text });
-    return this.start(node, options).template(template);
+    if (!node || !isHive(node) || !options.asWritten) return this.start(node, options).template(template);
+    const request = { node, packageName: node.packageName, options, keepsToParents: false, isHive: true };
+    return new Render(this.rendering, request).template(template);
   }
 
   renderSetting(node: Node, text: string, day: Day): string {

@@ -117,7 +117,8 @@ export class Render {
     if (node.kind === 'test' && node.generic) return this.genericTest(node, node.generic);
     const template = templates.get(node) ?? templateOf(node, () => node.offset);
     templates.set(node, template);
-    const rendered = await this.text(template);
+    const written = await this.text(template);
+    const rendered = this.request.options.rewrite?.(written) ?? written;
     if (this.request.isHive && !isBlank(rendered.sql, 'hive')) return this.hiveSelect(node, rendered);
     return node.reads.byName ? this.withNamedTables(node, rendered) : rendered;
   }
@@ -215,7 +216,7 @@ export class Render {
   /** Adds the ephemeral models that the SQL names, each after those that it reads. */
   private async complete(main: RenderedSql): Promise<RenderedSql> {
     if (this.phase.ephemerals.size === 0) return main;
-    const options = { ...this.request.options, isIncremental: false, subject: undefined };
+    const options = { ...this.request.options, isIncremental: false, subject: undefined, rewrite: undefined };
     const seen = new Set<NodeId>();
     const ctes: Cte[] = [];
     const add = async ({ phase }: Render, { sql }: RenderedSql): Promise<void> => {
