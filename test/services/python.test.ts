@@ -131,3 +131,20 @@ test('debug names the Python that models run in', async () => {
   const { stdout } = await dbtProject({ 'models/a.py': model('pass') }).ok('debug');
   expect(stdout).toMatch(/Python: .*python.*, with duckdb \d/);
 });
+
+test("a model's own SQL can call the macros that hooks have made", async () => {
+  const hooks = [
+    'create schema kit',
+    'create macro kit.one() as 1',
+    'create macro Plus(a int) as a + kit.one(), (a, \\"b c\\") as a + \\"b c\\"',
+    'create macro top(n) as table from main.numbers order by 1 desc limit n',
+  ];
+  const project = dbtProject({
+    'profiles.yml':
+      'shop: {target: dev, outputs: {dev: {type: duckdb, path: w.duckdb, config_options: {storage_compatibility_version: latest}}}}',
+    'models/numbers.sql': `{{ config(materialized='table', post_hook=["${hooks.join('", "')}"]) }} select unnest([1, 5]) as n`,
+    'models/m.py': model('dbt.ref("numbers")', 'return session.sql("select plus(n), plus(n, 2) from top(1)")'),
+  });
+  await project.ok('run');
+  expect(await project.values('from m')).toEqual([[6, 7]]);
+});

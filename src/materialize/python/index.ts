@@ -36,7 +36,12 @@ export function selectFromPython(
       code: node.code,
       // DuckDB names a catalog after its file.
       database: target.database === 'memory' ? ':memory:' : join(folder, `${target.database}.duckdb`),
-      config_options: { ...target.config_options, ...(target.memory_limit && { memory_limit: target.memory_limit }) },
+      config_options: {
+        // Older formats can't hold a macro whose parameters have types.
+        storage_compatibility_version: 'latest',
+        ...target.config_options,
+        ...(target.memory_limit && { memory_limit: target.memory_limit }),
+      },
       setup: [...scratchSetup(target, { root: project.root, timeZone }), ...statements],
       inputs: names,
       config: configData(node),

@@ -5,11 +5,12 @@ import { stringsIn } from '../../compile/parse/python.ts';
 import type { Relation } from '../../engine/relation.ts';
 import type { Build } from '../build.ts';
 import { readBack, writeOut } from '../parquet.ts';
+import { copyMacros } from './macros.ts';
 
 interface Inputs {
   /** The view for each call of `dbt.ref` and `dbt.source`, by a key such as `ref.orders.v2`. */
   readonly names: Record<string, string>;
-  /** They make those views in the model's scratch database. */
+  /** They make those views, and the macros that it calls, in the model's scratch database. */
   readonly statements: readonly string[];
 }
 
@@ -48,7 +49,7 @@ export async function copyInputs(build: Build<ModelNode>, options: RenderOptions
       `create view ${dialect.relationName(relation)} as ${readBack(dialect, path, columns)}`,
     );
   }
-  return { names, statements };
+  return { names, statements: [...statements, ...(await copyMacros(session, stringsIn(node.code)))] };
 }
 
 function callOf({ name, sourceName, packageName, version }: Reference): string {
