@@ -117,6 +117,17 @@ describe('tests', () => {
     expect(await project.values('from information_schema.tables')).toEqual([]);
   });
 
+  test('a test that passes before its model is published can store its failures as a view', async () => {
+    const project = dbtProject({
+      'models/m.sql': "{{ config(materialized='table') }} select 1 as id",
+      'models/m.yml':
+        'models: [{name: m, columns: [{name: id, data_tests: [{unique: {config: {store_failures_as: view}}}]}]}]',
+    });
+    await project.ok('build');
+    const kind = "select table_type from information_schema.tables where table_name = 'unique_m_id'";
+    expect(await project.values(kind)).toEqual([['VIEW']]);
+  });
+
   test('a name that is an expression is still one', async () => {
     const project = dbtProject({
       'models/pairs.sql': 'select * from (values (1, 1), (1, 2)) as given(a, b)',

@@ -1,6 +1,6 @@
 import type { RenderOptions } from '../../compile/compiler.ts';
 import { Table } from '../../compile/context/table.ts';
-import type { TestNode } from '../../compile/node.ts';
+import { isEphemeral, type TestNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { locate } from '../../diagnostics/location.ts';
 import { type Cell, cellToText, type QueryResult } from '../../engine/result.ts';
@@ -114,7 +114,8 @@ async function store(
   if (asked === undefined) return select;
   const safe = await withoutPersonalValues(context, test, select);
   // A view can't outlive the batch that it would read, and its definition would show the salt of a hash.
-  const isTable = subject !== undefined || substitute !== undefined || test.reads.salt === true;
+  const readsStandIn = context.outline.above(test, isEphemeral).some((parent) => substitute?.(parent) !== undefined);
+  const isTable = subject !== undefined || readsStandIn || test.reads.salt === true;
   await session.write(test.relation, { kind: isTable ? 'table' : asked, sql: safe });
   return safe === select ? `select * from ${session.read(test.relation)} as stored` : select;
 }
