@@ -7,7 +7,7 @@ import { globSync } from 'tinyglobby';
 import type { Bench, Contender } from './bench.ts';
 import { query, tableSizes } from './database.ts';
 import { firstBuildOf, measureFloor, readManifest } from './floor.ts';
-import { measure, measuredRun, remove, REPOSITORY, WH, withProject } from './measured-run.ts';
+import { measure, remove, REPOSITORY, WH, withProject } from './measured-run.ts';
 
 const DATABASE = 'bench.duckdb';
 const SEEDS = 4;
@@ -46,6 +46,19 @@ export class Generated {
   compileCold(): Omit<Contender, 'name'> {
     const compiled = (): string[] => globSync('target/compiled/**/*.sql', { cwd: this.root });
     return { ...this.cold('compile'), check: () => equal(compiled().length, 2 * this.models) };
+  }
+
+  checkCold(): Omit<Contender, 'name'> {
+    const check: Contender['check'] = ({ output }) =>
+      match(output.replaceAll(',', ''), new RegExp(`\\b${this.models} models.*no errors`));
+    return { ...this.cold('check'), check };
+  }
+
+  checkEdited(): Omit<Contender, 'name'> {
+    return {
+      ...this.edited('check', '--debug'),
+      check: ({ output }) => match(output, /checked anew: [1-9][^]*no errors/),
+    };
   }
 
   buildCold(): Omit<Contender, 'name'> {
@@ -121,7 +134,7 @@ export function parse(bench: Bench): Promise<void> {
       `Parse ${models} models, cold`,
       entrants((project) => project.parseCold()),
     );
-    bench.timesAsFast(wh, dbt, 40);
+    bench.timesAsFast(wh, dbt, 45);
     bench.target("share of dbt's memory", dbt && wh.peakMegabytes / dbt.peakMegabytes, { atMost: 0.5 });
     const [whAgain, dbtAgain] = await bench.race(
       `Parse ${models} models after one edit`,
@@ -143,27 +156,25 @@ export function build(bench: Bench): Promise<void> {
     };
     const [wh, floor, dbt] = await bench.race(`Build ${own.models} models and their tests`, [whBuild, bare, dbtBuild]);
     if (peer) deepStrictEqual(await tableSizes(own.database), await tableSizes(peer.database));
-    bench.timesAsFast(wh, dbt, 8);
-    bench.target('times the floor', wh.seconds / floor.seconds, { atMost: 1.25 });
+    bench.timesAsFast(wh, dbt, 9);
+    bench.target('times the floor', wh.seconds / floor.seconds, { atMost: 1.15 });
 
     const [whOne, dbtOne] = await bench.race(
       `Run one model of ${own.models} after an edit`,
       entrants((project) => project.runEdited()),
     );
-    bench.timesAsFast(whOne, dbtOne, 12);
+    bench.timesAsFast(whOne, dbtOne, 20);
   });
 }
 
 export function check(bench: Bench): Promise<void> {
-  return withGenerated(bench.sized(1000), async ({ root, models }) => {
-    const [wh] = await bench.race(`Check ${models} models`, [
-      {
-        name: 'wh',
-        prepare: () => remove(root, 'target'),
-        run: () => measuredRun(root, ['check']),
-        check: ({ output }) => match(output.replaceAll(',', ''), new RegExp(`\\b${models} models`)),
-      },
+  return withGenerated(bench.sized(1000), async (project) => {
+    const { models } = project;
+    const [cold] = await bench.race(`Check ${models} models, cold`, [{ name: 'wh', ...project.checkCold() }]);
+    bench.target('seconds', cold.seconds, { atMost: 4 });
+    const [edited] = await bench.race(`Check ${models} models after an edit`, [
+      { name: 'wh', ...project.checkEdited() },
     ]);
-    bench.target('seconds', wh.seconds, { atMost: 4 });
+    bench.target('seconds', edited.seconds, { atMost: 1 });
   });
 }

@@ -49,6 +49,8 @@ export interface AnalysisContext extends AnalysisOptions {
   readonly forBinder: AnalysisRenderer;
   /** Undefined if `other` in turn waits for `reader`, which only a table named by hand can bring about. */
   analysisFor(reader: Node, other: RelationNode): Promise<NodeAnalysis | undefined>;
+  /** Where to note what a node's analysis depends on, if it is to be cached. */
+  readonly dependenciesOf?: ((node: Node) => Set<string> | undefined) | undefined;
   isDaily(node: Node): boolean;
   /** Whether a hook or a macro has a statement that creates something of this name. */
   isCreatedByUser(name: string): boolean;

@@ -9,9 +9,10 @@ import { cellToText } from '../engine/result.ts';
 import type { DescribedTable } from '../hive/model.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { AnalysisContext, AnalysisOptions } from './context.ts';
-import type { NodeAnalysis, ProjectAnalysis } from './node-analysis.ts';
+import { outline, type NodeAnalysis, type ProjectAnalysis } from './node-analysis.ts';
 import { analyzeSelect, type RenderedSelect } from './nodes/select.ts';
-import { AnalysisSchedule, binderFor, contextFor } from './project.ts';
+import { maskSettings } from './personal/masks.ts';
+import { AnalysisSchedule, binderFor, contextFor, type ScheduleContext } from './project.ts';
 import { isRelationNode, relationOf, RelationIndex } from './relations.ts';
 
 interface Remembered {
@@ -108,7 +109,7 @@ export class LiveAnalysis {
 class LiveSchedule extends AnalysisSchedule {
   private readonly known: Map<NodeId, Remembered>;
 
-  constructor(context: ConstructorParameters<typeof AnalysisSchedule>[0], known: Map<NodeId, Remembered>) {
+  constructor(context: ScheduleContext, known: Map<NodeId, Remembered>) {
     super(context);
     this.known = known;
   }
@@ -164,25 +165,10 @@ async function fromHive(
   }
 }
 
-const outlines = new WeakMap<NodeAnalysis, string>();
-
-/** All that a node's readers take from its analysis. */
-function outline(analysis: NodeAnalysis): string {
-  const { columns, rest, complete, exposed } = analysis;
-  const text =
-    outlines.get(analysis) ??
-    JSON.stringify([columns.map(({ name, type }) => [name, type]), rest !== undefined, complete, exposed]);
-  outlines.set(analysis, text);
-  return text;
-}
-
 /** What every analysis rests on, though no node would change with it. */
 function circumstancesOf({ project, graph }: Workspace, relations: RelationIndex, { day }: AnalysisOptions): string {
   const schemas = new Set(relations.nodes.map(relationOf).map(({ database, schema }) => `${database}.${schema}`));
-  const masks = project.packages.flatMap(({ properties }) =>
-    [...properties.macros.values()].flatMap(({ name, meta }) => ('mask' in meta ? [name, meta['mask']] : [])),
-  );
-  return JSON.stringify([project.target, day, [...schemas].sort(), masks, graph.order.some(isHive)]);
+  return JSON.stringify([project.target, day, [...schemas].sort(), maskSettings(project), graph.order.some(isHive)]);
 }
 
 /** Even against empty tables, a template's select could read a file or a URL. Nobody has asked for that by typing. */

@@ -66,3 +66,15 @@ export function uncheckedBecause(
   const message = `${labelOf(node)} is unchecked: ${reason}`;
   return { code: 'unchecked', severity: 'warning', message, location: locate(node.file, node.offset), ...more };
 }
+
+const outlines = new WeakMap<NodeAnalysis, string>();
+
+/** All that a node's readers take from its analysis. */
+export function outline(analysis: NodeAnalysis): string {
+  const { columns, rest, complete, exposed } = analysis;
+  const text =
+    outlines.get(analysis) ??
+    JSON.stringify([columns.map(({ name, type }) => [name, type]), rest !== undefined, complete, exposed]);
+  outlines.set(analysis, text);
+  return text;
+}

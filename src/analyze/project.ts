@@ -13,18 +13,21 @@ import { analyzeModel } from './nodes/model.ts';
 import { renderersFor } from './nodes/renderers.ts';
 import { isRelationNode, RelationIndex, relationOf, wordsOf } from './relations.ts';
 
+export type ScheduleContext = Omit<AnalysisContext, 'analysisFor'>;
+
 /** Analyses `nodes` and all that they read. */
 export async function analyzeProject(
   workspace: Workspace,
   nodes: readonly Node[],
   options: AnalysisOptions,
   trace: AnalysisContext['trace'],
+  scheduleOf = (context: ScheduleContext): AnalysisSchedule => new AnalysisSchedule(context),
 ): Promise<ProjectAnalysis> {
   const { project, graph } = workspace;
   const relations = new RelationIndex(graph, project.target.database);
   const binder = await binderFor(workspace, relations);
   try {
-    const schedule = new AnalysisSchedule(contextFor(workspace, binder, relations, options, trace));
+    const schedule = scheduleOf(contextFor(workspace, binder, relations, options, trace));
     await schedule.analyzeAll(nodes);
     const analyses = await Promise.all(graph.order.flatMap(({ id }) => schedule.started.get(id) ?? []));
     return new Map(analyses.map((analysis) => [analysis.node.id, analysis]));
@@ -47,7 +50,7 @@ export function contextFor(
   relations: RelationIndex,
   options: AnalysisOptions,
   trace: AnalysisContext['trace'],
-): Omit<AnalysisContext, 'analysisFor'> {
+): ScheduleContext {
   let cadences: ReadonlyMap<NodeId, Cadence> | undefined;
   let created: ReadonlySet<string> | undefined;
   const { describeTable } = options;
@@ -71,13 +74,15 @@ export class AnalysisSchedule {
   readonly started = new Map<NodeId, Promise<NodeAnalysis>>();
   /** The edges that the graph lacks, to tables that are named by hand. */
   protected readonly alsoReads = new Map<NodeId, NodeId[]>();
+  /** The nodes that couldn't wait for such a table, since it reads them in turn. */
+  protected readonly inCycles = new Set<NodeId>();
   private readonly running = new Set<Promise<NodeAnalysis>>();
   readonly context: AnalysisContext;
 
-  constructor(context: Omit<AnalysisContext, 'analysisFor'>) {
+  constructor(context: ScheduleContext) {
     this.context = {
       ...context,
-      analysisFor: async (reader, other) => (this.mayWait(reader, other) ? this.analysisOf(other) : undefined),
+      analysisFor: async (reader, other) => (this.mayWait(reader, other) ? this.read(other) : undefined),
     };
   }
 
@@ -110,7 +115,12 @@ export class AnalysisSchedule {
     if (node.kind === 'seed' || node.kind === 'source') return analyzeInput(this.context, node);
     if (node.kind === 'unit_test' || node.kind === 'exposure') throw new Error(`${node.id} has no columns.`);
     const parents = this.context.workspace.graph.parents(node.id).filter(isRelationNode);
-    return analyzeModel(this.context, node, await Promise.all(parents.map((parent) => this.analysisOf(parent))));
+    return analyzeModel(this.context, node, await Promise.all(parents.map((parent) => this.read(parent))));
+  }
+
+  /** For a node that reads this one, and so needs its table in the binder. */
+  protected read(node: RelationNode): Promise<NodeAnalysis> {
+    return this.analysisOf(node);
   }
 
   private mayWait(reader: Node, other: RelationNode): boolean {
@@ -120,6 +130,7 @@ export class AnalysisSchedule {
       for (const read of [...graph.node(id).parents, ...(this.alsoReads.get(id) ?? [])]) awaited.add(read);
     }
     if (awaited.has(reader.id)) {
+      this.inCycles.add(reader.id);
       // Its personal data has to be known all the same.
       this.analysisOf(other).catch(() => undefined);
       return false;

@@ -20,10 +20,16 @@ export function dependOnVariable(scope: string, name: string): void {
 
 /** The result of `work`, which must not wait for anything, and what it depended on. */
 export function track<T>(work: () => T): { value: T; dependencies: ReadonlySet<string> } {
+  const dependencies = new Set<string>();
+  return { value: noting(dependencies, work), dependencies };
+}
+
+/** Adds to the set what `work` depends on before it first waits. */
+export function noting<T>(dependencies: Set<string> | undefined, work: () => T): T {
   const outer = noted;
-  const dependencies = (noted = new Set<string>());
+  noted = dependencies;
   try {
-    return { value: work(), dependencies };
+    return work();
   } finally {
     noted = outer;
   }

@@ -4,7 +4,7 @@
  * is filed under a stamp of its inputs, and of whatever else the work said it depended on while it ran.
  */
 export { Cache, type CacheOptions } from './cache.ts';
-export { dependOn, dependOnVariable, EVERYTHING, track, UNSTORABLE } from './dependencies.ts';
+export { dependOn, dependOnVariable, EVERYTHING, noting, track, UNSTORABLE } from './dependencies.ts';
 export { isJson, type Codec } from './codec.ts';
-export type { Recall, Stamped } from './memo.ts';
+export type { LookUp, Recall, Stamped } from './memo.ts';
 export { digest } from './stamp.ts';

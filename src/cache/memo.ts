@@ -10,11 +10,17 @@ export interface Stamped<T> {
   readonly stamp: string;
 }
 
-/**
- * Gives the result that is known under `key` if `inputs`, a stamp, and all that `work` depended on are as they were.
- * Otherwise it does the work. Without a codec, a result is kept in memory alone.
- */
-export type Recall = <T>(key: string, inputs: string, work: () => T, codec?: Codec<T>) => Stamped<T>;
+/** The results of one memo, for one pass over the project, during which no dependency changes. */
+export interface Recall {
+  /**
+   * Gives the result that is known under `key` if `inputs`, a stamp, and all that `work` depended on are as they were.
+   * Otherwise it does the work. Without a codec, a result is kept in memory alone.
+   */
+  <T>(key: string, inputs: string, work: () => T, codec?: Codec<T>): Stamped<T>;
+  /** The two halves of that, for work that has to wait and so gathers its dependencies itself. */
+  find<T>(key: string, inputs: string, codec?: Codec<T>): Stamped<T> | undefined;
+  keep<T>(key: string, inputs: string, value: T, dependencies: ReadonlySet<string>, codec?: Codec<T>): Stamped<T>;
+}
 
 /** The present value of a dependency, as text. */
 export type LookUp = (name: string) => string | undefined;
@@ -50,7 +56,6 @@ export class Memo {
     }
   }
 
-  /** For one pass over the project, during which no dependency changes. */
   recall(lookUp: LookUp): Recall {
     const stamps = new Map<string, string>();
     const stampOf = (dependencies: string): string => {
@@ -58,18 +63,19 @@ export class Memo {
       if (stamp === undefined) stamps.set(dependencies, (stamp = this.stampOf(dependencies, lookUp)));
       return stamp;
     };
-    return <T>(key: string, inputs: string, work: () => T, codec?: Codec<T>): Stamped<T> => {
+    const find = <T>(key: string, inputs: string, codec?: Codec<T>): Stamped<T> | undefined => {
       const known = this.entries.get(key);
-      if (known && known.stamp === inputs + stampOf(known.dependencies) && !leaks(known)) {
-        if (known.bytes && codec) known.result ??= { value: codec.decode(known.bytes.toString()), stamp: known.stamp };
-        if (known.result) return known.result as Stamped<T>;
-      }
-      this.worked++;
       if (known && leaks(known)) this.unwritten = Infinity;
-      const tracked = track(work);
-      const { value } = tracked;
-      if (tracked.dependencies.has(EVERYTHING)) return { value, stamp: UNSTORABLE_MARK + this.worked };
-      const dependencies = JSON.stringify([...tracked.dependencies]);
+      else if (known && known.stamp === inputs + stampOf(known.dependencies)) {
+        if (known.bytes && codec) known.result ??= { value: codec.decode(known.bytes.toString()), stamp: known.stamp };
+        return known.result as Stamped<T> | undefined;
+      }
+      return undefined;
+    };
+    const keep: Recall['keep'] = (key, inputs, value, noted, codec) => {
+      this.worked++;
+      if (noted.has(EVERYTHING)) return { value, stamp: UNSTORABLE_MARK + this.worked };
+      const dependencies = JSON.stringify([...noted]);
       const result = { value, stamp: inputs + stampOf(dependencies) };
       const bytes =
         this.isStored && !result.stamp.includes(UNSTORABLE_MARK) ? bytesOf(codec?.encode(value)) : undefined;
@@ -77,6 +83,13 @@ export class Memo {
       this.entries.set(key, { stamp: result.stamp, dependencies, bytes, result });
       return result;
     };
+    const recall = <T>(key: string, inputs: string, work: () => T, codec?: Codec<T>): Stamped<T> => {
+      const known = find(key, inputs, codec);
+      if (known) return known;
+      const { value, dependencies } = track(work);
+      return keep(key, inputs, value, dependencies, codec);
+    };
+    return Object.assign(recall, { find, keep });
   }
 
   /** What the memo's file should hold, or undefined if it may stay as it is. */

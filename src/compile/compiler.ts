@@ -1,3 +1,4 @@
+import type { LookUp, Recall } from '../cache/index.ts';
 import type { Day } from '../calendar/day.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Location, SourceFile } from '../diagnostics/location.ts';
@@ -52,6 +53,10 @@ export interface Manifest {
   /** Those of the project, its packages and the library. */
   macros(): readonly (Macro & { readonly calledMacros: readonly string[] })[];
   otherResources(): OtherResources;
+  /** Of all that each node was parsed from. */
+  readonly stamps: ReadonlyMap<NodeId, string>;
+  /** Opens a memo of the project's cache whose results may depend on what a render notes in its `dependencies`. */
+  openMemo(name: string, context: string, ownDependencies: LookUp): Recall;
 }
 
 export interface RenderOptions {
@@ -87,6 +92,8 @@ export interface RenderOptions {
   readonly silent?: boolean | undefined;
   /** Changes the node's own select, before HiveQL is translated and ephemeral models are added. */
   readonly rewrite?: ((select: RenderedSql) => RenderedSql) | undefined;
+  /** Gathers what the node's templates read besides its own files, up to their first use of the database. */
+  readonly dependencies?: Set<string> | undefined;
   /** `selected_resources`. */
   readonly selected?: readonly NodeId[] | undefined;
   /** Gives, for a macro whose output is to be marked, the function that marks it. It applies at any depth of calls. */

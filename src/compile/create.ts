@@ -5,6 +5,7 @@ import type { Compiler, Invocation, Macro, Manifest } from './compiler.ts';
 import { otherResources } from './data/resources.ts';
 import { link } from './link/link.ts';
 import { MacroIndex } from './macro-index.ts';
+import { openMemo } from './parse/dependencies.ts';
 import { Docs } from './parse/docs.ts';
 import { parseProject } from './parse/project.ts';
 import { ProjectCompiler } from './render/compiler.ts';
@@ -34,7 +35,8 @@ export function compileDespiteFaults(
   // Without the macros of a faulty file, every call of one would be reported too.
   const hasMacros = problems.errors.length === 0;
   const found = new Problems();
-  const linked = link(setup, parseProject({ setup, docs, problems: found }), found);
+  const { drafts, stamps } = parseProject({ setup, docs, problems: found });
+  const linked = link(setup, drafts, found);
   // A fault of a macro or a folder's settings is met once for each node that uses it.
   problems.add(...withoutRepeats(found.errors.filter(({ code }) => hasMacros || !CAUSED_BY_MISSING.has(code))));
 
@@ -48,6 +50,8 @@ export function compileDespiteFaults(
         ...described(macro, project, docs),
         calledMacros: macro.inLibrary ? [] : macrosCalledIn(macro.text, setup.macros, macro.packageName),
       })),
+    stamps,
+    openMemo: (...args) => openMemo({ setup, docs }, ...args),
     otherResources: () => otherResources(setup, linked),
   };
   return { compiler: new ProjectCompiler({ setup, linked }, manifest), errors: problems.errors };

@@ -1,5 +1,6 @@
+import { EVERYTHING } from '../../cache/index.ts';
 import type { RenderedSql, RenderOptions } from '../../compile/compiler.ts';
-import { isPython, type ModelNode, type Node, type TestNode } from '../../compile/node.ts';
+import { isHive, isPython, type ModelNode, type Node, type TestNode } from '../../compile/node.ts';
 import { type Diagnostic, WhError, withoutRepeats } from '../../diagnostics/diagnostic.ts';
 import type { Session } from '../../engine/engine.ts';
 import { findColumn } from '../../engine/relation.ts';
@@ -72,6 +73,10 @@ async function analyzeVariant(
 
 const QUERIES = 'its template queries the warehouse, so its SQL depends on the data';
 
+/** Binding such a select looks into files. */
+const MAY_READ_FILES =
+  /\b(?:\w*read\w*|\w+_scan|scan_\w+|parquet_\w+|sniff_csv|glob|query|query_table)"?\s*\(|\.(?:[ct]sv|parquet|\w*json\w*|xlsx?|\w*db|avro|gz|zst)\b/i;
+
 interface Rendering {
   readonly rendered?: RenderedSql;
   readonly errors: readonly Diagnostic[];
@@ -80,22 +85,28 @@ interface Rendering {
 }
 
 async function render(
-  { binder }: AnalysisContext,
+  { binder, dependenciesOf }: AnalysisContext,
   { compiler, options }: AnalysisRenderer,
   { node, parents }: SelectingNode,
   variant: RenderVariant & Pick<RenderOptions, 'asWritten'>,
 ): Promise<Rendering> {
   const statements: string[] = [];
+  const dependencies = dependenciesOf?.(node);
   let sawPartOfTable = false;
   const session = (): Promise<Session> => {
+    // Translating HiveQL asks only for the columns of what it reads.
+    if (variant.asWritten || !isHive(node)) dependencies?.add(EVERYTHING);
     // Even a list of columns is then only a part of the real one.
     sawPartOfTable ||= parents.some(({ complete }) => !complete);
     return binder.templateSession((sql) => statements.push(sql));
   };
-  const result = await compiler.render(node, { ...options, ...variant, session }).catch((error: unknown) => {
-    if (error instanceof WhError) return error;
-    throw error;
-  });
+  const result = await compiler
+    .render(node, { ...options, ...variant, session, dependencies })
+    .catch((error: unknown) => {
+      if (error instanceof WhError) return error;
+      throw error;
+    });
+  if (dependencies && !(result instanceof WhError) && MAY_READ_FILES.test(result.sql)) dependencies.add(EVERYTHING);
   const outcome = result instanceof WhError ? { errors: result.diagnostics } : { rendered: result, errors: [] };
   return { ...outcome, statements, queried: sawPartOfTable || statements.length > 0 };
 }

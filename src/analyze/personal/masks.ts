@@ -1,4 +1,5 @@
 import type { Macro } from '../../compile/compiler.ts';
+import type { Project } from '../../project/project.ts';
 import { tokenize, type Range, type SqlDialect } from '../../sql/index.ts';
 
 const [OWN_MASK, LIBRARY_MASK, MASK_END] = ['/*wh:mask*/', '/*wh:library-mask*/', '/*wh:end*/'];
@@ -15,6 +16,12 @@ export function maskMarker(macros: readonly Macro[]): (macro: Macro) => ((output
     if ((meta['mask'] ?? library.has(name)) !== true) return undefined;
     return (output) => (inLibrary ? LIBRARY_MASK : OWN_MASK) + output + MASK_END;
   };
+}
+
+/** What the project's YAML says of which macros are masks, which no node's own files tell. */
+export function maskSettings({ packages }: Project): unknown[] {
+  const documented = packages.flatMap(({ properties }) => [...properties.macros.values()]);
+  return documented.flatMap(({ name, meta }) => ('mask' in meta ? [name, meta['mask']] : []));
 }
 
 export interface MaskedParts {

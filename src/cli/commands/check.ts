@@ -9,17 +9,12 @@ export const check: CommandSpec<SelectionOptions & { readonly date?: Day }> = {
   examples: ['wh check', 'wh check --select dim+', 'wh check --target spark'],
   options: () => [...selectionOptions(), dayOption('--date <day>', 'the day to render for, if not the latest')],
   async run(call) {
-    const [{ analyzeProject }, { problemsOf }] = await Promise.all([
-      import('../../analyze/project.ts'),
-      import('../../analyze/check/problems.ts'),
-    ]);
+    const { checkProject, ANALYSES } = await import('../../analyze/check/cached.ts');
     const workspace = await call.workspace();
     const { nodes, ids } = await call.select(workspace);
     const { day } = renderDay(workspace.project, new Date(), call.options.date);
-    const problems = [
-      ...problemsOf(await analyzeProject(workspace, nodes, { day }, 'exposed'), ids),
-      ...(await call.faultsOfKeptDays(workspace)),
-    ];
+    const problems = [...(await checkProject(workspace, nodes, ids, day)), ...(await call.faultsOfKeptDays(workspace))];
+    call.out.log(`Nodes checked anew: ${workspace.project.cache.worked(ANALYSES)}.`, 'debug');
 
     const warnings = problems.filter(({ severity }) => severity === 'warning');
     const errors = problems.filter(({ severity }) => severity !== 'warning');

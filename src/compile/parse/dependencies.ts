@@ -1,6 +1,6 @@
 // What a parsed unit can depend on besides its own files. Code that gives a template anything else that can change
 // must either call `dependOn` with a name that `lookUp` knows, or be covered by `contextOf`.
-import { dependOn, dependOnVariable, digest, type Recall } from '../../cache/index.ts';
+import { dependOn, dependOnVariable, digest, type LookUp, type Recall } from '../../cache/index.ts';
 import { redact } from '../../diagnostics/secrets.ts';
 import type { FolderConfig } from '../../project/config.ts';
 import { fromJs, repr } from '../../template/index.ts';
@@ -16,8 +16,13 @@ export function unitsMemo({ engine }: Pick<Setup, 'engine'>): string {
 }
 
 export function openUnits(parsing: Parsing): Recall {
+  return openMemo(parsing, unitsMemo(parsing.setup));
+}
+
+/** For any work that renders templates. `context` and `own` add to what a unit may depend on. */
+export function openMemo(parsing: Pick<Parsing, 'setup' | 'docs'>, name: string, context = '', own?: LookUp): Recall {
   const { setup } = parsing;
-  return setup.project.cache.open(unitsMemo(setup), contextOf(setup), (name) => lookUp(parsing, name));
+  return setup.project.cache.open(name, contextOf(setup) + context, (each) => own?.(each) ?? lookUp(parsing, each));
 }
 
 /** A node's fingerprint also covers what its templates mention and didn't run. */
@@ -27,7 +32,7 @@ export function dependOnNeeds({ node, macros, vars, envVars }: Draft): void {
   for (const name of envVars) dependOnVariable('env', name);
 }
 
-function lookUp({ setup, docs }: Parsing, dependency: string): string | undefined {
+function lookUp({ setup, docs }: Pick<Parsing, 'setup' | 'docs'>, dependency: string): string | undefined {
   const { project, macros } = setup;
   if (dependency.startsWith('macro.')) return macros.withId(dependency)?.text;
   const [kind, first = '', ...rest] = dependency.split(' ');

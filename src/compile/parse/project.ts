@@ -5,7 +5,7 @@ import { Problems } from '../../diagnostics/diagnostic.ts';
 import type { Package } from '../../project/project.ts';
 import type { Entry } from '../../project/properties.ts';
 import { isRunaway } from '../../template/index.ts';
-import type { Description, SourceNode } from '../node.ts';
+import type { Description, NodeId, SourceNode } from '../node.ts';
 import { parseExposure, parseSource, parseUnitTest } from './declared-nodes.ts';
 import { findDefinitions, type Definition } from './definitions.ts';
 import { dependOnNeeds, openUnits } from './dependencies.ts';
@@ -14,15 +14,17 @@ import { parseDefinition } from './file-nodes.ts';
 import { parseGenericTests } from './generic-tests.ts';
 import { UnitCodec, type UnitOrigin } from './stored-unit.ts';
 
-export function parseProject(parsing: Parsing): Draft[] {
+/** `stamps` has, for each enabled node, that of all that its unit was made from. */
+export function parseProject(parsing: Parsing): { drafts: Draft[]; stamps: ReadonlyMap<NodeId, string> } {
   const units = new Units(parsing);
   for (const definition of findDefinitions(parsing)) units.addDefinition(definition);
   for (const owner of parsing.setup.project.packages) units.addDeclared(owner);
-  return units.drafts;
+  return units;
 }
 
 class Units {
   readonly drafts: Draft[] = [];
+  readonly stamps = new Map<NodeId, string>();
   private readonly parsing: Parsing;
   private readonly recall: Recall;
 
@@ -79,6 +81,7 @@ class Units {
     problems.add(...diagnostics);
     if (diagnostics.some(isRunaway)) problems.throwIfAny();
     this.drafts.push(...drafts);
+    for (const { node } of drafts) if (node.config.enabled) this.stamps.set(node.id, unit.stamp);
     return unit;
   }
 

@@ -1,3 +1,4 @@
+import { dependOn, EVERYTHING } from '../../cache/index.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Value } from '../../template/index.ts';
 import type { RenderOptions } from '../compiler.ts';
@@ -95,6 +96,7 @@ export class RenderPhase implements Phase {
   }
 
   graph(): Value {
+    dependOn(EVERYTHING);
     const known = graphs.get(this.rendering) ?? graphValue(this.rendering.setup, this.rendering.linked);
     graphs.set(this.rendering, known);
     return known;

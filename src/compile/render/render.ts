@@ -1,3 +1,4 @@
+import { noting } from '../../cache/index.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { locate, type Location } from '../../diagnostics/location.ts';
 import type { Column } from '../../engine/relation.ts';
@@ -151,8 +152,12 @@ export class Render {
   }
 
   private async text(template: Template, globals: Globals = this.context.globals): Promise<RenderedSql> {
-    const rendered = await renderAsync(template, globals, this.context.templateOptions);
+    const rendered = await this.noting(() => renderAsync(template, globals, this.context.templateOptions));
     return { sql: embeddable(rendered.text, this.syntax), locate: (offset) => locateSite(rendered.siteAt(offset)) };
+  }
+
+  private noting<T>(work: () => T): T {
+    return noting(this.request.options.dependencies, work);
   }
 
   private async genericTest(node: TestNode, generic: Generic): Promise<RenderedSql> {
@@ -161,9 +166,16 @@ export class Render {
     const at = (): Location => locate(node.file, node.offset);
     const macro = testMacro(generic, macros, node.packageName);
     if (!macro) throw unknownTest(generic, macros, node.packageName, at());
-    const args = renderArguments(generic.arguments, context.globals, context.templateOptions, at);
+    const args = this.noting(() => renderArguments(generic.arguments, context.globals, context.templateOptions, at));
     args.set('model', await this.testedRows(node));
-    const call = (given: Keywords): Promise<RenderedSql> => this.text(...testCall(context.bind(macro), given, at));
+    const call = (given: Keywords): Promise<RenderedSql> =>
+      this.text(
+        ...testCall(
+          this.noting(() => context.bind(macro)),
+          given,
+          at,
+        ),
+      );
     const quoted = await this.quotedColumns(node, args);
     if (quoted.length === 0) return call(args);
     const { dialect } = context.setup.engine;
@@ -204,7 +216,7 @@ export class Render {
     const batch = request.options.subject;
     const relation = batch === undefined ? whole : whole.with({ substitute: () => batch });
     if (context.setup.macros.isOverridden('get_where_subquery', packageName)) {
-      return callAsync(context.globals('get_where_subquery') ?? null, [relation]);
+      return this.noting(() => callAsync(context.globals('get_where_subquery') ?? null, [relation]));
     }
     const { where = '' } = config;
     const filter = hasJinja(where)
