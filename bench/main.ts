@@ -9,6 +9,7 @@ import { chain, moreModels } from './growth.ts';
 import { hiveNights, hiveQueries } from './hive.ts';
 import { largeFile } from './large-day.ts';
 import { build, check, compile, parse } from './models.ts';
+import { largeWarehouse } from './publishing.ts';
 import { busyDay, fourDays } from './reference.ts';
 import { snapshot } from './snapshot.ts';
 import { help } from './start-up.ts';
@@ -32,6 +33,7 @@ const CASES: Readonly<Record<string, Case>> = {
   'more-models': moreModels,
   chain,
   'large-file': largeFile,
+  'large-warehouse': largeWarehouse,
   mysql,
   postgres,
   'hive-nights': hiveNights,

@@ -28,9 +28,22 @@ export function fourDays(bench: Bench): Promise<void> {
       for (const path of expected)
         await expectRows(join(root, DATABASE), basename(path, '.jsonl'), linesOf(path).length);
     };
-    const [wh] = await bench.race('The four days of the reference warehouse', [
-      { name: 'wh', prepare: () => remove(root, 'target', DATABASE), run: () => measuredRun(root, ['run']), check },
+    const settings = readFileSync(join(root, 'project.yml'), 'utf8');
+    ok(settings.includes(`path: ${DATABASE}`));
+    const publishing = (name: string, publish: string): Contender => ({
+      name,
+      prepare() {
+        remove(root, 'target', DATABASE, `.${DATABASE}.wh`);
+        writeFileSync(join(root, 'project.yml'), settings.replace(`path: ${DATABASE}`, `$&\n    publish: ${publish}`));
+      },
+      run: () => measuredRun(root, ['run']),
+      check,
+    });
+    const [wh, inPlace] = await bench.race('The four days of the reference warehouse', [
+      publishing('wh', 'rename'),
+      publishing('wh, in place', 'in_place'),
     ]);
+    bench.target('times as long as in place', wh.seconds / inPlace.seconds, { atMost: 1.15 });
     bench.target('seconds', wh.seconds, { atMost: 5 });
   });
 }

@@ -14,6 +14,7 @@ const STAGES = [
   'hive',
   'project',
   'engine',
+  'environment',
   'ledger',
   'compile',
   'graph',

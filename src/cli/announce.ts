@@ -6,7 +6,7 @@ import type { RunOptions } from './run-options.ts';
 
 /** Tells the project's webhooks how a run ended. Its warnings pass by `--warn-error`, so they can't fail the run. */
 export async function announce(call: Call<RunOptions>, ending: Ending): Promise<void> {
-  if (call.options.dryRun || call.options.empty) return;
+  if (call.options.dryRun || call.options.empty || call.options.env !== undefined) return;
   try {
     const settings = readNotifySettings(call.projectOptions);
     if (!settings) return;

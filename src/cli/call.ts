@@ -86,13 +86,27 @@ export class Call<Options = object> {
       if (level === 'warning') this.warn([{ code: 'template-warning', message, severity: level }]);
       else this.out.log(message, level);
     };
-    const invocation = newInvocation(this.name, { log, ...details, flags: { ...dbtFlags(this), ...details.flags } });
+    const invocation = newInvocation(this.name, {
+      log,
+      environment: await this.environment(),
+      ...details,
+      flags: { ...dbtFlags(this), ...details.flags },
+    });
     const project = await this.project();
     this.#hasCompiled = true;
     const workspace = await openWorkspace(project, invocation);
     this.out.log(`Units parsed anew: ${project.cache.worked(unitsMemo(workspace))}.`, 'debug');
     this.warn(workspace.compiler.manifest.warnings);
     return workspace;
+  }
+
+  async environment(): Promise<string | undefined> {
+    const { env } = this.options;
+    return env === undefined ? undefined : (await import('../environment/index.ts')).environmentName(env);
+  }
+
+  async confirm(question: string): Promise<boolean> {
+    return /^\s*y(es)?\s*$/i.test((await this.io.ask?.(`${question} [y/N] `)) ?? '');
   }
 
   /** For a command with `selectionOptions`. */

@@ -11,6 +11,7 @@ import { run, type RunResult } from '../run/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { announce, announcingErrors } from './announce.ts';
 import type { Call } from './call.ts';
+import { tellOfStart } from './environment.ts';
 import { EXIT, type ExitCode } from './io.ts';
 import { printPlan, printRenames } from './report/plan.ts';
 import { RunReport } from './report/run.ts';
@@ -22,10 +23,17 @@ type Resume = (workspace: Workspace) => Partial<RunRequest>;
 
 /** What `run`, `build`, `test`, `seed`, `snapshot` and `retry` all do. `resume` may narrow the request. */
 export async function carryOut(call: Call<RunOptions>, command: Command, resume?: Resume): Promise<ExitCode> {
-  const done = await announcingErrors(call, () => attempt(call, command, resume));
-  if (!done) return EXIT.done;
-  await announce(call, done);
-  return done.result.succeeded ? EXIT.done : EXIT.failed;
+  try {
+    const done = await announcingErrors(call, () => attempt(call, command, resume));
+    if (!done) return EXIT.done;
+    await announce(call, done);
+    return done.result.succeeded ? EXIT.done : EXIT.failed;
+  } catch (error) {
+    // The call was right, and it is the run that failed.
+    if (!(error instanceof WhError) || error.diagnostics[0]?.code !== 'not-published') throw error;
+    call.out.diagnostics(error.diagnostics);
+    return EXIT.failed;
+  }
 }
 
 /** A dry run gives nothing. */
@@ -41,12 +49,15 @@ async function attempt(
     empty: options.empty === true,
     fail_fast: options.failFast === true,
   };
-  const workspace = await call.workspace({ command, fullRefresh: options.fullRefresh === true, flags });
-  const request = { ...(await requestOf(call, command, workspace)), ...resume?.(workspace) };
+  const compiled = await call.workspace({ command, fullRefresh: options.fullRefresh === true, flags });
+  const { workspace, defer } = await deferring(call, compiled);
+  const request = { ...(await requestOf(call, command, workspace)), defer, ...resume?.(workspace) };
+  const builds = command !== 'test';
   if (options.dryRun) {
-    const { plan, renames } = await withWarehouse(workspace, call.openOptions('read'), (warehouse) =>
-      planRun(workspace, warehouse, { ...request, foresees: true }),
-    );
+    const { plan, renames } = await withWarehouse(workspace, { ...call.openOptions('read'), builds }, (warehouse) => {
+      tellOfStart(call, warehouse);
+      return planRun(workspace, warehouse, { ...request, foresees: true });
+    });
     printRenames(out, renames, 'would get');
     printPlan(out, plan);
     return undefined;
@@ -56,12 +67,19 @@ async function attempt(
   try {
     const result = await withWarehouse(
       workspace,
-      call.openOptions('write'),
-      (warehouse) => run(workspace, warehouse, request, report),
+      { ...call.openOptions('write'), builds, untilNeeded: true },
+      async (warehouse) => {
+        tellOfStart(call, warehouse);
+        const done = await run(workspace, warehouse, request, report);
+        if (warehouse.draft && builds && request.signal.aborted)
+          out.aside('Nothing was published. The next run takes up the steps that had finished.');
+        return done;
+      },
       (done) => {
         if (options.writeJson !== false) writeArtifacts(call, workspace, request, done);
       },
     );
+    out.diagnostics(result.warnings);
     report.finish(result);
     return { workspace, result };
   } finally {
@@ -81,10 +99,20 @@ function checkOptions(options: RunOptions): void {
   eventTimeOf(options.eventTimeStart, options.eventTimeEnd);
 }
 
+async function deferring(
+  { options, projectOptions }: Call<RunOptions>,
+  compiled: Workspace,
+): Promise<{ workspace: Workspace; defer?: RunRequest['defer'] }> {
+  if (!options.defer) return { workspace: compiled };
+  const state = options.deferState ?? options.state;
+  const { reachProduction } = await import('../workspace/production.ts');
+  const { workspace, production } = await reachProduction(compiled, projectOptions, state);
+  return { workspace, defer: { state, production, favorState: options.favorState === true } };
+}
+
 async function requestOf(call: Call<RunOptions>, command: Command, workspace: Workspace): Promise<RunRequest> {
   const { options, io } = call;
   const { fullRefresh, discardHistory, reload, skipTests, storeFailures, empty } = options;
-  const state = options.deferState ?? options.state;
   return {
     ...rangeOf(options),
     command,
@@ -98,7 +126,6 @@ async function requestOf(call: Call<RunOptions>, command: Command, workspace: Wo
     warnError: call.treatment('test-warning') === 'error',
     storeFailures,
     empty,
-    defer: options.defer ? { state, favorState: options.favorState === true } : undefined,
     eventTime: eventTimeOf(options.eventTimeStart, options.eventTimeEnd),
     signal: io.signal,
   };

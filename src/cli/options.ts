@@ -4,6 +4,8 @@ import { type Day, parseDay } from '../calendar/day.ts';
 export interface CommonOptions {
   readonly projectDir?: string;
   readonly target?: string;
+  /** Only of a command that has `environmentOption`. */
+  readonly env?: string;
   readonly vars?: string;
   readonly threads?: number;
   readonly database?: string;
@@ -52,6 +54,10 @@ export function commonOptions(): Option[] {
     ...everywhere.map((option) => option.helpGroup('Everywhere:')),
     ...fromDbt.map((option) => option.hideHelp()),
   ];
+}
+
+export function environmentOption(description = 'work in this environment, which lies over production'): Option {
+  return new Option('--env <name>', description);
 }
 
 export interface SelectionOptions {

@@ -21,6 +21,12 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
   seed: { summary: 'Load the seeds', load: async () => (await import('./commands/run.ts')).seed },
   snapshot: { summary: 'Build the snapshots', load: async () => (await import('./commands/run.ts')).snapshot },
   retry: { summary: 'Resume what failed', load: async () => (await import('./commands/retry.ts')).retry },
+  undo: {
+    summary: 'Go back to what was published before the last run',
+    load: async () => (await import('./commands/undo.ts')).undo,
+  },
+  'env ls': { summary: 'List the environments', load: async () => (await import('./commands/env.ts')).ls },
+  'env drop': { summary: 'Delete an environment', load: async () => (await import('./commands/env.ts')).drop },
   status: {
     summary: 'Show which days of each node are built',
     load: async () => (await import('./commands/status.ts')).status,
@@ -34,7 +40,7 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
     load: async () => (await import('./commands/show.ts')).show,
   },
   diff: {
-    summary: 'Compare an edited model with what is published, or two days',
+    summary: 'Compare an edited model or an environment with production, or two days',
     load: async () => (await import('./commands/diff.ts')).diff,
   },
   watch: { summary: 'Rebuild and test on every save', load: async () => (await import('./commands/watch.ts')).watch },

@@ -10,6 +10,8 @@ import type { Node, NodeId, RelationNode } from './node.ts';
 
 /** One use of wh, as templates see it. */
 export interface Invocation {
+  /** The name of the environment that the command works in, if that isn't production. */
+  readonly environment?: string | undefined;
   /** `run`, `build`, `compile`... */
   readonly command: string;
   readonly fullRefresh: boolean;
@@ -74,7 +76,7 @@ export interface RenderOptions {
   readonly substitute?: ((node: RelationNode) => string | undefined) | undefined;
   /** The same for the `model` argument of a generic test alone, and ahead of `substitute`. */
   readonly subject?: string | undefined;
-  /** Where `ref` finds a node that is read from another environment. */
+  /** Where `ref` and `this` find a node that is not under its own name: in an environment, or deferred. */
   readonly relocate?: ((node: RelationNode) => Relation | undefined) | undefined;
   /** A condition on the rows that `ref` and `source` read, unless the template calls `.render()` on them. */
   readonly rowFilter?: ((node: RelationNode) => string | undefined) | undefined;

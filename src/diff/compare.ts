@@ -1,6 +1,6 @@
 import type { Session } from '../engine/engine.ts';
 import { type Column, findColumn } from '../engine/relation.ts';
-import { cellToText, type QueryResult } from '../engine/result.ts';
+import { type Cell, cellToText, type QueryResult } from '../engine/result.ts';
 import { namesOf } from '../materialize/columns.ts';
 import { nameList, sameValues } from '../materialize/sql.ts';
 import { type ColumnChanges, compareColumns } from './columns.ts';
@@ -12,8 +12,16 @@ export interface Comparison {
   readonly rows: Readonly<Record<'before' | 'after' | 'added' | 'removed' | 'changed', number>>;
   /** In how many rows each column changed. */
   readonly changedBy: Readonly<Record<string, number>>;
+  /** Of the numeric columns that aren't in the key, with every digit. Null where a side lacks the column or has no value. */
+  readonly sums?: readonly Sum[] | undefined;
   /** `changed` has the old and the new row of each key, one below the other. */
   readonly samples: Readonly<Record<'added' | 'removed' | 'changed', QueryResult>>;
+}
+
+export interface Sum {
+  readonly column: string;
+  readonly before: Cell;
+  readonly after: Cell;
 }
 
 export interface CompareOptions {
@@ -21,6 +29,7 @@ export interface CompareOptions {
   /** Columns to leave out. */
   readonly ignored: readonly string[];
   readonly samples: number;
+  readonly withSums?: boolean;
 }
 
 /** Compares the rows of two things that can follow `from`, in the columns that they share. */
@@ -65,9 +74,35 @@ export async function compare(
   return {
     ...found,
     columns: compareColumns(old, now),
+    sums: options.withSums ? await sumsOf(session, [before, after], [old, now], key) : undefined,
     key: keyed ? key : [],
     rows: { before: total, after: totalAfter, ...found.rows },
   };
+}
+
+const NUMBER = /^(u?(tiny|small|big|huge)?int(eger)?|float|double|decimal(\([\d, ]+\))?)$/i;
+
+async function sumsOf(
+  session: Session,
+  sides: readonly string[],
+  columns: readonly (readonly Column[])[],
+  key: readonly string[],
+): Promise<Sum[]> {
+  const totals: Map<string, Cell>[] = [];
+  for (const [index, from] of sides.entries()) {
+    const numeric = (columns[index] ?? []).filter(({ name, type }) => NUMBER.test(type) && !key.includes(name));
+    const items = numeric.map(({ name }) => `sum(${session.dialect.quoteName(name)})`);
+    const { rows } =
+      items.length === 0 ? NO_ROWS : await session.query(`select ${items.join(', ')} from ${from} as side`);
+    totals.push(new Map(numeric.map(({ name }, at) => [name, rows[0]?.[at] ?? null])));
+  }
+  const [before, after] = totals;
+  const names = new Set(totals.flatMap((each) => [...each.keys()]));
+  return [...names].map((column) => ({
+    column,
+    before: before?.get(column) ?? null,
+    after: after?.get(column) ?? null,
+  }));
 }
 
 interface Sides {

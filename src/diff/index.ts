@@ -18,9 +18,9 @@ import { dayColumnOf, isSnapshot } from '../project/storage.ts';
 import { AsOf } from '../run/step/as-of.ts';
 import { compare, type Comparison } from './compare.ts';
 import { withSession } from '../workspace/connect.ts';
-import { type StepContext } from '../run/context.ts';
-import { columnsToHide } from '../run/personal.ts';
-import { hideColumns } from '../run/step/failing-rows.ts';
+import { analysisOptionsOf, type StepContext } from '../run/context.ts';
+import { keyOf } from './key.ts';
+import { withoutPersonalValues } from './personal.ts';
 import { newBuild } from '../run/step/new-build.ts';
 import { planRun } from '../run/prepare.ts';
 import { traced } from '../compile/trace.ts';
@@ -37,7 +37,7 @@ export interface DiffRequest {
   readonly signal: AbortSignal;
 }
 
-/** What such a model gives is known only by building it, in a transaction that is then rolled back. */
+/** What such a model gives is known only by building it, in an environment that is then dropped. */
 export function needsTrialBuild({ compiler }: Workspace, { node, days }: DiffRequest): boolean {
   return (
     days === undefined &&
@@ -57,10 +57,7 @@ export async function diffModel(
   const { outline, journal, plan } = planned;
   const cadence = outline.cadence(node);
   const { built } = journal.ledger.of(node);
-  const day =
-    request.day ??
-    (cadence === 'daily' ? built.lastDay : cadence === 'latest' ? built.get(WHOLE)?.day : undefined) ??
-    plan.days.last;
+  const day = request.day ?? lastDayOf(node, planned) ?? plan.days.last;
   if (!(await warehouse.kindOf(node.relation)))
     refuse(
       `${labelOf(node)} has not been built, so there is nothing to compare with.`,
@@ -83,6 +80,7 @@ export async function diffModel(
       dated: cadence !== 'undated',
       worker: 1,
     });
+    if (needsTrialBuild(workspace, request)) await session.environment?.adopt(node.relation, { kind: 'copy' });
     await session.begin();
     const stored = await storedColumns(session, node.relation);
     const unknown = request.key?.find((name) => !findColumn(stored, name));
@@ -98,15 +96,19 @@ export async function diffModel(
     ];
     const key = (request.key ?? keyOf(workspace, node)).filter((name) => !ignored.includes(name));
     const found = await compare(session, before, after, { key, ignored, samples: request.samples });
-    const hidden = await columnsToHide(on(day), node, namesOf(stored));
-    const { added, removed, changed } = found.samples;
-    const samples = {
-      added: hideColumns(added, hidden),
-      removed: hideColumns(removed, hidden),
-      changed: hideColumns(changed, hidden),
-    };
-    return { ...found, samples, day: days || cadence === 'undated' ? undefined : day };
+    const safe = await withoutPersonalValues(found, workspace, node, analysisOptionsOf(session, day, journal.ledger));
+    return { ...safe, day: days || cadence === 'undated' ? undefined : day };
   });
+}
+
+/** Undefined for a model without days. */
+export function lastDayOf(
+  node: ModelNode,
+  { outline, journal }: Pick<StepContext, 'outline' | 'journal'>,
+): Day | undefined {
+  const cadence = outline.cadence(node);
+  const { built } = journal.ledger.of(node);
+  return cadence === 'daily' ? built.lastDay : cadence === 'latest' ? built.get(WHOLE)?.day : undefined;
 }
 
 function refuse(message: string, hint: string | undefined): never {
@@ -148,24 +150,4 @@ async function publishedAndEdited(context: StepContext, request: DiffRequest): P
     await materialize(build);
     return [published, subquery(`select * from ${session.read(node.relation)} as stored`)];
   });
-}
-
-/** The model's `unique_key`, or else what one of its tests says is unique. */
-function keyOf({ graph }: Workspace, node: ModelNode): readonly string[] {
-  const stated = listOf(node.config.unique_key);
-  if (isSnapshot(node.storage))
-    return node.storage.kind === 'snapshot'
-      ? [...stated, 'start_date']
-      : [node.config.snapshot_meta_column_names?.['dbt_scd_id'] ?? 'dbt_scd_id'];
-  const tested = graph
-    .children(node.id)
-    .flatMap((test) =>
-      test.kind === 'test' &&
-      test.subject === node.id &&
-      test.scope.kind === 'group' &&
-      test.generic?.name.startsWith('unique')
-        ? [test.scope.columns]
-        : [],
-    );
-  return stated.length > 0 ? stated : (tested[0] ?? []);
 }

@@ -1,4 +1,6 @@
 import type { SqlDialect } from '../sql/index.ts';
+import type { Draft, EarlierState } from './draft.ts';
+import type { Environment, EnvironmentSession, EnvironmentStore } from './environments.ts';
 import type { Loader } from './loader.ts';
 import type { Column, Relation, RelationKind } from './relation.ts';
 import type { QueryResult } from './result.ts';
@@ -17,6 +19,9 @@ export interface Engine {
   /** Whether other targets see the same schemas, so that what wh loads needs a schema named after the target's. */
   readonly sharesSchemas?: boolean;
   open(options: OpenOptions): Promise<Warehouse>;
+  environments(): Promise<EnvironmentStore>;
+  /** Only a target that publishes by rename has this. It gives undefined if no earlier state is kept. */
+  readonly openEarlierState?: ((options: OpenOptions) => Promise<EarlierState | undefined>) | undefined;
 }
 
 export interface EngineOptions {
@@ -60,6 +65,10 @@ export interface Dialect {
 export interface OpenOptions {
   /** `write` excludes every other writer until `close`. With `read`, a warehouse that doesn't exist is empty. */
   readonly access: 'read' | 'write';
+  /** The command builds models, so it takes up the draft of a killed run, and starts an environment that is new or outdated. */
+  readonly builds?: boolean | undefined;
+  /** The command calls `beginWriting` before it writes, so that no draft is made if it never does. */
+  readonly untilNeeded?: boolean | undefined;
   /** Called once, with who has the warehouse, if this process has to wait for it. */
   readonly onWait?: ((holder: string) => void) | undefined;
   /** Ends that wait. */
@@ -69,6 +78,15 @@ export interface OpenOptions {
 }
 
 export interface Warehouse {
+  /** Set once writes go to a copy, which nobody sees until `publish`. */
+  readonly draft?: Draft | undefined;
+  readonly environment?: Environment | undefined;
+  /** A text that is another whenever the warehouse has changed. */
+  generation(): Promise<string>;
+  /** No session may be open. */
+  beginWriting?(): Promise<void>;
+  /** Shows readers all that was committed, in one step. Only `close` may follow. */
+  publish?(): Promise<void>;
   /** The ledger, after finishing or undoing whatever a killed run left. Refuses a newer format. */
   readState(): Promise<State>;
   /** What is committed. The catalog is read once, not once a call. */
@@ -91,6 +109,7 @@ export interface Session {
   readonly loader: Loader;
   /** False where transactions are emulated, so that a user's own SQL sees a write only after `commit`. */
   readonly transactional: boolean;
+  readonly environment?: EnvironmentSession | undefined;
 
   query(sql: string): Promise<QueryResult>;
   /** Runs a user's own SQL, such as a hook, which may hold several statements and change anything. */

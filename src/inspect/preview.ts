@@ -5,6 +5,7 @@ import type { QueryResult } from '../engine/result.ts';
 import { subquery } from '../materialize/sql.ts';
 import { renderDay } from '../plan/days.ts';
 import { traced } from '../compile/trace.ts';
+import { renderingIn } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** Of a selection, what has rows. The tests that come along with a model are left out. */
@@ -21,7 +22,7 @@ export async function preview(
   subject: Node | string,
   { date, limit }: { readonly date: Day | undefined; readonly limit: number | undefined },
 ): Promise<QueryResult> {
-  const options = { ...renderDay(project, invocation.startedAt, date), session: async () => session };
+  const options = { ...renderDay(project, invocation.startedAt, date), ...renderingIn(session) };
   const rendered = await (typeof subject === 'string' || subject.kind === 'source' || subject.kind === 'seed'
     ? compiler.renderInline(typeof subject === 'string' ? subject : selectAll(subject), options)
     : compiler.render(subject, options));

@@ -1,6 +1,8 @@
 import type { DayMap } from '../calendar/day-map.ts';
+import type { DaySet } from '../calendar/day-set.ts';
 import { type Day, FAR_PAST } from '../calendar/day.ts';
 import type { DayWindow } from '../calendar/window.ts';
+import type { FileMove } from '../engine/file-moves.ts';
 import type { Column, Relation } from '../engine/relation.ts';
 import type { TestResult, TestResults } from './test-results.ts';
 
@@ -24,6 +26,10 @@ export interface TableRecord {
   readonly docs?: string | undefined;
   /** Of an external model: where its files are, from the project's root. */
   readonly output?: string | undefined;
+  /** Of an external model with shelved files: its view once they are in place, and its day column if other days then go. */
+  readonly placing?: { readonly view: string; readonly replacesDaysOf?: string | undefined } | undefined;
+  /** Only in a draft: the days that a full refresh has to get back before the table can be published. */
+  readonly owed?: DaySet | undefined;
   /** A hash of the SQL of its latest day, rendered for that very day. */
   readonly latestCode?: { readonly day: Day; readonly hash: string } | undefined;
   /** For the files that its SQL reads by itself, the signature that they had when its days were last compared. */
@@ -197,6 +203,15 @@ export interface PersonalRecord {
   readonly columns: readonly StoredPersonal[];
 }
 
+/** The files of an external model's build, while they are in a draft or an environment and not at its location. */
+export interface Shelved {
+  /** It holds nothing else. */
+  readonly folder: string;
+  /** Stands for the model's location. */
+  readonly root: string;
+  readonly move: FileMove;
+}
+
 /** What the ledger can say of a day. */
 export interface Facts {
   readonly built: Entry;
@@ -213,6 +228,7 @@ export interface Facts {
   readonly personal: PersonalRecord;
   /** Of an undated source, by `RowPick.columns`. */
   readonly archived: Readonly<Record<string, Archive>>;
+  readonly shelved: Shelved;
   /** The day's rows were removed for their age, and it stays `built`. If it isn't, its inputs had expired before its turn. */
   readonly expired: true;
 }
@@ -228,6 +244,7 @@ export const FACTS = [
   'personal',
   'archived',
   'expired',
+  'shelved',
 ] as const;
 
 /** All that the ledger says of one table. */

@@ -3,7 +3,7 @@ import type { Day } from '../calendar/day.ts';
 import type { Session } from '../engine/engine.ts';
 import type { State, StateRecord } from '../engine/state.ts';
 import type { Change } from './change.ts';
-import { FACTS, type History, type TableKey, type TableRecord } from './facts.ts';
+import { FACTS, type Facts, type History, type TableKey, type TableRecord } from './facts.ts';
 import { Ledger, NO_HISTORY } from './ledger.ts';
 
 /** The scope of the changes that haven't been folded into their tables' records yet. No table has this key. */
@@ -55,6 +55,11 @@ export class Journal {
 
   get needsFolding(): boolean {
     return this.#pending.length > 0 || this.#changedTables().length > 0;
+  }
+
+  hasUnstored(fact: keyof Facts): boolean {
+    const stored = (table: TableKey): History => this.#folded.get(table) ?? NO_HISTORY;
+    return this.#changedTables().some((table) => stored(table)[fact] !== this.ledger.of(table)[fact]);
   }
 
   /** Stores the ledger as it is now, with whatever was applied to it directly. No step may be under way. */

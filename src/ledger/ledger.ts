@@ -92,7 +92,7 @@ export class Ledger {
 
 /** The changes after which the ledger knows nothing of a table's rows on these days. */
 export function forgetting(table: TableKey, days = ALL_DAYS): Change[] {
-  return (['built', 'marks', 'columns', 'files', 'personal'] as const).map((fact) => ({
+  return (['built', 'marks', 'columns', 'files', 'personal', 'shelved'] as const).map((fact) => ({
     table,
     fact,
     days,
@@ -103,4 +103,12 @@ export function forgetting(table: TableKey, days = ALL_DAYS): Change[] {
 /** The changes after which it knows nothing of the table at all. */
 export function removal(table: TableKey): Change[] {
   return [...FACTS.map((fact) => ({ table, fact, days: ALL_DAYS, value: null })), { table, record: null }];
+}
+
+/** The changes after which it says of the table just what `history` does. */
+export function replacement(table: TableKey, history: History): Change[] {
+  const facts = FACTS.flatMap((fact) =>
+    history[fact].stretches.map(({ from, to, value }) => ({ table, fact, days: [{ from, to }], value }) as Change),
+  );
+  return [...removal(table), { table, record: history.record ?? null }, ...facts];
 }

@@ -11,7 +11,7 @@ import { engineOf } from '../workspace/workspace.ts';
 export async function warehouseWithLedgerIn(folder: string, project: Project): Promise<string | undefined> {
   const { target } = project;
   const own = 'path' in target && isInside(folder, target.path) && existsSync(target.path) ? [target.path] : [];
-  const others = await glob('**/*.{duckdb,ddb,db}', { cwd: folder, absolute: true, dot: true });
+  const others = await glob('**/*.{duckdb,ddb,db}', { cwd: folder, absolute: true, dot: true, ignore: '**/.*.wh/**' });
   for (const path of new Set([...own, ...others])) if (await hasLedger(project, path)) return path;
   return undefined;
 }

@@ -2,11 +2,12 @@ import type { DaySet } from '../calendar/day-set.ts';
 import type { Compiler, RenderOptions } from '../compile/compiler.ts';
 import type { RelationNode } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import type { Shelf } from '../engine/draft.ts';
 import type { Session } from '../engine/engine.ts';
 import type { RelationKind } from '../engine/relation.ts';
 import type { Reading } from '../ingest/reading.ts';
 import type { DayColumns } from '../ledger/columns.ts';
-import type { EventTime, History } from '../ledger/facts.ts';
+import type { EventTime, History, Shelved, TableRecord } from '../ledger/facts.ts';
 import type { Project } from '../project/project.ts';
 import type { Typed } from './typed.ts';
 
@@ -35,6 +36,8 @@ export interface Build<N extends RelationNode = RelationNode> {
   /** Whether tests have to pass before any of its rows are published. */
   readonly isGated: boolean;
   readonly signal: AbortSignal;
+  /** Where files are to wait, if they are not to go to their location at once. */
+  readonly shelf?: Shelf | undefined;
   /** The node's select. Errors in a statement that contains this text are traced back to the user's line. */
   render(options?: Partial<RenderOptions>): Promise<string>;
   /** Does that tracing at once, for work whose error is caught before it reaches the runner. */
@@ -79,6 +82,9 @@ export interface Built {
   readonly outside?: {
     /** From the project's root, or a URL. */
     readonly location: string;
+    /** Set if the files stay on the build's shelf. */
+    readonly shelved?: Shelved;
+    readonly placing?: TableRecord['placing'];
     publish(): Promise<void>;
     discard(): Promise<void>;
   };

@@ -20,7 +20,7 @@ export async function createIndexes({ node, session }: Build<ModelNode>): Promis
       location: locate(node.file, node.offset),
     });
   }
-  const table = session.dialect.relationName(node.relation);
+  const table = session.read(node.relation);
   for (const { columns, unique } of indexes) {
     const digest = createHash('sha256')
       .update(JSON.stringify([columns, unique]))

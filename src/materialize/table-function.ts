@@ -13,7 +13,7 @@ export async function buildTableFunction(build: Build<ModelNode>): Promise<Built
     });
   }
   const parameters = [node.config['parameters'] ?? []].flat().map(String).join(', ');
-  const name = session.dialect.relationName(node.relation);
+  const name = session.read(node.relation);
   await session.execute(`create or replace function ${name}(${parameters}) as table (\n${await build.render()}\n)`);
   return {};
 }

@@ -154,7 +154,9 @@ class NodeDecider {
     const own = this.isSelected ? (request.retry ? unfinished.days : days.days) : [];
     const late =
       this.isSelected && this.node.kind !== 'source' ? intersection(only(...this.decisions.lookedAt), built.days) : [];
-    return intersection(union(own, alsoBuilt, late, this.demanded), between('0001-01-01', days.today));
+    // Starting a table again is how the days before start_date are let go.
+    const first = refreshed && request.discardHistory ? this.deciding.workspace.project.startDate : undefined;
+    return intersection(union(own, alsoBuilt, late, this.demanded), between(first ?? '0001-01-01', days.today));
   }
 
   /** Only `--reload` builds an expired day again, and a run that names one without it is told so. */
@@ -190,7 +192,7 @@ class NodeDecider {
   /** What is built whether or not it is up to date. */
   private forcedKeys(wanted: DaySet): DaySet {
     const { ledger, request, days, workspace } = this.deciding;
-    if (!this.isSelected || request.followsUp || request.onlyDue) return [];
+    if (!this.isSelected || request.followsUp || (request.onlyDue && !request.due?.has(this.node))) return [];
     if (request.retry) return intersection(wanted, ledger.of(this.node).unfinished.days);
     if (request.fullRefresh) return wanted;
     if (!days.named && workspace.project.behaviour.skip_up_to_date) return [];

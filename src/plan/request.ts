@@ -34,6 +34,8 @@ export interface PlanRequest extends DayRange {
   readonly leavesExtracts?: boolean | undefined;
   /** No day expires, as under watch mode, where `keep_days` may be half typed. */
   readonly leavesOldDays?: boolean | undefined;
+  /** With `onlyDue`: nodes to build all the same. */
+  readonly due?: ReadonlySet<Node> | undefined;
   /** Nodes that this run has built already. */
   readonly settled?: ReadonlySet<NodeId> | undefined;
   /** A table that every run builds, since wh can't see its inputs change, isn't stale for that alone. */

@@ -57,7 +57,10 @@ export interface Gate {
 /** What a build is to do, and what the ledger is to say of it. */
 export interface BuildOrder {
   readonly table: TableKey;
-  readonly record: Pick<TableRecord, 'node' | 'relation' | 'layout' | 'docs' | 'latestCode' | 'output'>;
+  readonly record: Pick<
+    TableRecord,
+    'node' | 'relation' | 'layout' | 'docs' | 'latestCode' | 'output' | 'placing' | 'owed'
+  >;
   readonly code: string;
   readonly seeds?: string | undefined;
   readonly reading: Reading;

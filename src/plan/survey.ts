@@ -56,10 +56,10 @@ export async function surveyWarehouse(workspace: Workspace, warehouse: Warehouse
     if ((!kind || showsSalt) && !ledger.of(node).built.isEmpty) ledger.apply(forgetting(ledger.keyOf(node)));
   }
   for (const node of nodes.filter(({ storage }) => storage.kind === 'external')) {
-    const { built, record, expired } = ledger.of(node);
+    const history = ledger.of(node);
     const gone = without(
-      built.days,
-      union(expired.days, daysWithOutput(built, record?.output, workspace.project.root)),
+      history.built.days,
+      union(history.expired.days, daysWithOutput(history, workspace.project.root)),
     );
     if (gone.length > 0) ledger.apply(forgetting(ledger.keyOf(node), gone));
     if (gone.length > 0 && ledger.of(node).built.isEmpty) existing.delete(node);

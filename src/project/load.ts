@@ -43,7 +43,8 @@ function readProject(options: ProjectOptions, cache: ProjectCache, problems: Pro
   const cliVars = readCliVars(options.vars, written.isDbt);
 
   const chosen = problems.attempt(() => chooseTarget(written, options, { env, vars: cliVars }));
-  const target = chosen && problems.attempt(() => readTarget(chosen, root, options, written.checking));
+  const target =
+    chosen && problems.attempt(() => readTarget(chosen, root, { ...options, isDbt: written.isDbt }, written.checking));
   // With a stand-in for a faulty target, the faults of the other files are found as well.
   const targetContext = target?.targetContext ?? { name: 'dev', type: 'duckdb', database: 'memory', schema: 'main' };
   const context = { env, vars: cliVars, names: { target: targetContext, project_name: written.data['name'] } };
@@ -64,6 +65,7 @@ function readProject(options: ProjectOptions, cache: ProjectCache, problems: Pro
     timezone: settings.timezone ?? 'UTC',
     ...readDays(own),
     behaviour: readBehaviour(written, settings),
+    targetNames: chosen?.names ?? [],
     flags: settings.flags ?? {},
     profilesPath: chosen?.profile === undefined ? undefined : dirname(resolve(root, chosen.place.file.path)),
     targetPath,

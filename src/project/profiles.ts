@@ -14,6 +14,8 @@ import { readMapping } from './validate.ts';
 /** One target, rendered but not yet checked. */
 export interface WrittenTarget {
   readonly name: string;
+  /** Those of all targets, this one's among them. */
+  readonly names: readonly string[];
   /** Set when it comes from `profiles.yml`, where dbt's defaults hold. */
   readonly profile?: string | undefined;
   readonly data: Data;
@@ -55,7 +57,7 @@ export function chooseTarget(
   // A password may hold `{{` or `{%` by chance, so it is a template only if it reads a variable.
   const isLate = ([key]: KeyPath): boolean => key === 'password' && !/\b(env_)?var\s*\(/.test(String(target[key]));
   const data = renderYaml(target, place, { context, checking: written.checking, isLate });
-  return data && { name, profile, data, place };
+  return data && { name, names, profile, data, place };
 }
 
 function findChoices(written: WrittenProject, options: ProjectOptions, context: YamlContext): Choices | undefined {

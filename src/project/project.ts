@@ -38,6 +38,8 @@ export interface Project {
   /** Everything under `flags:`, as written. */
   readonly flags: Readonly<Record<string, unknown>>;
   readonly target: Target;
+  /** Those of all the targets that could have been chosen. */
+  readonly targetNames: readonly string[];
   /** What templates see as `target`: no secrets. */
   readonly targetContext: Readonly<Record<string, unknown>>;
   /** The folder of `profiles.yml`, if the target comes from one. */

@@ -1,4 +1,4 @@
-import { parse } from 'node:path';
+import { isAbsolute, parse } from 'node:path';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { redact, registerSecret } from '../diagnostics/secrets.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';
@@ -18,13 +18,15 @@ const PYTHON_ONLY = ['plugins', 'filesystems', 'remote', 'module_paths', 'use_cr
 const SECRET_NAME = /(?:password|passphrase|secret|token|_key|connection_string)$/i;
 const SECRET_IN_ADDRESS = /(?<=(?:password|token)=)[^\s&;]+|(?<=:\/\/[^/:@]*:)[^/@]+(?=@)/gi;
 
+type TargetOptions = ProjectOptions & { readonly isDbt: boolean };
+
 export type ResolvedTarget = Pick<Project, 'target' | 'targetContext' | 'threads'>;
 
 /** Undefined once a fault is noted. */
 export function readTarget(
   written: WrittenTarget,
   root: string,
-  options: ProjectOptions,
+  options: TargetOptions,
   checking: Checking,
 ): ResolvedTarget | undefined {
   registerSecrets(written.data);
@@ -71,7 +73,7 @@ function duckDbContext({ data }: WrittenTarget): Data {
 function checkTarget(
   written: WrittenTarget,
   root: string,
-  options: ProjectOptions,
+  options: TargetOptions,
   checking: Checking,
 ): Target | undefined {
   const { name, data, place } = written;
@@ -112,7 +114,7 @@ function duckDbTarget(
   written: WrittenTarget,
   settings: DuckDbSettings,
   root: string,
-  { database: file, env = process.env }: ProjectOptions,
+  { database: file, env = process.env, isDbt }: TargetOptions,
 ): DuckDbTarget {
   /** What isn't a local file stays as it is: `:memory:`, an address, a connection string. */
   const locateDatabase = (folder: string, path: string): string =>
@@ -132,6 +134,17 @@ function duckDbTarget(
       location: locatePlace(written.place, 'database'),
     });
   }
+  // Windows can't replace a file that is open.
+  const canRename = (each: string): boolean =>
+    isAbsolute(each) && attached === undefined && process.platform !== 'win32';
+  if (settings.publish === 'rename' && !canRename(ownPath)) {
+    throw new WhError({
+      code: 'invalid-setting',
+      message: '"publish: rename" needs a target that builds in a file of its own, on Linux or macOS',
+      hint: 'Leave it out, or name the file with "path".',
+      location: locatePlace(written.place, 'publish'),
+    });
+  }
   return {
     type: 'duckdb',
     name: written.name,
@@ -147,6 +160,8 @@ function duckDbTarget(
     external_root: withHomeFolder(settings.external_root ?? '.', env),
     memory_limit: settings.memory_limit ?? undefined,
     lock_timeout: settings.lock_timeout ?? 60,
+    publish: canRename(path) ? (settings.publish ?? (isDbt ? 'in_place' : 'rename')) : 'in_place',
+    isStandIn: path !== ownPath,
   };
 }
 
@@ -183,5 +198,13 @@ export function targetOfFile(path: string): DuckDbTarget {
     external_root: '.',
     lock_timeout: 0,
   };
-  return { ...unset, type: 'duckdb', name: 'file', path, database: catalogOf(path), schema: 'main' };
+  return {
+    ...unset,
+    type: 'duckdb',
+    name: 'file',
+    path,
+    database: catalogOf(path),
+    schema: 'main',
+    publish: 'in_place',
+  };
 }

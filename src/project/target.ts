@@ -33,6 +33,10 @@ export interface DuckDbTarget {
   readonly memory_limit?: string | undefined;
   /** Seconds to wait for another process to release the file. */
   readonly lock_timeout: number;
+  /** Whether a run builds in a copy that then replaces the file, or in the file itself. */
+  readonly publish: 'rename' | 'in_place';
+  /** Whether `--database` has put another file in place of the target's own. */
+  readonly isStandIn?: boolean | undefined;
 }
 
 export type Target = DuckDbTarget | (SparkTarget & { readonly name: string; readonly database?: undefined });

@@ -1,8 +1,8 @@
 import type { AnalysisOptions, GuardReport } from '../analyze/index.ts';
 import type { Day } from '../calendar/day.ts';
 import type { RenderOptions } from '../compile/compiler.ts';
-import type { NodeId } from '../compile/node.ts';
-import type { Session } from '../engine/engine.ts';
+import type { NodeId, RelationNode } from '../compile/node.ts';
+import type { Session, Warehouse } from '../engine/engine.ts';
 import type { Change } from '../ledger/change.ts';
 import type { Journal } from '../ledger/journal.ts';
 import type { Ledger } from '../ledger/ledger.ts';
@@ -10,12 +10,15 @@ import { storedColumns } from '../materialize/columns.ts';
 import type { Outline } from '../plan/outline.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Rename } from '../plan/rename/find.ts';
+import { renderingIn } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { Inheritance } from './deferred-days.ts';
 import type { RunRequest } from './request.ts';
 
 /** What all steps of a run share. */
 export interface RunContext {
   readonly workspace: Workspace;
+  readonly warehouse: Pick<Warehouse, 'draft' | 'environment'>;
   readonly request: RunRequest;
   readonly plan: Plan;
   readonly outline: Outline;
@@ -24,6 +27,8 @@ export interface RunContext {
   /** The runner's own ledger, which follows what is really published. */
   readonly journal: Journal;
   readonly guard: GuardReport;
+  /** The nodes that start as copies of production's tables. */
+  readonly heirs: ReadonlyMap<RelationNode, readonly Inheritance[]>;
   readonly rendering: Pick<RenderOptions, 'relocate' | 'rowFilter' | 'selected'>;
   /** The nodes whose columns have changed for days that were built or tried before. No plan could foresee that. */
   readonly reshaped: NodeId[];
@@ -47,7 +52,9 @@ export function renderOptionsOf({
   session,
   day,
 }: Pick<StepContext, 'plan' | 'rendering' | 'session' | 'day'>): RenderOptions {
-  return { ...rendering, day, isFirstDay: day === plan.days.first, session: async () => session };
+  const own = renderingIn(session);
+  const relocate: RenderOptions['relocate'] = (node) => rendering.relocate?.(node) ?? own.relocate?.(node);
+  return { ...rendering, ...own, relocate, day, isFirstDay: day === plan.days.first };
 }
 
 export function analysisOptionsOf(session: Session, day: Day, ledger?: Ledger): AnalysisOptions {

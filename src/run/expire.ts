@@ -8,21 +8,26 @@ import type { Ledger } from '../ledger/ledger.ts';
 import { dayFolders } from '../materialize/external/files.ts';
 import { removeRows } from '../materialize/remove-rows.ts';
 import { expiriesDue, type Expiry } from '../plan/expiry/due.ts';
+import { storeLedger } from '../plan/survey.ts';
 import { dayColumnOf } from '../project/storage.ts';
 import { withSession } from '../workspace/connect.ts';
 import type { RunContext } from './context.ts';
+import { removals } from './shelved-files.ts';
 
 /** Removes the days that are past `keep_days`. It comes after a run's steps, so that a backfill can still read them. */
 export async function expireOldDays(context: RunContext, warehouse: Warehouse): Promise<Expiry[]> {
   const { outline, journal, request, plan } = context;
   const expiries = expiriesDue(outline, journal.ledger, request, plan.days);
+  if (expiries.length === 0) return [];
+  await warehouse.beginWriting?.();
+  await storeLedger(journal, warehouse);
   for (const { node, days } of expiries)
     await withSession(warehouse, (session) => expire(context, session, outline.graph.node(node) as RelationNode, days));
   return expiries;
 }
 
 async function expire(
-  { journal, workspace }: RunContext,
+  { journal, workspace, warehouse: { draft } }: RunContext,
   session: Session,
   node: RelationNode,
   days: DaySet,
@@ -41,8 +46,9 @@ async function expire(
   if (output === undefined) return;
   // All of them, in case an earlier run was killed at this point.
   const [location, expired] = [resolve(workspace.project.root, output), journal.ledger.of(node).expired.days];
-  for (const folder of dayFolders(location, column))
-    if (includes(expired, folder.slice(column.length + 1))) rmSync(join(location, folder), { recursive: true });
+  const folders = dayFolders(location, column).filter((folder) => includes(expired, folder.slice(column.length + 1)));
+  if (draft) draft.moveFiles(removals(draft, location, folders));
+  else for (const folder of folders) rmSync(join(location, folder), { recursive: true });
 }
 
 function expiring(ledger: Ledger, node: RelationNode, days: DaySet): Change[] {

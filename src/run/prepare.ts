@@ -5,36 +5,44 @@ import type { Journal } from '../ledger/journal.ts';
 import { assess } from '../plan/assess.ts';
 import { makePlan } from '../plan/plan.ts';
 import type { PlanRequest } from '../plan/request.ts';
-import { surveyWarehouse } from '../plan/survey.ts';
+import { openJournal, surveyWarehouse } from '../plan/survey.ts';
 import { withSessionIfAsked } from '../workspace/connect.ts';
 import { deferTo } from '../workspace/defer.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { RunContext } from './context.ts';
+import { inheritEarlierDays } from './deferred-days.ts';
+import { narrowToDifferences } from './environment.ts';
 import type { RunRequest } from './request.ts';
 
-/** The steps that `run` would take. It writes nothing. A run that plans again gives its journal. */
+/** The steps that `run` would take. It writes nothing to production. A run gives its journal, and a request that is narrowed already. */
 export async function planRun(
   workspace: Workspace,
   warehouse: Warehouse,
-  request: RunRequest & Pick<PlanRequest, 'settled' | 'followsUp'>,
-  journal?: Journal,
+  asked: RunRequest & Pick<PlanRequest, 'settled' | 'followsUp'>,
+  opened?: Journal,
 ): Promise<RunContext> {
+  const journal = opened ?? (await openJournal(workspace, warehouse));
+  const request = opened ? asked : await narrowToDifferences({ workspace, warehouse, journal }, asked);
   const selected = [...request.selected]
     .filter(({ kind }) => !['source', 'analysis', 'unit_test'].includes(kind))
     .map(({ id }) => id);
-  const holdings = await surveyWarehouse(workspace, warehouse, journal);
+  const found = await surveyWarehouse(workspace, warehouse, journal);
+  const heirs = await inheritEarlierDays(workspace, warehouse, found, request);
+  const holdings = { ...found, existing: new Set([...found.existing, ...heirs.keys()]) };
   const relocate = request.defer && (await deferTo(workspace, warehouse, { ...request.defer, selected }));
   const isDeferred = relocate && ((node: Node): boolean => isBuildable(node) && relocate(node) !== undefined);
   return withSessionIfAsked(warehouse, async (session) => {
     const planning = await assess(workspace, holdings, { ...request, isDeferred }, session);
     return {
       workspace,
+      warehouse,
       request,
       plan: await makePlan(planning),
       outline: planning.outline,
       renames: holdings.renames,
       journal: holdings.journal,
       rendering: { relocate, selected, rowFilter: request.empty ? () => 'false' : undefined },
+      heirs,
       guard: UNGUARDED,
       reshaped: [],
       tried: new Map(),

@@ -7,7 +7,7 @@ import { renderDay } from '../plan/days.ts';
 import { renamingOf } from '../plan/rename/changes.ts';
 import { findRenames, type Rename } from '../plan/rename/find.ts';
 import { storeLedger } from '../plan/survey.ts';
-import { withSession } from '../workspace/connect.ts';
+import { renderingIn, withSession } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { writeComments } from './step/comments.ts';
 
@@ -18,6 +18,7 @@ export async function carryOutRenames(workspace: Workspace, warehouse: Warehouse
   const renames = await findRenames(workspace, ledger, warehouse);
   if (renames.length === 0) return [];
   const { changes, views } = await renamingOf(workspace, ledger, renames);
+  await warehouse.beginWriting?.();
   await warehouse.createSchemas(renames.map(({ node }) => node.relation));
   await storeLedger(journal, warehouse);
   await withSession(warehouse, async (session) => {
@@ -28,7 +29,7 @@ export async function carryOutRenames(workspace: Workspace, warehouse: Warehouse
     for (const view of views) {
       const day = renderDay(project, invocation.startedAt, ledger.of(view.node).built.get(WHOLE)?.day);
       await session.begin();
-      const { sql } = await compiler.render(view.node, { ...day, session: async () => session });
+      const { sql } = await compiler.render(view.node, { ...day, ...renderingIn(session) });
       await session.write(view.node.relation, { kind: 'view', sql });
       await writeComments({ workspace, session }, view.node);
       await journal.commit(session, view.changes);

@@ -12,6 +12,8 @@ export interface RunRequest extends Omit<PlanRequest, 'isDeferred' | 'settled' |
   readonly warnError?: boolean | undefined;
   readonly storeFailures?: boolean | undefined;
   readonly defer?: Omit<Deferral, 'selected'> | undefined;
+  /** In an environment, the selected nodes are built whether or not they differ from production. */
+  readonly buildsAll?: boolean | undefined;
   /** No step starts after this. Whoever opened the warehouse interrupts those that are running. */
   readonly signal: AbortSignal;
 }

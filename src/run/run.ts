@@ -1,5 +1,6 @@
 /** A run takes a plan's steps: each builds a node, tests it, and publishes it together with its record in the ledger. */
 import { isBuildable } from '../compile/node.ts';
+import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Warehouse } from '../engine/engine.ts';
 import type { Relation } from '../engine/relation.ts';
 import { STATE_SCHEMA } from '../engine/state.ts';
@@ -9,6 +10,9 @@ import { withSession } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { renderOptionsOf, type RunContext } from './context.ts';
 import { expireOldDays } from './expire.ts';
+import { copyInherited } from './deferred-days.ts';
+import { finishDraft, resumeDraft } from './draft.ts';
+import { narrowToDifferences } from './environment.ts';
 import { type HookOutcome, isFailure, type Outcome } from './outcome.ts';
 import { guardPlan } from './personal.ts';
 import { planRun } from './prepare.ts';
@@ -23,6 +27,8 @@ export interface RunResult {
   readonly plan: Plan;
   readonly outcomes: readonly Outcome[];
   readonly hooks: readonly HookOutcome[];
+  /** About the run as a whole. */
+  readonly warnings: readonly Diagnostic[];
   readonly succeeded: boolean;
   readonly interrupted: boolean;
   /** Whether the ledger had a failed day when the run began. */
@@ -32,10 +38,11 @@ export interface RunResult {
 export async function run(
   workspace: Workspace,
   warehouse: Warehouse,
-  request: RunRequest,
+  asked: RunRequest,
   listener: RunListener = {},
 ): Promise<RunResult> {
   const journal = await openJournal(workspace, warehouse);
+  const request = await narrowToDifferences({ workspace, warehouse, journal }, asked);
   const renames = await carryOutRenames(workspace, warehouse, journal);
   if (renames.length > 0) listener.renamed?.(renames);
   let context = await planRun(workspace, warehouse, request, journal);
@@ -46,13 +53,15 @@ export async function run(
   const loads = loadsToWaitFor(plan);
   listener.planned?.(loads ?? plan);
   await prepareWarehouse(context, warehouse);
+  await resumeDraft(context, warehouse);
   const expire = async (): Promise<void> => {
     const expiries = await expireOldDays(context, warehouse);
     listener.expired?.(expiries);
   };
   if (plan.steps.length === 0) {
+    const warnings = await finishDraft(context, warehouse, []);
     await expire();
-    return { plan, outcomes: [], hooks: [], succeeded: true, interrupted: false, hadFailures };
+    return { plan, outcomes: [], hooks: [], warnings, succeeded: true, interrupted: false, hadFailures };
   }
 
   const hooks = await hooksAt('start', context, warehouse, []);
@@ -79,7 +88,9 @@ export async function run(
   }
 
   const { outcomes } = taker;
+  const warnings: Diagnostic[] = [];
   if (!request.signal.aborted) {
+    warnings.push(...(await finishDraft(context, warehouse, outcomes)));
     if (!taker.hasStopped(request)) await expire();
     // The changes are stored either way, so a failure to tidy them, as on a full disk, is harmless.
     await storeLedger(journal, warehouse).catch(() => undefined);
@@ -87,7 +98,7 @@ export async function run(
   }
   const succeeded =
     !request.signal.aborted && !outcomes.some(isFailure) && hooks.every(({ status }) => status !== 'error');
-  return { plan: context.plan, outcomes, hooks, succeeded, interrupted: request.signal.aborted, hadFailures };
+  return { plan: context.plan, outcomes, hooks, warnings, succeeded, interrupted: request.signal.aborted, hadFailures };
 }
 
 /** Which days the new rows of an undated source belong to is known only once it is loaded, so the rest is planned after that. */
@@ -100,7 +111,7 @@ function loadsToWaitFor(plan: Plan): Plan | undefined {
 
 async function prepareWarehouse(context: RunContext, warehouse: Warehouse): Promise<void> {
   const { plan, request, journal, workspace } = context;
-  const written: Relation[] = [];
+  const written: Relation[] = [...context.heirs.values()].flat().map(({ relation }) => relation);
   for (const { node: id, action, gates } of plan.steps) {
     const node = workspace.graph.node(id);
     if (action === 'build' && isBuildable(node)) written.push(node.relation);
@@ -108,8 +119,17 @@ async function prepareWarehouse(context: RunContext, warehouse: Warehouse): Prom
       if (test.kind === 'test' && storageOf(test, request)) written.push(test.relation);
   }
   if (plan.keepsLedger && plan.steps.length > 0) written.push({ schema: STATE_SCHEMA, name: 'ledger' });
+  // What a run with nothing to do has learned, such as a file's new time, is not worth a copy of the warehouse.
+  if (plan.steps.length > 0 || written.length > 0 || journal.hasFormat1 || journal.hasUnstored('unfinished'))
+    await warehouse.beginWriting?.();
+  if (!isWritable(warehouse)) return;
   await warehouse.createSchemas(written);
   await storeLedger(journal, warehouse);
+  await copyInherited(warehouse, context.heirs);
+}
+
+function isWritable(warehouse: Warehouse): boolean {
+  return warehouse.beginWriting === undefined || warehouse.draft !== undefined;
 }
 
 async function hooksAt(

@@ -7,31 +7,27 @@ const IDLE_MS = 2000;
 
 /** Keeps the warehouse open from one save to the next, since opening a large one costs more than building a model. */
 export class Lease {
-  private held: { readonly warehouse: Warehouse; readonly inMemory: boolean; readonly hasMarks: boolean } | undefined;
+  private held: { readonly warehouse: Warehouse; readonly hasMarks: boolean } | undefined;
   private lastUsed = 0;
 
-  /** Until it is to be released. A database in memory never is: it keeps nobody out, and would be lost. */
+  /** Until it is to be released. */
   get msLeft(): number | undefined {
-    return this.held?.inMemory === false ? Math.max(0, this.lastUsed + IDLE_MS - performance.now()) : undefined;
+    return this.held && Math.max(0, this.lastUsed + IDLE_MS - performance.now());
   }
 
   /** `options.signal` interrupts the statements of `work`. */
   async use<T>(
-    { engine, graph, project: { target } }: Workspace,
+    { engine, graph }: Workspace,
     options: OpenOptions,
-    work: (warehouse: Warehouse) => Promise<T>,
+    work: (warehouse: Warehouse, isNewlyOpen: boolean) => Promise<T>,
   ): Promise<T> {
     // Whether its errors quote values was settled when it was opened.
-    if (this.held?.inMemory === false && this.held.hasMarks !== hasMarks(graph)) await this.release();
-    this.held ??= {
-      warehouse: await engine.open(options),
-      inMemory: 'path' in target && target.path === ':memory:',
-      hasMarks: hasMarks(graph),
-    };
-    const { warehouse } = this.held;
+    if (this.held?.hasMarks !== hasMarks(graph)) await this.release();
+    const isNewlyOpen = this.held === undefined;
+    const { warehouse } = (this.held ??= { warehouse: await engine.open(options), hasMarks: hasMarks(graph) });
     const interrupt = (): void => warehouse.interrupt();
     try {
-      return await interruptible(options, interrupt, () => work(warehouse));
+      return await interruptible(options, interrupt, () => work(warehouse, isNewlyOpen));
     } finally {
       this.lastUsed = performance.now();
     }

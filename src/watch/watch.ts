@@ -11,7 +11,7 @@ import type { Project, ProjectOptions } from '../project/project.ts';
 import { applyPolicy, type WarningPolicy } from '../diagnostics/warnings.ts';
 import { newInvocation, openWorkspace, type Workspace } from '../workspace/workspace.ts';
 import { Backlog } from './backlog.ts';
-import { buildEdits, buildFirst } from './build.ts';
+import { buildEdits, buildFirst, lastDayOfProduction } from './build.ts';
 import { Changes } from './changes.ts';
 import { Lease } from './lease.ts';
 import type { WatchListener } from './listener.ts';
@@ -21,6 +21,7 @@ export interface WatchOptions {
   readonly cache: ProjectCache;
   readonly selection: SelectOptions;
   readonly date: Day | undefined;
+  readonly environment: string;
   /** What becomes of a warning in this project, whose flags a save may change. */
   readonly warningPolicy: (project: Project) => WarningPolicy;
   readonly log: Invocation['log'];
@@ -59,6 +60,8 @@ class Watch {
   private circumstances: string | undefined;
   /** What kept the last round from building. */
   private fault: WhError | undefined;
+  /** The day that saves are built for. */
+  private day: Day | undefined;
   private dataChanged = true;
   private warned = new Set<string>();
 
@@ -131,13 +134,13 @@ class Watch {
     const { options, listener, lease } = this;
     const workspace = await this.reload();
     const { project, graph, compiler, invocation } = workspace;
-    const day = options.date ?? endDayOf(project, invocation.startedAt);
+    const end = options.date ?? endDayOf(project, invocation.startedAt);
     const selection = select(project, graph, options.selection);
     const policy = options.warningPolicy(project);
     this.warn(applyPolicy(policy, [...project.warnings, ...compiler.manifest.warnings, ...selection.warnings]));
 
     const { target, timezone, startDate, behaviour } = project;
-    const circumstances = JSON.stringify([day, target, timezone, startDate, behaviour]);
+    const circumstances = JSON.stringify([end, target, timezone, startDate, behaviour]);
     const isFirst = circumstances !== this.circumstances;
     if (isFirst) {
       await lease.release();
@@ -145,7 +148,7 @@ class Watch {
       this.backlog = new Backlog();
     }
     const { backlog } = this;
-    if (isFirst || this.dataChanged) backlog.noteFiles(workspace, day);
+    if (!isFirst && this.dataChanged) backlog.noteFiles(workspace, this.day ?? end);
     this.dataChanged = false;
     const work = backlog.work(graph, selection.ids);
     if (!isFirst && work.size === 0) return;
@@ -155,11 +158,24 @@ class Watch {
       begin();
       options.onWait?.(holder);
     };
-    await lease.use(workspace, { access: 'write', signal, onWait }, (warehouse) => {
+    await lease.use(workspace, { access: 'write', builds: true, signal, onWait }, async (warehouse, isNewlyOpen) => {
       begin();
+      const emptiness = isNewlyOpen ? warehouse.environment?.emptiness : undefined;
+      if (emptiness === 'outdated') listener.remark('Production has moved on, so the environment starts again.');
+      const starts = isFirst || emptiness !== undefined;
+      if (starts) {
+        this.circumstances = undefined;
+        this.day = options.date ?? (await lastDayOfProduction(workspace, warehouse));
+      }
+      const day = this.day ?? end;
+      if (starts) backlog.noteFiles(workspace, day);
       const warnError = policy('test-warning') === 'error';
       const round = { workspace, warehouse, backlog, listener, day, signal, warnError };
-      return isFirst ? buildFirst(round, selection.nodes, options.date !== undefined) : buildEdits(round, work);
+      const edited = [...backlog.edited];
+      if (starts) await buildFirst(round, selection.nodes, options.date !== undefined);
+      if (isFirst || signal.aborted) return;
+      for (const id of edited) backlog.edited.add(id);
+      await buildEdits(round, work);
     });
     if (!signal.aborted) this.circumstances = circumstances;
   }
@@ -167,7 +183,8 @@ class Watch {
   private async reload(): Promise<Workspace> {
     const project = loadProject(this.options.project, this.options.cache);
     this.changes.follow(project);
-    const workspace = await openWorkspace(project, newInvocation('build', { log: this.options.log }), this.workspace);
+    const { log, environment } = this.options;
+    const workspace = await openWorkspace(project, newInvocation('build', { log, environment }), this.workspace);
     if (this.workspace) this.backlog.noteCode(this.workspace.graph, workspace.graph);
     return (this.workspace = workspace);
   }

@@ -8,6 +8,12 @@ export function withoutWaiting(): OpenOptions {
   return { access: 'read', signal: impatience.signal, onWait: () => impatience.abort() };
 }
 
+/** What a render needs of a session, so that `ref` finds an environment's own tables. */
+export function renderingIn(session: Session): Pick<RenderOptions, 'session' | 'relocate'> {
+  const { environment } = session;
+  return { session: async () => session, relocate: environment && (({ relation }) => environment.relocate(relation)) };
+}
+
 /** Calls `interrupt` if the signal aborts while `work` is under way. */
 export async function interruptible<T>(
   { signal }: OpenOptions,
@@ -22,7 +28,10 @@ export async function interruptible<T>(
   }
 }
 
-/** Closing can take seconds on another thread, and `whileClosing` is done meanwhile. */
+/**
+ * What `work` has committed is published once it returns, unless the signal has aborted. Closing can take seconds on
+ * another thread, and `whileClosing` is done meanwhile.
+ */
 export async function withWarehouse<T>(
   { engine }: Workspace,
   options: OpenOptions,
@@ -34,6 +43,7 @@ export async function withWarehouse<T>(
   let closing: Promise<void> | undefined;
   try {
     const result = await interruptible(options, interrupt, () => work(warehouse));
+    if (!options.signal?.aborted) await warehouse.publish?.();
     closing = warehouse.close();
     whileClosing?.(result);
     return result;
@@ -77,10 +87,13 @@ export async function withLazySession<T>(
   };
   const interrupt = (): void => warehouse?.interrupt();
   try {
-    return await interruptible(options, interrupt, () => work(() => (session ??= open())));
+    const result = await interruptible(options, interrupt, () => work(() => (session ??= open()))).finally(
+      // A failure to open has reached `work` already.
+      async () => (await session?.catch(() => undefined))?.release(),
+    );
+    if (!options.signal?.aborted) await warehouse?.publish?.();
+    return result;
   } finally {
-    // A failure to open has reached `work` already.
-    await (await session?.catch(() => undefined))?.release();
     await warehouse?.close();
   }
 }

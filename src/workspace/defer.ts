@@ -4,6 +4,7 @@ import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Warehouse } from '../engine/engine.ts';
 import type { Relation } from '../engine/relation.ts';
 import type { Project } from '../project/project.ts';
+import type { Target } from '../project/target.ts';
 import { readJsonArtifact } from './target-files.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -12,6 +13,8 @@ export interface Deferral {
   readonly state: string | undefined;
   /** Whether to read an unselected node from there even if this environment has it. */
   readonly favorState: boolean;
+  /** The target that built the manifest, if it was found. */
+  readonly production?: Target | undefined;
   readonly selected: Iterable<NodeId>;
 }
 

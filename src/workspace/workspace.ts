@@ -43,8 +43,14 @@ export async function openWorkspace(
 ): Promise<Workspace> {
   const plain = await engineOf(project);
   const compiler = builder.createCompiler(project, plain, invocation);
-  const engine = [...compiler.manifest.nodes.values()].some(isHive) ? await engineOf(project, true) : plain;
+  const production = [...compiler.manifest.nodes.values()].some(isHive) ? await engineOf(project, true) : plain;
   const graph = builder.buildGraph(compiler.manifest, previous?.graph);
+  const { environment, log } = invocation;
+  const warn = (message: string): void => log(message, 'warning');
+  const engine =
+    environment === undefined
+      ? production
+      : (await import('../environment/index.ts')).inEnvironment(production, environment, warn);
   return {
     project,
     engine: { ...engine, open: (options) => engine.open({ hidesValues: hasMarks(graph), ...options }) },

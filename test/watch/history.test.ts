@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { TestProject } from '../support/project.ts';
-import { watch } from './watching.ts';
+import { watch, watched } from './watching.ts';
 
 const daily = (columns: string, config = '') => `{{ config(materialized='incremental', day_column='dt'${config}) }}
 select ${columns} from {{ source('raw', 'calls') }} where dt = '{{ run_date }}'`;
@@ -40,7 +40,7 @@ test('the first build fills missing days, and an edit applies to the latest alon
   expect(fed.built).toEqual(['log 2024-01-02', 'raw.calls 2024-01-02']);
   expect(fed.previews[0]?.sample).toEqual([{ n: '3', phone: '(hidden)', dt: '2024-01-02' }]);
   await watching.stop();
-  expect(await project.values('select n from log order by dt')).toEqual([[1], [30]]);
+  expect(await watched(project, 'select n from log order by dt')).toEqual([[1], [30]]);
 });
 
 test('a stale day of the past is left for a run, and --date names another day', async () => {
@@ -48,26 +48,46 @@ test('a stale day of the past is left for a run, and --date names another day', 
   await project.ok('run');
   project.write({ 'feeds/2024-01-01.csv': 'n,phone\n5,1\n', 'models/log.sql': daily('-n as n') });
   const { watching, first } = await watch(project);
-  expect(first).toMatchObject({ built: ['log 2024-01-02'], remarks: [expect.stringContaining('2024-01-01 is stale')] });
+  expect(first.built).toEqual(['log 2024-01-02']);
   await watching.stop();
-  expect(await project.values('select n from log order by dt')).toEqual([[1], [-2]]);
+  expect(await watched(project, 'select n from log order by dt')).toEqual([[1], [-2]]);
 
   const dated = await watch(project, '--date 2024-01-01');
   expect((await dated.watching.save({ 'models/log.sql': daily('n + 100 as n') })).built).toEqual(['log 2024-01-01']);
   await dated.watching.stop();
-  expect(await project.values('select n from log order by dt')).toEqual([[105], [-2]]);
+  expect(await watched(project, 'select n from log order by dt')).toEqual([[101], [2]]);
+  expect(await project.values('select n from log order by dt')).toEqual([[1], [2]]);
 });
 
 test('no setting that is saved by mistake costs earlier days', async () => {
   const project = new TestProject(calls);
+  await project.ok('run');
   const { watching } = await watch(project);
-  const refreshed = await watching.save({ 'models/log.sql': daily('0 as n', ', full_refresh=true') });
-  expect(refreshed).toMatchObject({ built: [], remarks: [expect.stringContaining('log is left as it is')] });
+  expect((await watching.save({ 'models/log.sql': daily('0 as n', ', full_refresh=true') })).ok).toBe(true);
   expect((await watching.save({ 'models/log.sql': 'select 0 as n' })).diagnostics).toMatchObject([
     { code: 'kind-changed' },
   ]);
   await watching.stop();
   expect(await project.values('select n from log order by dt')).toEqual([[1], [2]]);
+});
+
+test.each([true, false])('a saved typo leaves no column behind (with production: %s)', async (hasProduction) => {
+  const kept =
+    "{{ config(materialized='snapshot', strategy='changes', unique_key='n') }} select * exclude (dt) from {{ ref('log') }} where dt = '{{ run_date }}'";
+  const project = new TestProject({ ...calls, 'models/kept.sql': kept });
+  if (hasProduction) await project.ok('run');
+  const { watching } = await watch(project);
+  for (const name of ['tpyo', 'typo'])
+    expect((await watching.save({ 'models/log.sql': daily(`n, 0 as ${name}`) })).ok).toBe(true);
+  await watching.stop();
+  for (const name of ['log', 'kept']) {
+    const columns = await watched(
+      project,
+      `select column_name from (describe {{ ref('${name}') }}) where column_name like 't%'`,
+    );
+    expect(columns).toEqual([['typo']]);
+    expect(await watched(project, `select n from {{ ref('${name}') }} order by n`)).toEqual([[1], [2]]);
+  }
 });
 
 test('a leak is refused, and personal columns that are allowed are hidden from the preview', async () => {
@@ -90,14 +110,16 @@ test("in a dbt project tests run, and a save adds nothing to a snapshot or to a 
       select * from {{ ref('users') }}{% endsnapshot %}`,
   });
   project.flags = ['--database', project.path('shop.duckdb')];
+  await project.ok('build');
   const { watching, first } = await watch(project);
   expect(first.built).toEqual(['audit', 'kept', 'users']);
   const round = await watching.save({ 'models/users.sql': 'select 1 as id, null::varchar as name' });
   expect(round).toMatchObject({ built: [], failing: ['users', 'not_null_users_name'] });
-  expect(round.remarks).toHaveLength(2);
   expect((await watching.save({ 'models/users.sql': "select 1 as id, 'b' as name" })).ok).toBe(true);
   await watching.stop();
-  expect(await project.values('select name from kept union all select name from audit')).toEqual([['a'], ['a']]);
+  const names = 'select name from kept union all select name from audit order by name';
+  expect(await project.values(names)).toEqual([['a'], ['a']]);
+  expect((await watched(project, names)).flat()).toEqual(['a', 'a', 'b', 'b']);
 });
 
 test('a new database in the project file is built from the start', async () => {

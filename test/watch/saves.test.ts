@@ -1,7 +1,7 @@
 import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { TestProject, wh } from '../support/project.ts';
-import { watch } from './watching.ts';
+import { watch, watched } from './watching.ts';
 
 const table = (sql: string) => `{{ config(materialized='table') }}\n${sql}`;
 
@@ -34,8 +34,8 @@ test('a save rebuilds the model and its descendants, and shows what changed', as
     },
   ]);
   // This has to wait for the idle watch to let the warehouse go.
-  expect(await project.values('select * from top')).toEqual([[2, 12]]);
-  expect((await project.ok('run')).stdout).toContain('up to date');
+  expect(await watched(project, 'select * from top')).toEqual([[2, 12]]);
+  expect((await project.ok('run --env watch')).stdout).toContain('up to date');
   expect((await watching.save({ 'models/apart.sql': table('select 2 as n') })).built).toEqual(['apart']);
 });
 
@@ -51,7 +51,7 @@ test('a macro, a seed, a variable and a test each reach only what depends on the
   expect(tested.results).toMatchObject([{ name: 'unique_top_id', status: 'pass' }]);
   expect((await watching.save({ 'models/top.sql': chain['models/top.sql'] })).results).toEqual([]);
   await watching.stop();
-  expect(await project.values('select score, n from top, apart')).toEqual([[23, 5]]);
+  expect(await watched(project, 'select score, n from top, apart')).toEqual([[23, 5]]);
 });
 
 test('a macro that is called only when the model runs counts too', async () => {
@@ -136,7 +136,7 @@ test('a save interrupts a build, and what that left is built as well', async () 
     built: ['base', 'top'],
   });
   await watching.stop();
-  expect(await project.values('select * from top')).toEqual([[42]]);
+  expect(await watched(project, 'select * from top')).toEqual([[42]]);
 });
 
 test('hundreds of files at once, and saves in quick succession, end as a fresh run does', async () => {
@@ -162,8 +162,8 @@ test('hundreds of files at once, and saves in quick succession, end as a fresh r
   }
   await watching.until(({ node, sample }) => node === 'model.shop.m0' && sample?.[0].n === '30');
   await watching.stop();
-  expect(await project.values('select m148.n as a, m149.n as b from m148, m149')).toEqual([[33, 7]]);
-  expect((await project.ok('run')).stdout).toContain('up to date');
+  expect(await watched(project, 'select m148.n as a, m149.n as b from m148, m149')).toEqual([[33, 7]]);
+  expect((await project.ok('run --env watch')).stdout).toContain('up to date');
 });
 
 test('--select bounds what a save builds, and a wrong call ends at once', async () => {

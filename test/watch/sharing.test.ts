@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { repository, TestProject } from '../support/project.ts';
-import { watch } from './watching.ts';
+import { watch, watched } from './watching.ts';
 
 const settings = (path: string, timeout: number) => `name: shop
 targets:
@@ -30,7 +30,7 @@ test('a file that is written all the time neither starts rounds nor keeps the wa
   const { watching } = await watch(project);
   const writer = setInterval(() => appendFileSync(project.path('output.txt'), 'more\n'), 20);
   try {
-    expect(await project.values('select * from a')).toEqual([[1]]);
+    expect(await watched(project, 'select * from a')).toEqual([[1]]);
     expect((await watching.save({ 'models/a.sql': 'select 2 as n' })).built).toEqual(['a']);
   } finally {
     clearInterval(writer);

@@ -1,4 +1,5 @@
 import { afterEach, expect, vi } from 'vitest';
+import { valuesIn } from '../publishing/support.ts';
 import { type Files, type TestProject, wh } from '../support/project.ts';
 
 // oxlint-disable-next-line typescript/no-explicit-any -- events are JSON of many shapes
@@ -63,6 +64,11 @@ export class Watching {
     const { code, output } = await this.ended;
     expect(code, output).toBe(0);
   }
+}
+
+/** The rows of a query in the environment that `wh watch` works in. */
+export function watched(project: TestProject, sql: string) {
+  return valuesIn(project, 'watch', sql);
 }
 
 export async function watch(project: TestProject, flags = '') {

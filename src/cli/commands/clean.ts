@@ -63,7 +63,7 @@ async function dropOrphans(call: Call<CleanOptions>): Promise<ExitCode> {
   const { needsLedger } = await import('../../plan/assess.ts');
   const { findRenames } = await import('../../plan/rename/find.ts');
   const workspace = await call.workspace();
-  return withWarehouse(workspace, call.openOptions('write'), async (warehouse) => {
+  return withWarehouse(workspace, { ...call.openOptions('write'), untilNeeded: true }, async (warehouse) => {
     const journal = await openJournal(workspace, warehouse);
     if (journal.isEmpty && !needsLedger(workspace.project)) {
       throw new WhError({
@@ -84,9 +84,10 @@ async function dropOrphans(call: Call<CleanOptions>): Promise<ExitCode> {
     const ending = spared.length > 0 ? EXIT.failed : EXIT.done;
     for (const { table, builtBy } of orphans) call.out.result(`${table} (built by ${builtBy})`);
     if (orphans.length === 0) return ending;
-    if (!call.options.yes && !(await confirm(call, 'Drop these, with all their history?'))) {
+    if (!call.options.yes && !(await call.confirm('Drop these, with all their history?'))) {
       throw new WhError({ code: 'not-confirmed', message: 'Nothing was dropped.', hint: 'Answer yes, or pass --yes.' });
     }
+    await warehouse.beginWriting?.();
     await storeLedger(journal, warehouse);
     for (const orphan of orphans) await withSession(warehouse, (session) => discard(session, journal, orphan));
     call.out.info(`Dropped ${orphans.map(({ table }) => table).join(', ')}.`);
@@ -100,8 +101,4 @@ function historyAtRisk({ table, loss }: Orphan): Diagnostic {
     message: `${table} is not dropped, since its rows can't be built again: ${loss}.`,
     hint: 'If its model was renamed, give that renamed_from. To drop it all the same, pass --discard-history.',
   };
-}
-
-async function confirm({ io }: Call, question: string): Promise<boolean> {
-  return /^\s*y(es)?\s*$/i.test((await io.ask?.(`${question} [y/N] `)) ?? '');
 }

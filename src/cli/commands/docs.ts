@@ -4,8 +4,9 @@ import picocolors from 'picocolors';
 import { type Diagnostic, WhError } from '../../diagnostics/diagnostic.ts';
 import type { SiteData } from '../../site/data.ts';
 import type { CommandSpec } from '../call.ts';
+import { withItsEnvironment } from '../environment.ts';
 import { EXIT } from '../io.ts';
-import { wholeNumber } from '../options.ts';
+import { environmentOption, wholeNumber } from '../options.ts';
 import { formatDiagnostic } from '../report/code-frame.ts';
 import { listed } from '../report/text.ts';
 
@@ -15,7 +16,7 @@ const HIGHEST_PORT = 65_535;
 export const generate: CommandSpec = {
   examples: ['wh docs generate'],
   // Scripts written for dbt pass this, and what it asks for is always so.
-  options: () => [new Option('--static').hideHelp()],
+  options: () => [environmentOption(), new Option('--static').hideHelp()],
   async run(call) {
     const [{ describeWarehouse }, { toJson, toPage }, { writeTargetFile }, { writeManifest }] = await Promise.all([
       import('../../site/describe.ts'),
@@ -23,7 +24,7 @@ export const generate: CommandSpec = {
       import('../../workspace/target-files.ts'),
       import('../../artifacts/index.ts'),
     ]);
-    const workspace = await call.workspace();
+    const workspace = await withItsEnvironment(await call.workspace());
     const { data, errors } = await describeWarehouse(workspace, { format });
     if (errors.length > 0) call.warn([...errors, lacksColumns(data)].map((each) => ({ ...each, severity: 'warning' })));
     writeTargetFile(workspace.project, PAGE, toPage(toJson(data), { live: false }));
@@ -48,12 +49,13 @@ export const serve: CommandSpec<{ port: number }> = {
   examples: ['wh docs serve', 'wh docs serve --port 9000'],
   options: () => [
     new Option('--port <number>', 'the port on 127.0.0.1; 0 for any free one').default(8080).argParser(portNumber),
+    environmentOption(),
     new Option('--no-browser').hideHelp(),
   ],
   async run(call) {
     const { serveSite } = await import('../../site/serve.ts');
     const { out } = call;
-    await serveSite(await call.workspace(), {
+    await serveSite(await withItsEnvironment(await call.workspace()), {
       projectOptions: call.projectOptions,
       port: call.options.port,
       signal: call.io.signal,

@@ -58,6 +58,7 @@ function inherited(last: LastRun | undefined, byLedger: boolean): RunOptions & C
   const where = [
     'vars',
     'target',
+    'env',
     'database',
     'profile',
     'defer',

@@ -1,12 +1,13 @@
 import type { PlanRequest } from '../../plan/request.ts';
 import type { CommandSpec } from '../call.ts';
-import { selectionOptions } from '../options.ts';
+import { environmentOption, selectionOptions } from '../options.ts';
 import { buildOptions, dayOptions, type RunOptions, testOptions } from '../run-options.ts';
 
 function specOf(command: PlanRequest['command'], examples: readonly string[]): CommandSpec<RunOptions> {
   return {
     examples,
     options: () => [
+      environmentOption().conflicts('defer'),
       ...selectionOptions(),
       ...dayOptions(),
       ...(command === 'test' ? [] : buildOptions()),
@@ -19,6 +20,7 @@ function specOf(command: PlanRequest['command'], examples: readonly string[]): C
 export const run = specOf('run', [
   'wh run',
   'wh run --select dim+ --date 2022-06-09',
+  'wh run --env dev',
   'wh run --from 2022-06-08 --to 2022-06-11 --dry-run',
 ]);
 export const build = specOf('build', ['wh build', 'wh build --select state:modified+ --defer --state production']);

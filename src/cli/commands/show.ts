@@ -4,7 +4,7 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import { type QueryResult, resultToCsv } from '../../engine/result.ts';
 import type { Call, CommandSpec } from '../call.ts';
 import { EXIT } from '../io.ts';
-import { dayOption, selectionOptions, type SelectionOptions, wholeNumber } from '../options.ts';
+import { dayOption, environmentOption, selectionOptions, type SelectionOptions, wholeNumber } from '../options.ts';
 import { formatJsonRows, formatTable } from '../report/table.ts';
 import { count } from '../report/text.ts';
 
@@ -25,6 +25,7 @@ export const show: CommandSpec<ShowOptions> = {
     new Option('--limit <rows>', 'how many rows to print; -1 for all').argParser(wholeNumber(-1)).default(5),
     new Option('--output <format>', 'how to print them').choices(['text', 'json', 'csv']).default('text'),
     dayOption('--date <day>', 'run_date; by default the last day'),
+    environmentOption(),
     ...selectionOptions(),
   ],
   async run(call) {

@@ -1,7 +1,7 @@
 import { Option } from 'commander';
 import type { CommandSpec } from '../call.ts';
 import { EXIT } from '../io.ts';
-import { selectionOptions, type SelectionOptions } from '../options.ts';
+import { environmentOption, selectionOptions, type SelectionOptions } from '../options.ts';
 import { dayOptions, type DayOptions, rangeOf } from '../run-options.ts';
 
 interface StatusOptions extends SelectionOptions, DayOptions {
@@ -14,11 +14,12 @@ export const status: CommandSpec<StatusOptions> = {
   options: () => [
     new Option('--output <format>', 'how to print it').choices(['text', 'json']).default('text'),
     new Option('--check', 'exit with 1 if a day has failed, is missing or is stale'),
+    environmentOption(),
     ...selectionOptions(),
     ...dayOptions(),
   ],
   async run(call) {
-    const { withWarehouse } = await import('../../workspace/connect.ts');
+    const { lookInto } = await import('../environment.ts');
     const { readStatus } = await import('../../inspect/status.ts');
     const { formatStatus, statusData } = await import('../report/status.ts');
     const { withLoggedResults } = await import('../../artifacts/logged-status.ts');
@@ -26,7 +27,7 @@ export const status: CommandSpec<StatusOptions> = {
     const { out, options } = call;
     const workspace = await call.workspace();
     const selected = new Set((await call.select(workspace)).nodes);
-    const stored = await withWarehouse(workspace, call.openOptions('read'), (warehouse) =>
+    const stored = await lookInto(call, workspace, (warehouse) =>
       readStatus(workspace, warehouse, { ...rangeOf(options), selected, trustsOutside: options.check }),
     );
     const found = withLoggedResults(stored, workspace.project);

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type stringWidth from 'string-width';
+import type { DaySet } from '../../calendar/day-set.ts';
 
 let unicodeWidth: typeof stringWidth | undefined;
 
@@ -51,4 +52,9 @@ const NAMES_LISTED = 4;
 export function listed(names: readonly string[]): string {
   const more = names.length > NAMES_LISTED ? ` and ${names.length - NAMES_LISTED} more` : '';
   return printable(names.slice(0, NAMES_LISTED).join(', ')) + more;
+}
+
+/** `2024-01-01 to 2024-01-03, 2024-01-05` */
+export function spans(days: DaySet): string {
+  return days.map(({ from, to }) => (from === to ? from : `${from} to ${to}`)).join(', ');
 }

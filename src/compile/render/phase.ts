@@ -9,6 +9,7 @@ import type { Linked } from '../link/link.ts';
 import { graphValue } from '../data/graph.ts';
 import {
   hasRelation,
+  isBuildable,
   isEphemeral,
   labelOf,
   type Node,
@@ -89,8 +90,10 @@ export class RenderPhase implements Phase {
     const { node } = this.request;
     if (!node || !hasRelation(node)) return undefined;
     this.referred.add(node.id);
-    const relation = nodeRelation(this.rendering.setup, node);
-    const { substitute } = this.options;
+    const { setup } = this.rendering;
+    const { substitute, relocate } = this.options;
+    const elsewhere = isBuildable(node) ? relocate?.(node) : undefined;
+    const relation = elsewhere ? relationValue(setup, elsewhere) : nodeRelation(setup, node);
     if (!substitute || node.kind === 'test') return relation;
     return relation.with({ substitute: () => substitute(node as RelationNode) ?? relation.fields.substitute?.() });
   }

@@ -143,8 +143,9 @@ export class Render {
       if (table !== node && !node.parents.includes(table.id)) return [];
       const name = dialect.relationName(table.relation);
       const isFromRef = this.phase.referred.has(table.id) && rendered.sql.slice(first.start, last.end) === name;
-      const read =
-        table === node ? (this.request.options.substitute?.(table) ?? name) : this.phase.relationOf(table).str();
+      const { substitute, relocate } = this.request.options;
+      const place = dialect.relationName(relocate?.(table) ?? table.relation);
+      const read = table === node ? (substitute?.(table) ?? place) : this.phase.relationOf(table).str();
       if (isFromRef || read === name) return [];
       return [{ start: first.start, end: last.end, text: alias ? read : `${read} as ${dialect.quoteName(last.text)}` }];
     });

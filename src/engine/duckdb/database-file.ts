@@ -1,18 +1,24 @@
-import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { DuckDbTarget } from '../../project/target.ts';
 import type { OpenOptions } from '../engine.ts';
 import { toSqlError } from './errors.ts';
+import { hasLog, signatureOf } from './home.ts';
 import { whenUnlocked } from './lock-wait.ts';
 
-type FileTarget = Pick<DuckDbTarget, 'path' | 'lock_timeout' | 'config_options' | 'memory_limit'>;
+interface FileTarget extends Pick<DuckDbTarget, 'path' | 'lock_timeout' | 'config_options' | 'memory_limit'> {
+  /** The file to name as being in use, where this one only guards it. */
+  readonly shownAs?: string;
+}
 
 export interface DatabaseFile {
   readonly instance: DuckDBInstance;
   /** The file doesn't exist and is only to be read, so an empty database in memory takes its place. */
   readonly absent: boolean;
+  /** That of the file just before it was opened, since another may have taken its name by now. */
+  readonly signature: string;
   /** Whether there are changes that a checkpoint would move into the file. */
   hasLog(): boolean;
   close(): void;
@@ -26,15 +32,18 @@ export async function openDatabaseFile(target: FileTarget, options: OpenOptions)
   const absent = isFile && options.access === 'read' && !existsSync(target.path);
   if (absent || !isFile) {
     const instance = await create(absent ? ':memory:' : target.path, configuration(target));
-    return { instance, absent, hasLog: () => false, close: () => instance.closeSync() };
+    return { instance, absent, signature: '', hasLog: () => false, close: () => instance.closeSync() };
   }
-  const instance = await whenUnlocked(target.path, target, options, () => openAlone(target, options.access));
+  let signature = '';
+  const instance = await whenUnlocked(target.shownAs ?? target.path, target, options, () => {
+    signature = signatureOf(target.path);
+    return openAlone(target, options.access);
+  });
   const close = (): void => {
     instance.closeSync();
     openHere.delete(target.path);
   };
-  const hasLog = (): boolean => (statSync(`${target.path}.wal`, { throwIfNoEntry: false })?.size ?? 0) > 0;
-  return { instance, absent, hasLog, close };
+  return { instance, absent, signature, hasLog: () => hasLog(target.path), close };
 }
 
 async function openAlone(target: FileTarget, access: OpenOptions['access']): Promise<DuckDBInstance> {

@@ -5,14 +5,14 @@ import { type State, STATE_SCHEMA } from '../state.ts';
 import { Catalog } from './catalog.ts';
 import { Connection } from './connection.ts';
 import { type DatabaseFile, openDatabaseFile } from './database-file.ts';
-import { duckdbDialect, quoteName } from './dialect.ts';
+import { duckdbDialect, quoteName, quoteText } from './dialect.ts';
 import { DuckDbSession, type Shared } from './session.ts';
 import { applySettings, setUpDatabase } from './setup.ts';
 import { StateTable } from './state-table.ts';
 
 type Options = EngineOptions & OpenOptions;
 
-export async function openWarehouse(target: DuckDbTarget, options: Options): Promise<Warehouse> {
+export async function openWarehouse(target: DuckDbTarget, options: Options): Promise<DuckDbWarehouse> {
   const file = await openDatabaseFile(target, options);
   const connection = new Connection(await file.instance.connect(), options.hidesValues);
   const standIn = `attach if not exists ':memory:' as ${quoteName(target.database)}`;
@@ -30,11 +30,11 @@ export async function openWarehouse(target: DuckDbTarget, options: Options): Pro
   }
 }
 
-class DuckDbWarehouse implements Warehouse {
+export class DuckDbWarehouse implements Warehouse {
   private readonly file: DatabaseFile;
   /** For the catalog, schemas and the ledger, outside any session's transaction. */
   private readonly own: Connection;
-  private readonly setup: string;
+  private setup: string;
   private readonly writable: boolean;
   private readonly hidesValues: boolean | undefined;
   private readonly shared: Shared;
@@ -65,6 +65,39 @@ class DuckDbWarehouse implements Warehouse {
         else connection.close();
       },
     };
+  }
+
+  get isAbsent(): boolean {
+    return this.file.absent;
+  }
+
+  generation(): Promise<string> {
+    return Promise.resolve(this.file.signature);
+  }
+
+  /** Lets go of the attached databases, so that another instance can write to them. */
+  async detachOthers(): Promise<void> {
+    const others = await this.own.rows(`select database_name from duckdb_databases()
+      where not internal and database_name not in (current_database(), ${quoteText(this.shared.catalog.database)})`);
+    for (const [name] of others) await this.own.run(`detach ${quoteName(String(name))}`);
+  }
+
+  /** Has a name without a database mean what it does in `other`, unless this one has it too. No session may exist yet. */
+  async fallBackOn(other: string, preferredSchemas: readonly string[]): Promise<void> {
+    const { database } = this.shared.catalog;
+    const schemasOf = async (name: string): Promise<string[]> =>
+      (await this.own.rows(`select schema_name from duckdb_schemas() where database_name = ${quoteText(name)}`))
+        .map(([schema]) => String(schema))
+        .filter((schema) => schema !== STATE_SCHEMA);
+    const theirs = await schemasOf(other);
+    if (this.writable) await this.createSchemas(theirs.map((schema) => ({ schema, name: '' })));
+    const ours = await schemasOf(database);
+    const path = [...new Set([...preferredSchemas, 'main', ...theirs])].flatMap((schema) =>
+      [ours.includes(schema) && database, theirs.includes(schema) && other]
+        .filter((name) => name !== false)
+        .map((name) => `${quoteName(name)}.${quoteName(schema)}`),
+    );
+    this.setup += `;\nset search_path = ${quoteText(path.join(','))}`;
   }
 
   readState(): Promise<State> {

@@ -24,5 +24,9 @@ export function sparkEngine(target: SparkTarget, options: EngineOptions): Engine
       const { openWarehouse } = await import('./warehouse.ts');
       return openWarehouse(target, { ...options, ...openOptions });
     },
+    async environments() {
+      const { SparkEnvironments } = await import('./environments.ts');
+      return new SparkEnvironments(target, options);
+    },
   };
 }

@@ -29,6 +29,11 @@ export class StateLog {
     this.#schema = schema;
   }
 
+  /** It moves on with every entry. */
+  get position(): string {
+    return `${this.#generation}:${this.#entries}`;
+  }
+
   async load(): Promise<void> {
     const names = await this.#names();
     if (names.includes('format')) {

@@ -16,7 +16,12 @@ import { WorkTables } from './work-tables.ts';
 
 type Options = EngineOptions & OpenOptions;
 
-export async function openWarehouse(target: SparkTarget, options: Options): Promise<Warehouse> {
+/** `searchSchema` is that of the tables which SQL names without one. */
+export async function openWarehouse(
+  target: SparkTarget,
+  options: Options,
+  searchSchema = target.schema,
+): Promise<Warehouse> {
   const setup = sessionSetup(target, options.timeZone);
   const server = await Server.connect(
     { ...target, tls_ca: target.tls_ca && resolve(options.root, target.tls_ca) },
@@ -25,7 +30,7 @@ export async function openWarehouse(target: SparkTarget, options: Options): Prom
   const warehouse = new SparkWarehouse(server, target, options.access === 'write');
   try {
     for (const statement of setup) await server.run(statement);
-    await warehouse.enter(options);
+    await warehouse.enter(options, searchSchema);
     return warehouse;
   } catch (error) {
     await warehouse.close();
@@ -51,7 +56,7 @@ class SparkWarehouse implements Warehouse {
     this.#shared = { target, server, catalog, traffic, work, publisher };
   }
 
-  async enter(options: Options): Promise<void> {
+  async enter(options: Options, searchSchema: string): Promise<void> {
     const { target, server, catalog, work, publisher } = this.#shared;
     const own = { schema: target.schema };
     if (publisher) {
@@ -67,13 +72,18 @@ class SparkWarehouse implements Warehouse {
       this.#progress = 'ready';
     }
     // A bare table name in a hook then means what it means on DuckDB.
-    if (await catalog.list(own)) await server.run(`use ${quoteName(target.schema)}`);
+    if (await catalog.list({ schema: searchSchema })) await server.run(`use ${quoteName(searchSchema)}`);
   }
 
   async readState(): Promise<State> {
     await (this.#loading ??= this.#ledger.load());
     const scopes = [...this.#ledger.state].filter(([scope]) => scope !== INTENT_SCOPE);
     return new Map(scopes.map(([scope, values]) => [scope, new Map(values)]));
+  }
+
+  async generation(): Promise<string> {
+    await (this.#loading ??= this.#ledger.load());
+    return this.#ledger.position;
   }
 
   kindOf(relation: Relation): Promise<RelationKind | undefined> {

@@ -2,11 +2,13 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from
 import { basename, dirname, join } from 'node:path';
 import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
 import type { Location } from '../../diagnostics/location.ts';
+import type { Shelf } from '../../engine/draft.ts';
+import type { Shelved } from '../../ledger/facts.ts';
 import { isFolder } from '../../project/files.ts';
 
 /**
- * A hidden folder beside a model's files, and so on their disk, where new ones wait for their tests.
- * It always has the same name, so the next build clears what a killed one left.
+ * A folder where a model's new files wait for their tests. Without a shelf it is a hidden one beside its files, and so
+ * on their disk. That always has the same name, so the next build clears what a killed one left.
  */
 export class Staging {
   /** Stands for the model's location. */
@@ -15,12 +17,13 @@ export class Staging {
   readonly #location: string;
   readonly #setting: Location;
 
-  constructor(location: string, setting: Location) {
+  constructor(location: string, setting: Location, shelf: Shelf | undefined) {
     this.#location = location;
     this.#setting = setting;
-    this.#folder = join(dirname(location), `.${basename(location)}.wh`);
+    this.#folder =
+      this.#attempt(() => shelf?.newFolder(location)) ?? join(dirname(location), `.${basename(location)}.wh`);
     this.path = join(this.#folder, 'new', basename(location));
-    this.discard();
+    if (!shelf) this.discard();
   }
 
   /** Makes the folder that is to hold `part`, a path below the location, and gives the place of `part`. */
@@ -57,13 +60,21 @@ export class Staging {
     });
   }
 
+  /** The same as `publish` does, to be done later. */
+  shelved(part: string): Shelved {
+    const folders = [join(this.path, part), join(this.#location, part)];
+    const file = sameOnlyFile(...folders) ?? '';
+    const [staged = '', final = ''] = folders.map((folder) => join(folder, file));
+    return { folder: this.#folder, root: this.path, move: { staged, final, kept: join(this.#folder, 'old') } };
+  }
+
   discard(): void {
     this.#attempt(() => rmSync(this.#folder, { recursive: true, force: true }));
   }
 
-  #attempt(work: () => unknown): void {
+  #attempt<T>(work: () => T): T {
     try {
-      work();
+      return work();
     } catch (error) {
       throw new WhError({
         code: 'unwritable-file',

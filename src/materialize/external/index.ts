@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { listDays, without } from '../../calendar/day-set.ts';
 import { labelOf, type ModelNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { type Column, findColumn } from '../../engine/relation.ts';
@@ -13,6 +14,7 @@ import { altered } from '../evolve.ts';
 import { dayFolders, Staging } from './files.ts';
 import { copyStatement, type FileFormat } from './format.ts';
 import { destinationOf, hasManyFiles, URL_SCHEME } from './location.ts';
+import { claimLocation } from './owner.ts';
 import { readStatement } from './read-back.ts';
 import { writtenValue } from './written-value.ts';
 import { subquery } from '../sql.ts';
@@ -33,7 +35,8 @@ interface Output {
 /** A model whose rows are files, with a view on them for `ref`. */
 export async function buildExternal(build: Build<ModelNode>, dayColumn: string | undefined): Promise<Built> {
   const output = await describeOutput(build, dayColumn);
-  const built = await (URL_SCHEME.test(output.location) ? buildRemote(output) : buildLocal(output));
+  const isRemote = URL_SCHEME.test(output.location) && !build.session.environment;
+  const built = await (isRemote ? buildRemote(output) : buildLocal(output));
   return { ...built, batch: output.day && dayBatch(build, output.day.column) };
 }
 
@@ -53,14 +56,19 @@ async function describeOutput(build: Build<ModelNode>, dayColumn: string | undef
   const format = { ...asked, partitionBy };
 
   const { columns, written } = day ? await settleDay(build, rows) : { columns: rows.columns, written: rows.columns };
+  const place = fromRoot(project.root, location);
   return {
     build,
     format,
-    location: URL_SCHEME.test(location) ? location : resolve(project.root, location),
+    location: session.environment ? place : await claimLocation(build, place),
     rows: { sql: conform(session, rows, written).sql, columns: written },
     columns,
     day,
   };
+}
+
+function fromRoot(root: string, location: string): string {
+  return URL_SCHEME.test(location) ? location : resolve(root, location);
 }
 
 /** Other days' files stay as they are, so the view needs columns and types that hold theirs too. */
@@ -86,27 +94,60 @@ async function buildLocal(output: Output): Promise<Built> {
   const part = day?.folder ?? '';
   const isRefresh = build.existing === undefined && (await session.kindOf(node.relation)) !== undefined;
   const otherDays = day ? dayFolders(location, day.column).filter((name) => name !== part) : [];
-  const staging = new Staging(location, placeOf(build, 'location'));
+  const staging = new Staging(location, placeOf(build, 'location'), build.shelf);
   try {
-    if (day || hasManyFiles(output.format))
+    if ((day || hasManyFiles(output.format)) && !session.environment)
       staging.refuseForeignFiles(part, output.format.options['filename_pattern'] as string | undefined);
     const rows = await writeFiles(output, output.rows.sql, (file) => staging.prepare(file));
-    const kept = isRefresh ? [] : otherDays.map((folder) => patternOf(output, location, folder));
-    await pointView(output, [patternOf(output, staging.path, part), ...kept]);
+    const dropsOthers = isRefresh || build.history.record?.placing?.replacesDaysOf !== undefined;
+    await pointView(output, [
+      patternOf(output, staging.path, part),
+      ...patternsOfOtherDays(output, dropsOthers ? [] : otherDays),
+    ]);
+    const outside = {
+      location: relative(build.project.root, location),
+      discard: async (): Promise<void> => staging.discard(),
+    };
+    if (build.shelf) {
+      const placing = {
+        view: readAll(output, [patternOf(output, location)]),
+        replacesDaysOf: dropsOthers ? day?.column : undefined,
+      };
+      // In an environment, the location is where production has the other days.
+      const ofOthers = session.environment ? (build.history.record?.output ?? outside.location) : outside.location;
+      return {
+        rows,
+        outside: { ...outside, location: ofOthers, shelved: staging.shelved(part), placing, publish: async () => {} },
+      };
+    }
     const publish = async (): Promise<void> => {
       staging.publish(part);
       if (isRefresh) for (const folder of otherDays) rmSync(join(location, folder), { recursive: true });
       staging.discard();
       await pointView(output, [patternOf(output, location)]);
     };
-    return {
-      rows,
-      outside: { location: relative(build.project.root, location), publish, discard: async () => staging.discard() },
-    };
+    return { rows, outside: { ...outside, publish } };
   } catch (error) {
     staging.discard();
     throw error;
   }
+}
+
+/** What matches the files of the model's other days, wherever they are now. `inPlace` are the folders at its location. */
+function patternsOfOtherDays(output: Output, inPlace: readonly string[]): string[] {
+  const { build, location, day } = output;
+  if (!day) return [];
+  const { built, shelved, expired, record } = build.history;
+  const folderOf = (each: string): string => `${day.column}=${each}`;
+  const roots = new Map(inPlace.map((folder) => [folder, location]));
+  if (build.session.environment) {
+    roots.clear();
+    const inProduction = fromRoot(build.project.root, record?.output ?? location);
+    for (const each of listDays(without(built.days, expired.days))) roots.set(folderOf(each), inProduction);
+  }
+  for (const { from, value } of shelved.stretches) roots.set(folderOf(from), value.root);
+  roots.delete(day.folder);
+  return [...roots].map(([folder, root]) => patternOf(output, root, folder));
 }
 
 /** An object store can't rename, so the rows wait in the database and are sent once they have passed. */

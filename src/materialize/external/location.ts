@@ -1,9 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { DayMap } from '../../calendar/day-map.ts';
-import { type DaySet, listDays, only } from '../../calendar/day-set.ts';
+import { type DaySet, listDays, only, union } from '../../calendar/day-set.ts';
 import type { Day } from '../../calendar/day.ts';
-import { type Entry, WHOLE } from '../../ledger/facts.ts';
+import { type History, WHOLE } from '../../ledger/facts.ts';
 import { isFolder } from '../../project/files.ts';
 import { dayColumnOf } from '../../project/storage.ts';
 import { type Exporting, type FileFormat, formatOf } from './format.ts';
@@ -33,7 +32,15 @@ export function hasManyFiles({ partitionBy, isSplit }: FileFormat): boolean {
 }
 
 /** Those of an external model's built days whose files are still there. Files behind a URL are taken to be. */
-export function daysWithOutput(built: DayMap<Entry>, output: string | undefined, root: string): DaySet {
+export function daysWithOutput(history: History, root: string): DaySet {
+  return union(
+    history.shelved.daysWhere(({ move }) => move.staged !== undefined && hasFiles(move.staged)),
+    daysAtLocation(history, root),
+  );
+}
+
+function daysAtLocation({ built, record }: History, root: string): DaySet {
+  const output = record?.output;
   if (output === undefined || URL_SCHEME.test(output)) return built.days;
   const location = resolve(root, output);
   if (built.has(WHOLE)) return hasFiles(location) ? built.days : [];
@@ -44,7 +51,7 @@ export function daysWithOutput(built: DayMap<Entry>, output: string | undefined,
   return only(...listDays(built.days).filter(isThere));
 }
 
-function hasFiles(path: string): boolean {
+export function hasFiles(path: string): boolean {
   if (!isFolder(path)) return existsSync(path);
   return readdirSync(path).some((name) => !/^[._]/.test(name) && hasFiles(join(path, name)));
 }

@@ -16,6 +16,9 @@ export const duckDbTargetSchema = once(() => {
       threads: positive.describe('How many nodes are built at once.'),
       memory_limit: text.describe('The most memory that DuckDB may use, such as 2GB.'),
       lock_timeout: seconds.describe('Seconds to wait for another process to release the file; 60 by default.'),
+      publish: z
+        .enum(['rename', 'in_place'])
+        .describe('Whether a run builds in a copy that then replaces the file, or in the file itself.'),
       settings: mapping.describe('DuckDB settings for every session.'),
       config_options: mapping.describe('DuckDB options that are given when the file is opened.'),
       extensions: z

@@ -11,9 +11,12 @@ import { changesFor, changesForLook } from '../../plan/publication.ts';
 import type { BuildOrder, Step } from '../../plan/step.ts';
 import { isIncremental as addsToItsTable, isSnapshot } from '../../project/storage.ts';
 import { commit, renderOptionsOf, type StepContext } from '../context.ts';
+import { adoptionOf } from '../environment.ts';
+import { daysOwed } from '../half-refreshed.ts';
 import { isFailure, type Outcome, startOutcome } from '../outcome.ts';
 import { personalChanges, sqlToShow } from '../personal.ts';
 import { gatedChanges } from '../test-results.ts';
+import { placeIfAwaited, refuseReaderByPath, shelving } from '../shelved-files.ts';
 import { writeComments } from './comments.ts';
 import type { TestResult } from './data-test.ts';
 import { runGates } from './gate.ts';
@@ -99,6 +102,7 @@ export class BuildStep {
     if (step.key === WHOLE || step.day === plan.days.last)
       writing.warnings.push(...(context.guard.warnings.get(node.id) ?? []));
     const { replaces, guard } = await decideReplacement(context, node, order);
+    await session.environment?.adopt(node.relation, adoptionOf(node, context.workspace, replaces));
     // It means the same in the hooks as in the select, even once a first build has made the table.
     const hasTable = !replaces && (await session.kindOf(node.relation)) === 'table';
     const runHooks = (hooks: readonly Hook[]): Promise<void> =>
@@ -116,6 +120,7 @@ export class BuildStep {
     const built = (this.built = await writing.write(replaced ? undefined : existing, observed, hasEarlierRows));
     if (built.foundNothing) return commit(context, changesForLook(journal.ledger, order, step.day));
     await guard?.();
+    refuseReaderByPath(context, step, built);
     await runHooks(post.filter((hook) => !isLate(hook)));
 
     this.gates = await runGates(context, step, { batch: built.batch, columns: writing.columns, sees: order.sees });
@@ -130,7 +135,15 @@ export class BuildStep {
       ...step,
       ...observed,
       node,
-      build: { ...order, record: { ...order.record, output: built.outside?.location } },
+      build: {
+        ...order,
+        record: {
+          ...order.record,
+          output: built.outside?.location,
+          placing: built.outside?.placing,
+          owed: daysOwed(context, step, order),
+        },
+      },
       isFirstDay: step.day === plan.days.first,
       replaced,
       existed: existing !== undefined,
@@ -146,10 +159,12 @@ export class BuildStep {
             ...writing.changes(replaced),
             ...personalChanges(context, node, step.key, replaced),
             ...gatedChanges(context, step, replaced, this.gates),
+            ...shelving(step, order, built),
           ]
         : [],
     );
     this.published = true;
+    await placeIfAwaited(context, order, built, post.some(isLate));
     await storeFailures(
       context,
       this.gates.filter(({ isUnstored }) => isUnstored),

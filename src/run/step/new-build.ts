@@ -37,6 +37,7 @@ export function newBuild(
     eventTimes: [undefined],
     isGated: false,
     signal: request.signal,
+    shelf: context.warehouse.draft ?? context.warehouse.environment,
     async render(options = {}) {
       const all: RenderOptions = {
         ...renderOptions,

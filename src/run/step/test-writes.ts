@@ -49,7 +49,7 @@ function writeAgain(
   node: RelationNode,
   writes: readonly string[],
 ): Promise<void> {
-  const name = session.dialect.relationName(node.relation);
+  const name = session.read(node.relation);
   return withWorkFolder({ node, project: workspace.project, signal: request.signal }, async ({ folder }) => {
     const copy = writes.some((sql) => sql.includes(name)) ? await copyOut(session, name, folder) : undefined;
     await session.rollback();

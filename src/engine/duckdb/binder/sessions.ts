@@ -18,6 +18,7 @@ export function inMemory({ database = 'memory' }: Target): DuckDbTarget {
     path: ':memory:',
     database,
     schema: 'main',
+    publish: 'in_place',
     settings: {},
     // Handing a tiny statement to other threads costs as much as running it, and sessions work side by side anyway.
     config_options: {

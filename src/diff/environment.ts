@@ -1,0 +1,88 @@
+import type { DaySet } from '../calendar/day-set.ts';
+import { isBuildable, type Node, type RelationNode } from '../compile/node.ts';
+import type { Session, Warehouse } from '../engine/engine.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { renderDay } from '../plan/days.ts';
+import { openJournal } from '../plan/survey.ts';
+import { dayColumnOf } from '../project/storage.ts';
+import { analysisOptionsOf } from '../run/context.ts';
+import { productionLedger } from '../run/environment.ts';
+import { withSession } from '../workspace/connect.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { compare, type Comparison } from './compare.ts';
+import { keyOf } from './key.ts';
+import { withoutPersonalValues } from './personal.ts';
+
+export interface TableDiff {
+  readonly node: RelationNode;
+  /** Whether production has no such table. */
+  readonly isNew: boolean;
+  /** Set where only these days were compared, because the others are production's own. */
+  readonly days: DaySet | undefined;
+  readonly comparison: Comparison;
+}
+
+export interface ReviewOptions {
+  readonly selected: readonly Node[];
+  readonly key: readonly string[] | undefined;
+  readonly samples: number;
+}
+
+/** Compares each table that an environment has its own version of with production's, parents first. */
+export async function diffEnvironment(
+  workspace: Workspace,
+  warehouse: Warehouse,
+  options: ReviewOptions,
+): Promise<TableDiff[]> {
+  const selected = new Set(options.selected);
+  const diffs: TableDiff[] = [];
+  const { environment } = warehouse;
+  if (!environment) return diffs;
+  const ledgers = {
+    own: (await openJournal(workspace, warehouse)).ledger,
+    production: await productionLedger({ workspace, environment }),
+  };
+  for (const node of workspace.graph.order.filter(isBuildable)) {
+    if (!selected.has(node) || !environment.owns(node.relation) || !(await warehouse.kindOf(node.relation))) continue;
+    diffs.push(await withSession(warehouse, (session) => diffTable(workspace, session, node, { ...options, ledgers })));
+  }
+  return diffs;
+}
+
+async function diffTable(
+  workspace: Workspace,
+  session: Session,
+  node: RelationNode,
+  options: ReviewOptions & { readonly ledgers: Record<'own' | 'production', Ledger> },
+): Promise<TableDiff> {
+  const own = session.read(node.relation);
+  const published = await session.environment?.inProduction(node.relation);
+  const { days, condition = 'true' } = session.environment?.ownRows(node.relation) ?? {};
+  const rows = (from: string, where: string): string => `(select * from ${from} as compared where ${where})`;
+  const stated = options.key ?? keyOf(workspace, node);
+  const dayColumn = dayColumnOf(node.storage);
+  const key = stated.length > 0 && dayColumn !== undefined ? [...new Set([dayColumn, ...stated])] : stated;
+  await session.begin();
+  const found = await compare(
+    session,
+    published ? rows(published, condition) : rows(own, 'false'),
+    rows(own, condition),
+    {
+      key,
+      ignored: [],
+      withSums: true,
+      samples: options.samples,
+    },
+  );
+  const { day } = renderDay(workspace.project, workspace.invocation.startedAt);
+  const comparison = await withoutPersonalValues(
+    found,
+    workspace,
+    node,
+    analysisOptionsOf(session, day, options.ledgers.own),
+    options.ledgers.production,
+  );
+  if (published) return { node, isNew: false, days, comparison };
+  const columns = { ...comparison.columns, added: await session.describe(`select * from ${own} as compared`) };
+  return { node, isNew: true, days, comparison: { ...comparison, columns } };
+}

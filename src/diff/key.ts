@@ -1,0 +1,24 @@
+import type { RelationNode } from '../compile/node.ts';
+import { listOf } from '../project/config.ts';
+import { isSnapshot } from '../project/storage.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+/** The model's `unique_key`, or else what one of its tests says is unique. */
+export function keyOf({ graph }: Workspace, node: RelationNode): readonly string[] {
+  const stated = listOf(node.config.unique_key);
+  if (isSnapshot(node.storage))
+    return node.storage.kind === 'snapshot'
+      ? [...stated, 'start_date']
+      : [node.config.snapshot_meta_column_names?.['dbt_scd_id'] ?? 'dbt_scd_id'];
+  const tested = graph
+    .children(node.id)
+    .flatMap((test) =>
+      test.kind === 'test' &&
+      test.subject === node.id &&
+      test.scope.kind === 'group' &&
+      test.generic?.name.startsWith('unique')
+        ? [test.scope.columns]
+        : [],
+    );
+  return stated.length > 0 ? stated : (tested[0] ?? []);
+}

@@ -1,0 +1,167 @@
+import { rmSync } from 'node:fs';
+import { isBuildable, type Node, type NodeId, type RelationNode } from '../compile/node.ts';
+import type { Warehouse } from '../engine/engine.ts';
+import type { Adoption, Environment } from '../engine/environments.ts';
+import { Journal } from '../ledger/journal.ts';
+import { type Ledger, replacement } from '../ledger/ledger.ts';
+import { hasCustomMaterialization } from '../materialize/custom.ts';
+import { sideTablesOf } from '../materialize/side-table.ts';
+import { assess } from '../plan/assess.ts';
+import { changedSince, lastDayIn } from '../plan/differences.ts';
+import { findRenames } from '../plan/rename/find.ts';
+import { storeLedger, surveyWarehouse } from '../plan/survey.ts';
+import { dayColumnOf } from '../project/storage.ts';
+import { withSession, withSessionIfAsked } from '../workspace/connect.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { RunRequest } from './request.ts';
+
+/** A run in an environment, before it is planned. */
+export interface Layering {
+  readonly workspace: Workspace;
+  readonly warehouse: Warehouse;
+  readonly environment: Environment;
+  readonly journal: Journal;
+}
+
+/** How the project differs from production, and from what the environment was last built from. */
+interface Differences {
+  readonly production: Ledger;
+  /** Changed nodes, each with a hash of its code. */
+  readonly changed: ReadonlyMap<NodeId, string>;
+  /** Those, and all that reads them. */
+  readonly differing: ReadonlySet<NodeId>;
+  /** The environment's tables that came from other code than today's. */
+  readonly outdated: readonly RelationNode[];
+  /** What differs, and is not in the environment as its code now stands. */
+  readonly due: ReadonlySet<Node>;
+  readonly lastDay: string;
+}
+
+export async function productionLedger({
+  workspace,
+  environment,
+}: Pick<Layering, 'workspace' | 'environment'>): Promise<Ledger> {
+  const state = await environment.productionState();
+  const journal = new Journal(state, workspace.project.target.database);
+  if (!journal.hasFormat1) return journal.ledger;
+  const { migrateFormat1 } = await import('../plan/migrate/format-1.ts');
+  await migrateFormat1(state, journal.ledger, workspace, environment.production);
+  return journal.ledger;
+}
+
+/** Undefined where production has no ledger to tell by. */
+async function findDifferences(layering: Layering, request: RunRequest): Promise<Differences | undefined> {
+  const { workspace, warehouse, environment } = layering;
+  const { graph } = workspace;
+  const production = await productionLedger(layering);
+  if (production.tables.size === 0) return undefined;
+  // A survey changes its ledger as if renames were done, so it gets one of its own.
+  const holdings = await surveyWarehouse(workspace, warehouse);
+  return withSessionIfAsked(warehouse, async (session) => {
+    const planning = await assess(workspace, holdings, { ...request, selected: new Set() }, session);
+    const changed = await changedSince(production, planning, graph.order);
+    const asked = request.fullRefresh || request.reload ? [...request.selected].filter(isBuildable) : [];
+    for (const { id } of asked) changed.set(id, changed.get(id) ?? 'asked for');
+    const withReaders = (ids: readonly NodeId[]): Set<NodeId> => new Set([...ids, ...graph.descendants(ids)]);
+    const differing = withReaders([...changed.keys()]);
+
+    const owned = graph.order.filter(isBuildable).filter(({ relation }) => environment.owns(relation));
+    const before = new Map(JSON.parse(environment.note ?? '[]') as [NodeId, string][]);
+    const edited = [...changed.keys(), ...before.keys()].filter(
+      (id) => graph.nodes.has(id) && changed.get(id) !== before.get(id),
+    );
+    const left = owned.map(({ id }) => id).filter((id) => !differing.has(id));
+    const restarted = withReaders([...edited, ...left]);
+    const behind = await changedSince(planning.ledger, planning, owned);
+    const isDue = (node: RelationNode): boolean =>
+      differing.has(node.id) && (!environment.owns(node.relation) || restarted.has(node.id) || behind.has(node.id));
+    return {
+      production,
+      changed,
+      differing,
+      outdated: owned.filter(({ id }) => restarted.has(id)),
+      due: new Set(graph.order.filter(isBuildable).filter(isDue)),
+      lastDay: lastDayIn(production, planning.days.today) ?? planning.days.last,
+    };
+  });
+}
+
+/** Narrows a request to what differs from production, and clears the environment of what earlier code built. */
+export async function narrowToDifferences(
+  opened: Omit<Layering, 'environment'>,
+  asked: RunRequest,
+): Promise<RunRequest> {
+  const { environment } = opened.warehouse;
+  if (!environment) return asked;
+  const layering = { ...opened, environment };
+  // The old days are production's to remove.
+  const request = { ...asked, leavesOldDays: true };
+  const found =
+    request.command === 'test' || request.retry || request.buildsAll
+      ? undefined
+      : await findDifferences(layering, request);
+  if (!found) return request;
+  const { graph } = layering.workspace;
+  const note = JSON.stringify([...found.changed]);
+  await giveBack(layering, found.production, found.outdated, request.foresees ? undefined : { note });
+
+  const needed = graph.ancestors([...request.selected].map(({ id }) => id));
+  const isWanted = (node: Node): boolean =>
+    isBuildable(node)
+      ? found.differing.has(node.id) && (request.selected.has(node) || needed.has(node.id))
+      : request.selected.has(node);
+  const selected = new Set(graph.order.filter(isWanted));
+  if (request.to !== undefined || request.fullRefresh) return { ...request, selected };
+  if (request.from !== undefined)
+    return { ...request, selected, to: found.lastDay > request.from ? found.lastDay : request.from };
+  return { ...request, selected, from: found.lastDay, to: found.lastDay, onlyDue: true, due: found.due };
+}
+
+/** Has these nodes be production's again, rows and ledger alike. Without `storing`, only the journal's ledger is told. */
+export async function giveBack(
+  { workspace, warehouse, environment, journal }: Layering,
+  production: Ledger,
+  nodes: readonly RelationNode[],
+  storing: { readonly note?: string } | undefined,
+): Promise<void> {
+  const { ledger } = journal;
+  // A renamed table goes back to its former name, from which the next build takes it again.
+  const renames = nodes.length === 0 ? [] : await findRenames(workspace, production, environment.production);
+  const tables = [
+    ...nodes,
+    ...renames.filter(({ node }) => nodes.includes(node)).map(({ from }) => ({ relation: from })),
+  ];
+  // A project that keeps no ledger isn't given one by this.
+  const known = tables.filter((node) => [ledger, production].some((each) => each.tables.has(each.keyOf(node))));
+  const changes = known.flatMap((node) => replacement(ledger.keyOf(node), production.of(node)));
+  if (!storing) return ledger.apply(changes);
+  const { note = environment.note } = storing;
+  if (nodes.length === 0 && note === environment.note) return;
+  const files = nodes.flatMap((node) => ledger.of(node).shelved.stretches.map(({ value }) => value.folder));
+  await storeLedger(journal, warehouse);
+  await withSession(warehouse, async (session) => {
+    await session.begin();
+    for (const node of tables) {
+      const sides = [ledger, production].flatMap((each) => sideTablesOf(node.relation, each.of(node).record));
+      for (const relation of [node.relation, ...sides]) await session.environment?.giveBack(relation);
+    }
+    if (note !== undefined) session.environment?.setNote(note);
+    await journal.commit(session, changes);
+  });
+  for (const folder of files) rmSync(folder, { recursive: true, force: true });
+}
+
+/** Whether a build starts from the rows that the table has. */
+export function keepsRows({ storage, kind }: RelationNode): boolean {
+  return kind === 'source' || !['view', 'table', 'table function', 'seed'].includes(storage.kind);
+}
+
+/** The least of production's table that a build needs as its own. A user's own statements may change any of its rows. */
+export function adoptionOf(node: RelationNode, { compiler }: Workspace, isReplaced: boolean): Adoption {
+  const isCustom = hasCustomMaterialization(node, compiler);
+  const { pre_hook: pre, post_hook: post } = node.config;
+  if (pre.length === 0 && (isReplaced || !(keepsRows(node) || isCustom || node.reads.itself))) return { kind: 'empty' };
+  const column = dayColumnOf(node.storage);
+  const hasHooks = pre.length + post.length > 0;
+  return column === undefined || hasHooks || isCustom ? { kind: 'copy' } : { kind: 'days', column };
+}
