@@ -35,6 +35,8 @@ export function findFiles(
 ): DayFiles {
   const pattern =
     node.kind === 'seed' ? node.file.path : compiler.renderSetting(node, node.table.settings.path ?? '', day);
+  // An empty path says that the day has no delivery.
+  if (pattern.trim() === '') return { pattern: '', files: [], paths: [] };
   const found = node.kind === 'seed' ? filesAt(resolve(project.root, pattern)) : search(project.root, pattern);
   return { pattern, files: found.map(signed), paths: found.map(({ path }) => path) };
 }

@@ -61,6 +61,16 @@ const fileShape = {
   map_key_delimiter: character
     .optional()
     .describe(String.raw`What follows the key of a map in Hive text. By default \003.`),
+  serde: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('The SerDe of Hive by whose rules the files are read, such as LazySimpleSerDe.'),
+  serde_properties: z
+    .record(z.string(), z.string())
+    .optional()
+    .describe('The properties of that SerDe, such as field.delim.'),
+  allow_missing: z.boolean().optional().describe('Whether a day without files has no rows, rather than fails.'),
   optional_columns: z.array(z.string()).optional().describe('Declared columns that a file may lack.'),
   max_bad_lines: lineCount.optional().describe('How many lines of a day may be skipped for not being JSON objects.'),
 };
@@ -158,6 +168,8 @@ export function marksDeletions({ connection, load, unique_key }: SourceSettings)
 const TEXT_FORMATS = ['csv', 'tsv', 'hive'] as const;
 const GRID_FORMATS = [...TEXT_FORMATS, 'xlsx'] as const;
 
+const SERDE_SETTINGS: readonly Setting[] = ['path', 'serde', 'serde_properties', 'allow_missing'];
+
 /** The settings that only some formats have a use for. */
 const FORMATS_OF: Partial<Record<Setting, readonly FileFormat[]>> = {
   delimiter: TEXT_FORMATS,
@@ -203,7 +215,7 @@ export function settingFaults(
 
 function lackOf(
   setting: Setting,
-  { path, connection, format }: SourceSettings,
+  { path, connection, format, serde }: SourceSettings,
   timeColumns: readonly Setting[],
 ): string | undefined {
   if (setting in fileShape && path === undefined) return 'path';
@@ -212,6 +224,9 @@ function lackOf(
   if (setting === 'updated_at' && !timeColumns.includes(setting)) return 'load: changed';
   if (['datetime_zone', 'unique_key', 'late_days'].includes(setting) && timeColumns.length === 0)
     return 'load: new or load: changed';
+  if (setting === 'serde_properties' && serde === undefined) return 'serde';
+  if (serde !== undefined && setting in fileShape && !SERDE_SETTINGS.includes(setting))
+    return 'a format in place of serde';
   const known = format ?? formatOfName(path ?? '');
   const formats = FORMATS_OF[setting];
   return known && formats && !formats.includes(known) ? `a format that uses it (${formats.join(', ')})` : undefined;

@@ -13,6 +13,7 @@ import { typedSelect } from '../columns/typed-select.ts';
 import { findFiles } from '../find-files.ts';
 import { isPersonal, locateInput, settingsOf, type Reading, type Store } from '../reading.ts';
 import { withWorkFolder } from '../work-folder.ts';
+import { knownColumns } from './expected-columns.ts';
 import { folderColumns } from './folders.ts';
 import { formatOf } from './format.ts';
 import { openDelimited } from './grid/delimited.ts';
@@ -23,6 +24,7 @@ import { jsonTable } from './json-lines.ts';
 import { entriesOf } from './json-objects.ts';
 import { linesTable } from './lines.ts';
 import { parquetTable } from './parquet.ts';
+import { unite } from './parts.ts';
 
 const LARGE_BYTES = 500_000;
 const TABLES = { jsonl: jsonTable, lines: linesTable, parquet: parquetTable };
@@ -30,7 +32,8 @@ const TABLES = { jsonl: jsonTable, lines: linesTable, parquet: parquetTable };
 export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T> {
   const { node, day } = reading;
   const { pattern, paths } = findFiles(node, day, reading);
-  if (paths.length === 0) {
+  const { serde, allow_missing: allowsMissing } = settingsOf(node);
+  if (paths.length === 0 && pattern !== '' && !allowsMissing) {
     throw new WhError({
       code: 'missing-file',
       message: `${labelOf(node)} has no file${reading.daily ? ` for ${day}` : ''}: nothing matches ${pattern}`,
@@ -39,7 +42,7 @@ export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T
     });
   }
   return withWorkFolder(reading, async (work) => {
-    const format = formatOf(reading, paths);
+    const format = serde !== undefined || paths.length === 0 ? 'lines' : formatOf(reading, paths);
     const input = inputOf(reading, pattern, paths, work);
     const isGrid = format !== 'jsonl' && format !== 'lines' && format !== 'parquet';
     const grids = isGrid ? await openGrids(input, format) : [];
@@ -49,7 +52,9 @@ export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T
 
     let raw: RawTable | undefined;
     try {
-      raw = await (isGrid ? gridTable(input, grids) : TABLES[format](input));
+      if (paths.length === 0) raw = await noTable(input);
+      else if (serde !== undefined) raw = await (await import('./serde.ts')).serdeTable(input);
+      else raw = await (isGrid ? gridTable(input, grids) : TABLES[format](input));
       return await store(
         await typedSelect(
           reading,
@@ -59,11 +64,16 @@ export async function readFiles<T>(reading: Reading, store: Store<T>): Promise<T
       );
     } catch (error) {
       await throwIfRefused(input, raw, error);
-      if (format !== 'parquet' && format !== 'xlsx' && mayComeFromInput(input, error))
+      if (format !== 'parquet' && format !== 'xlsx' && serde === undefined && mayComeFromInput(input, error))
         await throwIfMalformed(input, grids);
       throw error instanceof SqlError ? unexplained(reading, pattern, error) : error;
     }
   });
+}
+
+async function noTable(input: Input): Promise<RawTable> {
+  const united = await unite(input, [], knownColumns(input.reading));
+  return { format: 'lines', ...united, locate: () => Promise.resolve(undefined) };
 }
 
 function inputOf(reading: Reading, pattern: string, paths: readonly string[], work: Work): Input {
@@ -83,7 +93,7 @@ function inputOf(reading: Reading, pattern: string, paths: readonly string[], wo
   return {
     reading,
     paths: paths.filter((_, index) => sizes[index] !== 0),
-    isLarge: sizes.reduce((sum, size) => sum + size) > LARGE_BYTES,
+    isLarge: sizes.reduce((sum, size) => sum + size, 0) > LARGE_BYTES,
     encoding: encodingOf(reading),
     work,
     checks: new Checks(reading.session.dialect),
