@@ -33,6 +33,7 @@ const STAGES = [
   'watch',
   'lsp',
   'site',
+  'import',
   'cli',
   'index.ts',
 ];

@@ -82,6 +82,10 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
     summary: 'Run HiveQL on DuckDB, as the hive command would',
     load: async () => (await import('./commands/hive.ts')).hive,
   },
+  'import hive': {
+    summary: 'Turn a folder of Hive scripts into a project',
+    load: async () => (await import('./commands/import.ts')).importHive,
+  },
   clone: {
     summary: "Make views on another environment's tables",
     load: async () => (await import('./commands/clone.ts')).clone,

@@ -22,14 +22,14 @@ export interface HiveOptions {
   readonly databases: readonly string[];
 }
 
-function repeatable(flags: string, description: string, check = (_value: string): void => undefined): Option {
+export function repeatable(flags: string, description: string, check = (_value: string): void => undefined): Option {
   return new Option(flags, description).default([], 'none').argParser((value, earlier: readonly string[]) => {
     check(value);
     return [...earlier, value];
   });
 }
 
-function assignment(flags: string, description: string): Option {
+export function assignment(flags: string, description: string): Option {
   return repeatable(flags, description, (value) => {
     if (!value.includes('=')) throw new InvalidArgumentError('Write it as name=value.');
   });

@@ -67,7 +67,7 @@ function nameSchemas(root: string): void {
 /** What a folder may hold once it is a repository, or has wh installed in it. */
 const HARMLESS = ['.git', '.DS_Store', 'node_modules', 'package.json', 'package-lock.json'];
 
-function projectName(folder: string): string {
+export function projectName(folder: string): string {
   const name = basename(folder).replace(/[^\p{L}\d_]+/gu, '_');
   // The macro library and dbt's macros have these two names.
   return /^(\d|wh$|dbt$)/.test(name) ? `project_${name}` : name;

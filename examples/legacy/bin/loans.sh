@@ -1,0 +1,3 @@
+#!/bin/bash
+. "$(dirname "$0")/common.sh"
+run_file loans.hql --hivevar late_after=14

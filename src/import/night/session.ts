@@ -1,0 +1,92 @@
+import type { Location } from '../../diagnostics/location.ts';
+import { Refusal, type CreateMacro, type Settings, type TablePath } from '../../hive/index.ts';
+import type { Findings } from '../findings.ts';
+import type { Symbols } from '../symbols.ts';
+import type { Origin } from './feeds.ts';
+import { fullName, type Night, type Table } from './warehouse.ts';
+
+/** What all nights share. */
+export interface Catalog {
+  readonly symbols: Symbols;
+  readonly findings: Findings;
+  readonly timeZone: string;
+  /** The folder that stands for HDFS. */
+  readonly root: string | undefined;
+  /** Every table that any night has, by a key that is the same for the same table on another night. */
+  readonly known: Map<string, Table>;
+  /** Those that the DDL files define, which every session sees. */
+  readonly macros: Map<string, Macro>;
+}
+
+export interface Macro {
+  readonly definition: CreateMacro;
+  /** The statement that its ranges are in. */
+  readonly text: string;
+}
+
+/** One night, while it is being read. */
+export interface Tonight {
+  readonly catalog: Catalog;
+  readonly night: Night;
+  /** What has been put in each folder of HDFS. */
+  readonly deliveries: Map<string, Origin[]>;
+  /** The paths that a script has looked for. */
+  readonly tested: Set<string>;
+  /** By full name, the tables that the night began with and has dropped. */
+  readonly dropped: Map<string, Table>;
+  /** The tables of a later night's `create table if not exists … as select`. */
+  readonly madeOnce: Map<Table, Location>;
+}
+
+/** One call of Hive. */
+export interface Session extends Tonight {
+  database: string;
+  readonly settings: Settings;
+  /** The shell's. */
+  readonly folder: string;
+  readonly macros: Map<string, Macro>;
+  readonly javaFunctions: Map<string, string>;
+  readonly temporary: Map<string, Table>;
+  /** Set once a setting has been made under which no model could give the same rows. */
+  refusal?: Refusal;
+}
+
+/** A statement after its variables are substituted. */
+export interface Written {
+  readonly text: string;
+  readonly place: Location;
+  readonly comments: readonly string[];
+}
+
+/** The parser read the text of a sample day, so a name is taken from the text itself. */
+export function nameAt(written: string, current: string): Pick<Table, 'database' | 'name'> {
+  const parts = written.replaceAll(/[`\s]/g, '').toLowerCase().split('.');
+  return { database: parts.at(-2) ?? current, name: parts.at(-1) ?? '' };
+}
+
+export function nameOf(path: TablePath, text: string, { database }: Session): Pick<Table, 'database' | 'name'> {
+  return nameAt(text.slice(path.start, path.end), database);
+}
+
+export function findTable(name: Pick<Table, 'database' | 'name'>, { temporary, night }: Session): Table | undefined {
+  return temporary.get(fullName(name)) ?? night.tables.get(fullName(name));
+}
+
+export function existingTable(name: Pick<Table, 'database' | 'name'>, session: Session): Table {
+  const table = findTable(name, session);
+  if (table) return table;
+  throw new Refusal(
+    `No statement before this one creates ${session.catalog.symbols.shown(fullName(name))}.`,
+    'Pass its DDL with --ddl.',
+  );
+}
+
+/** The table that has this key on every night. */
+export function register({ known }: Catalog, key: string, table: Table): Table {
+  if (!known.has(key)) known.set(key, table);
+  return known.get(key) ?? table;
+}
+
+export function causeOf({ message, hint }: Refusal): string {
+  return hint ? `${message} ${hint.replace('wh hive gets with -i', 'you pass with --ddl')}` : message;
+}

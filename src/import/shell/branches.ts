@@ -1,0 +1,61 @@
+// Conditions that only running the script could decide.
+import { Leave, type Context, type ProgramCall, type Status } from './context.ts';
+import type { Process } from './process.ts';
+
+export type Branch = (context: Context) => Status;
+
+interface Outcome {
+  readonly process: Process;
+  readonly output: string;
+  readonly calls: readonly ProgramCall[];
+  readonly end: Status | Leave;
+}
+
+/**
+ * Takes the branch that the status chooses. If that is unknown, both are tried. One that gives up with an error is a
+ * guard, and the other is taken. Otherwise, whatever differs between them is unknown from here on.
+ */
+export function branch(status: Status, context: Context, onSuccess: Branch, onFailure: Branch): Status {
+  if (typeof status === 'number') return (status === 0 ? onSuccess : onFailure)(context);
+  const both = [attempt(onSuccess, context), attempt(onFailure, context)] as const;
+  const isGuard = ({ end }: Outcome): boolean => end instanceof Leave && end.status !== 0;
+  const [first, second] = both.every(isGuard) ? both : both.filter((outcome) => !isGuard(outcome));
+  const { process, output, end } = (first?.end instanceof Leave ? second : first) ?? first ?? both[0];
+  Object.assign(context.process, process);
+  if (first && second) merge(status, first, second, context);
+  else {
+    context.host.calls.push(...(first?.calls ?? []));
+    context.output.push(output);
+  }
+  if (end instanceof Leave) throw end;
+  return second && first?.end !== second.end && !context.process.doubt ? status : end;
+}
+
+function attempt(work: Branch, context: Context): Outcome {
+  const { calls } = context.host;
+  const [process, output, before] = [context.process.fork(), [] as string[], calls.length];
+  let end: Status | Leave;
+  try {
+    end = work({ ...context, process, output });
+  } catch (error) {
+    if (!(error instanceof Leave)) throw error;
+    end = error;
+  }
+  return { process, output: output.join(''), calls: calls.splice(before), end };
+}
+
+function merge(symbol: string, first: Outcome, second: Outcome, { host, process, output }: Context): void {
+  const spelled = ({ calls }: Outcome): string =>
+    JSON.stringify(calls.map(({ program, args, input }) => [program, args, input]));
+  const doubted = [...first.calls, ...second.calls].map((call) => ({ ...call, doubt: symbol }));
+  host.calls.push(...(spelled(first) === spelled(second) ? first.calls : doubted));
+  output.push(first.output === second.output ? first.output : symbol);
+  const left = [first.end, second.end].find((end) => end instanceof Leave);
+  if (left) process.doubt = { symbol, skips: left.kind };
+  for (const name of left ? [] : new Set([...first.process.variables.keys(), ...second.process.variables.keys()])) {
+    const [one, other] = [first, second].map((outcome) =>
+      JSON.stringify([...(outcome.process.variables.get(name)?.items ?? [])]),
+    );
+    if (one !== other) process.change(name, { items: new Map([['0', symbol]]) });
+  }
+}

@@ -1,0 +1,200 @@
+// A simple command: a function, a builtin, another script, or a program that is only recorded.
+import { basename, resolve } from 'node:path';
+import type { Command as CommandNode, Redirection, Statement } from 'unbash';
+import { unknownIn } from '../symbols.ts';
+import { assign, BUILTINS, DECLARATIONS, declare } from './builtins.ts';
+import { Leave, placeOf, takeInput, unknown, type Context, type Status } from './context.ts';
+import { isFile } from './files.ts';
+import { contentOf, UTILITIES, writeFile } from './utilities.ts';
+import { expandHereDoc, expandText, expandWords } from './words.ts';
+
+/** The programs that are followed by name, even where a script of that name stands in for them. */
+export const FOLLOWED = /^(?:hive|beeline|spark\d?-sql|sqoop(?:-import)?|hadoop|hdfs)$/;
+const SHELLS = /^(?:ba|da|k|z)?sh$/;
+/** Each runs the command after its own flags. */
+const WRAPPERS = ['nohup', 'time', 'nice', 'timeout', 'sudo', 'env', 'command', 'exec', 'builtin', 'stdbuf'];
+/** They set up a login, and are this machine's rather than the warehouse's. */
+const PROFILES = /^\/etc\/|\/\.(?:bash_?\w+|profile)$/;
+
+export function withRedirects(
+  redirects: readonly Redirection[],
+  context: Context,
+  work: (inside: Context) => Status,
+): Status {
+  let { input, output } = context;
+  const targets: { name: string; appends: boolean; output: string[] }[] = [];
+  for (const redirect of redirects) {
+    if (redirect.type === 'HereDoc') {
+      input = { text: expandHereDoc(redirect, context) };
+      continue;
+    }
+    const name = redirect.target ? expandText(redirect.target, context) : '';
+    const stream = redirect.descriptor?.type === 'FileDescriptor' ? redirect.descriptor.value : 1;
+    if (redirect.type === 'HereString') input = { text: `${name}\n` };
+    else if (redirect.operator === '<') input = { text: contentOf(name, context) };
+    else if (stream === 1 && redirect.operator.includes('>')) {
+      output = [];
+      if (redirect.operator !== '>&') targets.push({ name, appends: redirect.operator.endsWith('>>'), output });
+    }
+  }
+  try {
+    return work({ ...context, input, output });
+  } finally {
+    for (const target of targets)
+      if (target.name !== '/dev/null') writeFile(target.name, target.output.join(''), target.appends, context);
+  }
+}
+
+export function runCommand(node: CommandNode, context: Context): Status {
+  const { process } = context;
+  if (node.name && DECLARATIONS.includes(node.name.text)) return declare(node.name.text, node.args, context);
+  const assignments = node.prefix.filter((each) => each.type === 'Assignment');
+  const written = node.args.map((arg) => (arg.type === 'Word' ? arg : { text: arg.text, value: arg.text }));
+  const words = expandWords([...(node.name ? [node.name] : []), ...written], context);
+  return withRedirects(node.redirects, context, (inside) => {
+    if (words.length > 0 && assignments.length === 0) return dispatch(words, inside);
+    if (words.length > 0) {
+      return process.inScope(() => {
+        for (const assignment of assignments) {
+          assign(assignment, context, () => process.makeLocal(assignment.name));
+          process.change(assignment.name, { isExported: true });
+        }
+        return dispatch(words, inside);
+      });
+    }
+    // This is `$(< file)`.
+    if (inside.input !== context.input) inside.output.push(takeInput(inside) ?? '');
+    for (const assignment of assignments) assign(assignment, context);
+    return assignments.some(({ text }) => /\$\(|`/.test(text)) ? process.status : 0;
+  });
+}
+
+function dispatch([name = '', ...args]: readonly string[], context: Context): Status {
+  const { process, host } = context;
+  const program = basename(name);
+  if (process.functions.has(name)) return callFunction(name, args, context);
+  if (name === 'eval' || (SHELLS.test(program) && args[0] === '-c')) {
+    const [text = '', own = program, ...rest] = name === 'eval' ? [args.join(' ')] : args.slice(1);
+    const run = (inside: Context): Status =>
+      host.runText({ ...context.script, text }, { ...inside, pinned: placeOf(context) });
+    return name === 'eval' ? run(context) : inChild(own, rest, context, run);
+  }
+  if (name === 'source' || name === '.') return source(args, context);
+  if (WRAPPERS.includes(program)) return unwrap(program, args, context);
+  if (SHELLS.test(program)) {
+    const [script = '', ...rest] = args.slice(
+      Math.max(
+        args.findIndex((arg) => !arg.startsWith('-')),
+        0,
+      ),
+    );
+    return runScript(script, rest, context);
+  }
+  const known = [BUILTINS, UTILITIES].find((table) => Object.hasOwn(table, program))?.[program];
+  if (known) return known(args, context);
+  if (!FOLLOWED.test(program) && isScript(name, context)) return runScript(name, args, context);
+  return record(program, args, context);
+}
+
+function isScript(name: string, context: Context): boolean {
+  if (/\.(?:ba)?sh$/.test(name)) return true;
+  const path = resolve(context.process.folder, name);
+  if (!name.includes('/') || /^\/(?:usr|s?bin)\//.test(path) || !isFile(path)) return false;
+  return /^#!.*\b(?:ba|k|z)?sh\b/.test(context.host.files.firstLine(path));
+}
+
+/** The night is read as one on which every program succeeds. */
+function record(program: string, args: readonly string[], context: Context): Status {
+  const { host, process, script } = context;
+  const { folder, environment } = process;
+  const call = { program, args, script, folder, environment, doubt: process.doubt?.symbol };
+  const input = context.input?.text;
+  host.calls.push({ ...call, input, location: placeOf(context), files: host.files.snapshot() });
+  if (program === 'cp' || program === 'mv') {
+    const [from = '', to = ''] = args.slice(-2);
+    if (/\.[hs]ql$/.test(from + to)) writeFile(to, contentOf(from, context), false, context);
+  }
+  if (!/^(?:cp|mv|rm)$/.test(program))
+    context.output.push(unknown(`the output of ${host.symbols.shown(program)}`, context));
+  return 0;
+}
+
+function callFunction(name: string, args: readonly string[], context: Context): Status {
+  const { process } = context;
+  const { node, script = context.script } = process.functions.get(name) ?? {};
+  const body =
+    node?.body.type === 'CompoundList'
+      ? node.body.commands
+      : [{ type: 'Statement', pos: node?.pos, command: node?.body } as Statement];
+  const inside = { ...context, script, pinned: undefined, depth: context.depth + 1 };
+  return returning(args, inside, () => process.inScope(() => context.host.run(body, inside)));
+}
+
+function returning(args: readonly string[] | undefined, { process }: Context, work: () => Status): Status {
+  const [before, doubt] = [process.args, process.doubt];
+  if (args) process.args = args;
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Leave && error.kind === 'return') return error.status;
+    throw error;
+  } finally {
+    if (args) process.args = before;
+    if (process.doubt?.skips === 'return') process.doubt = doubt;
+  }
+}
+
+function source([name = '', ...args]: readonly string[], context: Context): Status {
+  const { host, process } = context;
+  const script = PROFILES.test(name) ? undefined : host.files.find(name, process.folder, placeOf(context));
+  if (script)
+    return returning(args.length > 0 ? args : undefined, context, () =>
+      host.runText(script, { ...context, pinned: undefined }),
+    );
+  host.findings.add(
+    'assumed',
+    `${host.symbols.shown(name)} was not read, and sets nothing that the scripts need.`,
+    placeOf(context),
+  );
+  return 0;
+}
+
+function unwrap(wrapper: string, args: readonly string[], context: Context): Status {
+  if (wrapper === 'command' && args[0] === '-v') return UTILITIES['which']?.(args, context) ?? 0;
+  const isOwn = (arg: string, at: number): boolean => /^(?:-|\d|\w+=)/.test(arg) || args[at - 1] === '-u';
+  const start = args.findIndex((arg, at) => !isOwn(arg, at));
+  if (start < 0) return 0;
+  const process = context.process.fork();
+  process.functions.delete(args[start] ?? '');
+  for (const [, name = '', value = ''] of args.slice(0, start).map((arg) => /^(\w+)=(.*)$/s.exec(arg) ?? []))
+    process.change(name, { items: new Map([['0', value]]), isExported: true });
+  const status = dispatch(args.slice(start), { ...context, process });
+  if (wrapper === 'exec') throw new Leave('exit', status, placeOf(context));
+  return status;
+}
+
+function inChild(name: string, args: readonly string[], context: Context, work: (inside: Context) => Status): Status {
+  try {
+    return work({ ...context, process: context.process.child(name, args) });
+  } catch (error) {
+    if (!(error instanceof Leave)) throw error;
+    if (error.status !== 0 && typeof error.status === 'number')
+      context.host.findings.add(
+        'lost',
+        'The script gives up here, so the rest of it was not read. Check its arguments, and --set.',
+        error.location,
+      );
+    return error.status;
+  }
+}
+
+function runScript(name: string, args: readonly string[], context: Context): Status {
+  const { host, process } = context;
+  const script = host.files.find(name, process.folder, placeOf(context));
+  if (script)
+    return inChild(script.found, args, context, (inside) => host.runText(script, { ...inside, pinned: undefined }));
+  const hidden = unknownIn(name);
+  const cause = hidden ? `Its name depends on ${host.symbols.explain(hidden)}.` : 'There is no such file.';
+  host.findings.add('lost', `The script ${host.symbols.shown(name)} was not read. ${cause}`, placeOf(context));
+  return 0;
+}

@@ -1,0 +1,139 @@
+import type { Statement } from 'unbash';
+import type { Day } from '../../calendar/day.ts';
+import type { Location, SourceFile } from '../../diagnostics/location.ts';
+import type { Findings } from '../findings.ts';
+import { hasDay, unknownIn, type Symbols } from '../symbols.ts';
+import type { Files } from './files.ts';
+import type { Process } from './process.ts';
+
+/** An exit code, or the symbol of an unknown one. */
+export type Status = number | string;
+
+/** A program that the scripts would run, and that isn't evaluated here. */
+export interface ProgramCall {
+  /** Without its folder. */
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly input: string | undefined;
+  readonly script: SourceFile;
+  readonly location: Location;
+  readonly folder: string;
+  readonly environment: Readonly<Record<string, string>>;
+  /** As they are at that moment. */
+  readonly files: Files;
+  /** The unknown value that decides whether it runs at all. */
+  readonly doubt: string | undefined;
+}
+
+/** A condition that holds on some days only. */
+export interface DayCondition {
+  /** In the template language. */
+  readonly expression: string;
+  holdsOn(day: Day): boolean;
+}
+
+/** What all the scripts of one night share. */
+export interface Host {
+  readonly symbols: Symbols;
+  readonly findings: Findings;
+  readonly timeZone: string;
+  readonly files: Files;
+  readonly calls: ProgramCall[];
+  /** The day by which conditions are decided. */
+  readonly day: Day;
+  /** Those that were met, each as it held on `day`. */
+  readonly conditions: DayCondition[];
+  /** Whether the scripts tell the day from the clock, which then shows the day after. */
+  readonly readsClock: boolean;
+  /** Counts the command, and throws when there have been too many. */
+  step(context: Context): void;
+  run(statements: readonly Statement[], context: Context): Status;
+  runText(script: SourceFile, context: Context): Status;
+}
+
+/** Where a command stands. */
+export interface Context {
+  readonly host: Host;
+  readonly process: Process;
+  readonly script: SourceFile;
+  readonly offset: number;
+  /** Set inside text that has no place of its own, as for `eval`. */
+  readonly pinned?: Location | undefined;
+  /** What is left of the standard input. */
+  readonly input: { text: string } | undefined;
+  readonly output: string[];
+  readonly depth: number;
+}
+
+export type Command = (args: readonly string[], context: Context) => Status;
+
+/** Thrown by `exit`, `return`, `break` and `continue`. */
+export class Leave {
+  constructor(
+    readonly kind: 'exit' | 'return' | 'break' | 'continue',
+    readonly status: Status,
+    readonly location: Location,
+    readonly levels = 1,
+  ) {}
+}
+
+export function placeOf({ script, offset, pinned }: Context): Location {
+  return pinned ?? { file: script.path, line: script.text.slice(0, offset).split('\n').length };
+}
+
+export function unknown(cause: string, context: Context): string {
+  return context.host.symbols.unknown(cause, placeOf(context));
+}
+
+export function takeInput({ input }: Context): string | undefined {
+  const text = input?.text;
+  if (input) input.text = '';
+  return text;
+}
+
+/**
+ * What `work` makes of the texts. Where they hold the day, the result counts only if real days give the same, which
+ * they don't for `${month#0}`, say. `work` gives undefined for what it can't do.
+ */
+export function derive(
+  what: string,
+  texts: readonly string[],
+  context: Context,
+  work: (...texts: string[]) => string | undefined,
+): string {
+  const { symbols } = context.host;
+  const given = unknownIn(...texts);
+  if (given) return given;
+  const result = work(...texts);
+  const holdsOn = (day: Day): boolean =>
+    work(...texts.map((text) => symbols.on(day, text))) === symbols.on(day, result ?? '');
+  if (result !== undefined && (!texts.some(hasDay) || symbols.sampleDays.every(holdsOn))) return result;
+  return unknown(`the result of ${what}`, context);
+}
+
+/** The status of a test of these texts. One that differs by day is recorded, so that the other days are tried too. */
+export function decide(
+  texts: readonly string[],
+  context: Context,
+  test: (...texts: string[]) => boolean,
+  expressionOf?: (...expressions: string[]) => string,
+): Status {
+  const { symbols, day, conditions } = context.host;
+  const given = unknownIn(...texts);
+  if (given) return given;
+  const holdsOn = (other: Day): boolean => test(...texts.map((text) => symbols.on(other, text)));
+  const holds = holdsOn(day);
+  if (day !== symbols.firstDay && texts.some(hasDay) && symbols.laterDays.some((other) => holdsOn(other) !== holds)) {
+    const expression = expressionOf?.(...texts.map((text) => symbols.expression(text)));
+    if (expression === undefined) return unknown('a pattern that only some days match', context);
+    conditions.push({
+      expression: holds ? expression : `not (${expression})`,
+      holdsOn: (other) => holdsOn(other) === holds,
+    });
+  }
+  return holds ? 0 : 1;
+}
+
+export function negated(status: Status): Status {
+  return typeof status === 'string' ? status : Number(status === 0);
+}

@@ -1,0 +1,98 @@
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import type { Location, SourceFile } from '../../diagnostics/location.ts';
+import type { Findings } from '../findings.ts';
+import { ANY_SYMBOL, unknownIn } from '../symbols.ts';
+
+/** Nothing larger is a script. */
+const MAX_BYTES = 5_000_000;
+
+export function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** The disk as the scripts would see it. What they write stays in memory. */
+export class Files {
+  constructor(
+    private readonly findings: Findings,
+    /** The files on the disk that were read. */
+    readonly opened = new Set<string>(),
+    private readonly written = new Map<string, string | undefined>(),
+  ) {}
+
+  snapshot(): Files {
+    return new Files(this.findings, this.opened, new Map(this.written));
+  }
+
+  /** Undefined removes it. */
+  write(path: string, text: string | undefined): void {
+    this.written.set(path, text);
+  }
+
+  get count(): number {
+    return this.written.size;
+  }
+
+  /** It makes no complaint of a program that is no text. */
+  firstLine(path: string): string {
+    return statSync(path).size > MAX_BYTES ? '' : (readFileSync(path, 'latin1').split('\n', 1)[0] ?? '');
+  }
+
+  isWritten(path: string): boolean {
+    return this.written.get(path) !== undefined;
+  }
+
+  read(path: string): SourceFile | undefined {
+    const text = this.written.has(path) ? this.written.get(path) : this.#fromDisk(path);
+    return text === undefined ? undefined : { path: shownPath(path), text };
+  }
+
+  /**
+   * A script by the name that another gives it. The scripts are seldom where they ran, so one that isn't at its path is
+   * looked for by the end of that path, from the caller's folder upwards.
+   */
+  find(name: string, folder: string, caller: Location): (SourceFile & { readonly found: string }) | undefined {
+    const exact = this.read(resolve(folder, name));
+    if (exact) return { ...exact, found: name };
+    const parts = name.split('/').filter((part) => part !== '' && part !== '.');
+    const near = dirname(resolve(caller.file));
+    const found = parts
+      .map((_, at) => parts.slice(at).join('/'))
+      .flatMap((end) => [near, dirname(near), dirname(dirname(near))].map((above) => join(above, end)))
+      .find(isFile);
+    const script = found === undefined ? undefined : this.read(found);
+    if (!script || found === undefined) return undefined;
+    if (name.startsWith('/') || unknownIn(name))
+      this.findings.add('assumed', `The file that this line names is ${script.path}.`, caller);
+    return { ...script, found };
+  }
+
+  #fromDisk(path: string): string | undefined {
+    if (!isFile(path) || statSync(path).size > MAX_BYTES) return undefined;
+    const text = decode(readFileSync(path));
+    this.opened.add(path);
+    if (text !== undefined && !ANY_SYMBOL.test(text) && !text.includes('\0')) return text.replaceAll('\r\n', '\n');
+    const message =
+      'This file is not plain text in UTF-8, or has characters for private use. Save it without them, as UTF-8.';
+    this.findings.add('lost', message, { file: shownPath(path) });
+    return '';
+  }
+}
+
+function decode(bytes: Buffer): string | undefined {
+  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+export function shownPath(path: string): string {
+  const near = relative('.', path);
+  return near.startsWith('..') ? path : near;
+}

@@ -1,0 +1,57 @@
+// Small pieces of HiveQL, and edits to the author's.
+import { typeName, type HiveType } from '../hive/index.ts';
+import type { Expression, Range } from '../sql/index.ts';
+
+/** Those of Hive's reserved words that people name columns after. */
+const RESERVED = new Set(
+  `all and array as between both by case cast column cross cube current date day default distinct else end exists false
+  fetch floor for from full function grant group grouping having if import in inner insert interval into is join lateral
+  left like limit local map more none not null of on only or order out outer over partition percent range reduce right
+  rollup row rows select set start table then time timestamp to true union update user using values when where window with`.split(
+    /\s+/,
+  ),
+);
+
+export function quoteName(name: string): string {
+  return /^[a-z]\w*$/.test(name) && !RESERVED.has(name) ? name : `\`${name.replaceAll('`', '``')}\``;
+}
+
+export function quoteText(text: string): string {
+  return `'${text.replaceAll(/[\\']/g, '\\$&')}'`;
+}
+
+export function cast(sql: string, type: HiveType): string {
+  return `cast(${sql} as ${typeName(type, quoteName)})`;
+}
+
+export interface Edit extends Range {
+  readonly text: string;
+}
+
+export function withEdits(text: string, edits: readonly Edit[]): string {
+  // Of two edits that start at one place, an insertion goes first.
+  return edits
+    .toSorted((a, b) => a.start - b.start || a.end - b.end)
+    .reduceRight((edited, edit) => edited.slice(0, edit.start) + edit.text + edited.slice(edit.end), text);
+}
+
+/** Lines inside a string keep their place, since the spaces would be data. */
+export function indented(sql: string): string {
+  const token = /--.*|\/\*[^]*?\*\/|'(?:\\[^]|[^'\\])*'|"(?:\\[^]|[^"\\])*"|\n(?!\n)/g;
+  return `    ${sql.replaceAll(token, (found) => (found === '\n' ? '\n    ' : found))}`;
+}
+
+export function conjunctsOf(condition: Expression | undefined): Expression[] {
+  if (!condition) return [];
+  return condition.kind === 'logical' && condition.operator === 'and'
+    ? condition.operands.flatMap(conjunctsOf)
+    : [condition];
+}
+
+/** The text of a string or a number, with its symbols. A string with escapes is not worth the trouble. */
+export function literalText(node: Expression | undefined, text: string): string | undefined {
+  if (node?.kind !== 'literal') return undefined;
+  const written = text.slice(node.start, node.end);
+  if (node.type === 'string') return written.length === node.value.length + 2 ? written.slice(1, -1) : undefined;
+  return node.type === 'number' && /^\d+$/.test(node.value) ? written : undefined;
+}

@@ -1,0 +1,239 @@
+// Text in which the day is a symbol. Each digit of a date is one private character, so `${day:0:4}`, `cut` and `sed`
+// work on it as on any text, and the text for a real day has the same offsets.
+import { addDays, daysBetween, daysFromTo, type Day } from '../calendar/day.ts';
+import type { Location } from '../diagnostics/location.ts';
+
+/** A date that follows from the day being built. */
+export interface DateRule {
+  /** An expression of the template language. */
+  readonly expression: string;
+  on(day: Day): Day;
+  /** Set where it is a number of days from another rule. */
+  readonly shift?: { readonly from: DateRule; readonly days: number };
+}
+
+/** A number that follows from the day. It is one character, however many digits it has. */
+export interface NumberRule {
+  readonly expression: string;
+  on(day: Day): number;
+}
+
+/** A value that only running the script could tell. */
+export interface Unknown {
+  readonly cause: string;
+  readonly location: Location;
+}
+
+export const RUN_DATE: DateRule = { expression: 'run_date', on: (day) => day };
+
+export function operandOf({ expression, shift }: DateRule): string {
+  return shift ? `(${expression})` : expression;
+}
+
+export function shifted(rule: DateRule, count: number): DateRule {
+  const [from, days] = [rule.shift?.from ?? rule, (rule.shift?.days ?? 0) + count];
+  if (days === 0) return from;
+  const expression = `${from.expression} ${days < 0 ? '-' : '+'} ${Math.abs(days)}`;
+  return { expression, on: (day) => addDays(from.on(day), days), shift: { from, days } };
+}
+
+/** By their letters in strftime. */
+export type DateField = 'Y' | 'm' | 'd' | 'u' | 'w' | 'V' | 'j';
+
+const FIELD_OF_DIGIT = 'YYYYmmdduwVVjjj';
+const JAVA_LETTERS: Readonly<Record<string, string>> = { Y: 'yyyy', m: 'MM', d: 'dd' };
+const FIRST_DIGIT = 0xe000;
+const FIRST_NUMBER = 0xf000;
+const FIRST_UNKNOWN = 0xf400;
+const LAST_UNKNOWN = 0xf8ff;
+const DIGITS_PER_RULE = 16;
+
+/** For a character class. */
+export const DAY_DIGITS = '\ue000-\uf3ff';
+const DAY_DIGIT = new RegExp(`[${DAY_DIGITS}]`, 'g');
+const DATE_TEXT = new RegExp(`[${DAY_DIGITS}](?:[-/_.]?[${DAY_DIGITS}])*`, 'g');
+export const ANY_SYMBOL = /[\ue000-\uf8ff]/;
+
+export const NUMBER_SYMBOL = /[\uf000-\uf3ff]/;
+
+export function hasDay(text: string): boolean {
+  return text.search(DAY_DIGIT) >= 0;
+}
+
+/** The first unknown value in any of the texts. */
+export function unknownIn(...texts: readonly string[]): string | undefined {
+  return /[\uf400-\uf8ff]/.exec(texts.join(''))?.[0];
+}
+
+/** In the order of `FIELD_OF_DIGIT`. */
+function digitsOf(date: Day): string {
+  const weekday = new Date(date).getUTCDay();
+  const dayOfYear = (day: Day): number => daysBetween(`${day.slice(0, 4)}-01-01`, day) + 1;
+  const week = Math.ceil(dayOfYear(addDays(date, 4 - (weekday || 7))) / 7);
+  const counts = `${String(week).padStart(2, '0')}${String(dayOfYear(date)).padStart(3, '0')}`;
+  return `${date.replaceAll('-', '')}${weekday || 7}${weekday}${counts}`;
+}
+
+/** How far ahead conditions on the day are tried. */
+const HORIZON_DAYS = 3660;
+/** It shares no factor with a week or a month, so a few days stand for all. */
+const SAMPLE_STEP = 37;
+
+export class Symbols {
+  /** The days after the first. */
+  readonly laterDays: readonly Day[];
+  readonly sampleDays: readonly Day[];
+  readonly #rules: { readonly rule: DateRule; readonly digits: Map<Day, string> }[] = [];
+  readonly #numbers: NumberRule[] = [];
+  readonly #unknowns: Unknown[] = [];
+
+  constructor(readonly firstDay: Day) {
+    this.laterDays = daysFromTo(addDays(firstDay, 1), addDays(firstDay, HORIZON_DAYS));
+    this.sampleDays = this.laterDays.filter((_, at) => at % SAMPLE_STEP === 0);
+  }
+
+  /** Undefined once there are more dates than characters for them. */
+  field(rule: DateRule, field: DateField): string | undefined {
+    let index = this.#rules.findIndex((known) => known.rule.expression === rule.expression);
+    if (index < 0 && FIRST_DIGIT + this.#rules.length * DIGITS_PER_RULE >= FIRST_NUMBER) return undefined;
+    if (index < 0) index = this.#rules.push({ rule, digits: new Map() }) - 1;
+    const first = FIRST_DIGIT + index * DIGITS_PER_RULE;
+    return Array.from(FIELD_OF_DIGIT, (each, at) => (each === field ? String.fromCharCode(first + at) : '')).join('');
+  }
+
+  /** The day being built, by a pattern such as `yyyy-MM-dd`. */
+  day(pattern = 'yyyy-MM-dd'): string {
+    return pattern.replaceAll(/yyyy|yy|MM|dd/g, (letters) =>
+      (this.field(RUN_DATE, letters === 'MM' ? 'm' : letters === 'dd' ? 'd' : 'Y') ?? '').slice(-letters.length),
+    );
+  }
+
+  /** The rule of which the text is exactly this field. */
+  ruleOf(text: string, field: DateField): DateRule | undefined {
+    const rule = this.#rules[Math.floor((text.charCodeAt(0) - FIRST_DIGIT) / DIGITS_PER_RULE)]?.rule;
+    return rule && this.field(rule, field) === text ? rule : undefined;
+  }
+
+  /** The number itself if it is the same on all days. Undefined once there are more than characters for them. */
+  number(rule: NumberRule): number | string | undefined {
+    const first = rule.on(this.firstDay);
+    if (this.laterDays.every((day) => rule.on(day) === first)) return first;
+    const found = this.#numbers.findIndex(({ expression }) => expression === rule.expression);
+    const code = FIRST_NUMBER + (found < 0 ? this.#numbers.push(rule) - 1 : found);
+    return code < FIRST_UNKNOWN ? String.fromCharCode(code) : undefined;
+  }
+
+  /** For digits, of which some may be symbols. */
+  numberIn(text: string): NumberRule {
+    const own = text.length === 1 ? this.#numbers[text.charCodeAt(0) - FIRST_NUMBER] : undefined;
+    const expression = hasDay(text) ? `(${this.expression(text)} | int)` : String(Number(text));
+    return own ?? { expression, on: (day) => Number(this.on(day, text)) };
+  }
+
+  unknown(cause: string, location: Location): string {
+    const isSame = (known: Unknown): boolean =>
+      known.cause === cause && known.location.file === location.file && known.location.line === location.line;
+    const found = this.#unknowns.findIndex(isSame);
+    const index = found < 0 ? this.#unknowns.push({ cause, location }) - 1 : found;
+    return String.fromCharCode(Math.min(FIRST_UNKNOWN + index, LAST_UNKNOWN));
+  }
+
+  explain(unknown: string): string {
+    const { cause, location } = this.#unknowns[unknown.charCodeAt(0) - FIRST_UNKNOWN] ?? {};
+    return `${cause} (${location?.file}:${location?.line ?? 1})`;
+  }
+
+  /** The text as it is on a day. */
+  on(day: Day, text: string): string {
+    return text.replaceAll(DAY_DIGIT, (symbol) => {
+      const code = symbol.charCodeAt(0) - FIRST_DIGIT;
+      const { rule, digits } = this.#rules[Math.floor(code / DIGITS_PER_RULE)] ?? {};
+      if (!rule || !digits) return String(this.#numbers[symbol.charCodeAt(0) - FIRST_NUMBER]?.on(day));
+      if (!digits.has(day)) digits.set(day, digitsOf(rule.on(day)));
+      return digits.get(day)?.charAt(code % DIGITS_PER_RULE) ?? symbol;
+    });
+  }
+
+  /** Text that a parser can read, of the same length. */
+  sample(text: string): string {
+    return this.on(this.firstDay, text.replaceAll(/[\uf000-\uf8ff]/g, '1'));
+  }
+
+  /** The text for a message. */
+  shown(text: string): string {
+    return this.template(text).replaceAll(/[\uf400-\uf8ff]/g, '?');
+  }
+
+  /** A template that gives the text. */
+  template(text: string): string {
+    return this.withTags(escapeTags(text));
+  }
+
+  /** For text that is a template already. */
+  withTags(text: string): string {
+    return text.replaceAll(DATE_TEXT, (date) =>
+      this.#pieces(date)
+        .map(({ text: piece, isCode }) => (isCode ? `{{ ${piece} }}` : piece))
+        .join(''),
+    );
+  }
+
+  /** An expression of the template language that gives the text. */
+  expression(text: string): string {
+    const parts = text.split(new RegExp(`(${DATE_TEXT.source})`)).filter(Boolean);
+    const terms = parts
+      .flatMap((part) => (hasDay(part) ? this.#pieces(part, true) : [{ text: part, isCode: false }]))
+      .map((piece) => (piece.isCode ? piece.text : JSON.stringify(piece.text)));
+    return terms.length === 1 ? terms.join('') : `(${terms.join(' ~ ') || "''"})`;
+  }
+
+  /** Whole fields of one date become one pattern, and a part of a field becomes a slice. */
+  #pieces(date: string, needsText = false): { text: string; isCode: boolean }[] {
+    const pieces: { text: string; isCode: boolean }[] = [];
+    for (let at = 0; at < date.length;) {
+      const code = date.charCodeAt(at) - FIRST_DIGIT;
+      const rule = this.#rules[Math.floor(code / DIGITS_PER_RULE)]?.rule;
+      if (!rule) {
+        const number = this.#numbers[date.charCodeAt(at) - FIRST_NUMBER]?.expression;
+        pieces.push({
+          text: number === undefined ? date.charAt(at) : needsText ? `(${number} | string)` : number,
+          isCode: number !== undefined,
+        });
+        at++;
+        continue;
+      }
+      const { pattern, length } = this.#patternAt(date.slice(at), rule);
+      if (length > 0) {
+        const isPlain = pattern === 'yyyy-MM-dd' && !needsText;
+        pieces.push({ text: isPlain ? rule.expression : `${operandOf(rule)}.format('${pattern}')`, isCode: true });
+        at += length;
+        continue;
+      }
+      const field = FIELD_OF_DIGIT.charAt(code % DIGITS_PER_RULE) as DateField;
+      const whole = this.field(rule, field) ?? '';
+      const from = whole.indexOf(date.charAt(at));
+      let to = from;
+      while (to < whole.length && whole.charAt(to) === date.charAt(at)) [to, at] = [to + 1, at + 1];
+      const slice = to - from === whole.length ? '' : `[${from}:${to}]`;
+      pieces.push({ text: `${operandOf(rule)}.strftime('%${field}')${slice}`, isCode: true });
+    }
+    return pieces;
+  }
+
+  #patternAt(date: string, rule: DateRule): { pattern: string; length: number } {
+    let [pattern, length] = ['', 0];
+    for (;;) {
+      const separator = length > 0 && !hasDay(date.charAt(length)) ? date.charAt(length) : '';
+      const from = length + separator.length;
+      const field = (['Y', 'm', 'd'] as const).find((each) => date.startsWith(this.field(rule, each) ?? '?', from));
+      const letters = JAVA_LETTERS[field ?? ''];
+      if (letters === undefined || (separator === '' && pattern.endsWith(letters))) return { pattern, length };
+      [pattern, length] = [pattern + separator + letters, from + letters.length];
+    }
+  }
+}
+
+/** Keeps the author's own braces from opening a tag. */
+export function escapeTags(text: string): string {
+  return text.replaceAll(/\{(?=[{%#\ue000-\uf3ff])/g, "{{ '{' }}");
+}
