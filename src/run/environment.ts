@@ -160,7 +160,10 @@ export function keepsRows({ storage, kind }: RelationNode): boolean {
 export function adoptionOf(node: RelationNode, { compiler }: Workspace, isReplaced: boolean): Adoption {
   const isCustom = hasCustomMaterialization(node, compiler);
   const { pre_hook: pre, post_hook: post } = node.config;
-  if (pre.length === 0 && (isReplaced || !(keepsRows(node) || isCustom || node.reads.itself))) return { kind: 'empty' };
+  // Even in a full refresh, the new rows of an undated source are compared with the old ones.
+  const isCompared = node.kind === 'source' && dayColumnOf(node.storage) === undefined;
+  if (pre.length === 0 && ((isReplaced && !isCompared) || !(keepsRows(node) || isCustom || node.reads.itself)))
+    return { kind: 'empty' };
   const column = dayColumnOf(node.storage);
   const hasHooks = pre.length + post.length > 0;
   return column === undefined || hasHooks || isCustom ? { kind: 'copy' } : { kind: 'days', column };
