@@ -4,6 +4,7 @@ import { Argument, InvalidArgumentError, program } from 'commander';
 import { Bench, type Case } from './bench.ts';
 import { backfill, nothingToDo, rerun, restate } from './days.ts';
 import { editor } from './editor.ts';
+import { erase } from './erase.ts';
 import { mysql, postgres } from './extract.ts';
 import { chain, moreModels } from './growth.ts';
 import { hiveNights, hiveQueries } from './hive.ts';
@@ -34,6 +35,7 @@ const CASES: Readonly<Record<string, Case>> = {
   chain,
   'large-file': largeFile,
   'large-warehouse': largeWarehouse,
+  erase,
   mysql,
   postgres,
   'hive-nights': hiveNights,

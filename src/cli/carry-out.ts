@@ -13,6 +13,7 @@ import { announce, announcingErrors } from './announce.ts';
 import type { Call } from './call.ts';
 import { tellOfStart } from './environment.ts';
 import { EXIT, type ExitCode } from './io.ts';
+import { finishPendingErasure } from './pending-erasure.ts';
 import { printPlan, printRenames } from './report/plan.ts';
 import { RunReport } from './report/run.ts';
 import { warnIfUnwritten } from './report/unwritten.ts';
@@ -63,6 +64,7 @@ async function attempt(
     return undefined;
   }
 
+  await finishPendingErasure(call, workspace);
   const report = new RunReport(out, request, (warnings) => call.warn(warnings));
   try {
     const result = await withWarehouse(

@@ -87,7 +87,7 @@ async function callCommand(
     );
   refuseExcess(command);
 
-  const call = new Call(name, command.opts(), command.processedArgs as string[], io);
+  const call = new Call(name, command.opts(), command.processedArgs.flat() as string[], io);
   call.argv = argv;
   try {
     const code = await spec.run(call);
@@ -104,7 +104,7 @@ async function callCommand(
 
 function refuseExcess(command: Command): void {
   const word = command.args[command.registeredArguments.length];
-  if (word === undefined) return;
+  if (word === undefined || command.registeredArguments.at(-1)?.variadic) return;
   const flag = parseDay(word) === undefined ? '--select' : '--date';
   const fix = command.options.some(({ long }) => long === flag) ? `Did you mean ${flag} ${word}?` : 'See --help.';
   command.error(`error: ${command.name()} has no use for '${word}'. ${fix}`);

@@ -95,6 +95,10 @@ export const COMMANDS: Readonly<Record<string, Listing>> = {
     load: async () => (await import('./commands/debug.ts')).debug,
   },
   deps: { summary: 'Install packages', load: async () => (await import('./commands/deps.ts')).deps },
+  erase: {
+    summary: "Remove a person's rows from the whole warehouse, for good",
+    load: async () => (await import('./commands/erase.ts')).erase,
+  },
   clean: {
     summary: 'Delete generated files, or orphaned tables',
     load: async () => (await import('./commands/clean.ts')).clean,

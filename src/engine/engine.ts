@@ -58,6 +58,8 @@ export interface Dialect {
   exceptAll(columns: readonly Column[], left: string, right: string): string;
   /** A whole number that is worked out from all the columns of the row of `alias`, and can be summed. */
   rowHash(alias: string): string;
+  /** The SHA-256 of the expression `text`, as hexadecimal digits in lower case. */
+  sha256(text: string): string;
   /** An expression that fails its statement with the text of the expression `message`. */
   failure(message: string): string;
 }
@@ -95,6 +97,11 @@ export interface Warehouse {
   createSchemas(relations: readonly Relation[]): Promise<void>;
   /** Sessions work at the same time, but never on the same relation. */
   session(): Promise<Session>;
+  /**
+   * Only an engine whose deleted rows linger in its files has this. It gets those of these relations' databases out, and
+   * commits `records` once they are. No session may be open, or follow.
+   */
+  purge?(relations: readonly Relation[], records: readonly StateRecord[]): Promise<void>;
   /** Makes the running statements of all sessions fail. */
   interrupt(): void;
   close(): Promise<void>;

@@ -35,3 +35,11 @@ export function hasMarks(graph: Graph): boolean {
     );
   return marked.get(graph) === true;
 }
+
+/** The columns and struct fields of a node that are documented with `meta: {identifies: KIND}`. */
+export function identitiesOf(node: Node): PersonalMark[] {
+  return ('columns' in node ? node.columns : []).flatMap((column) => {
+    const { identifies: kind } = column.meta;
+    return typeof kind === 'string' && kind !== '' ? [{ column, kind }] : [];
+  });
+}

@@ -89,7 +89,8 @@ export function isPersonal({ columns }: SeedNode | SourceNode, column?: string):
   const isWithin = (part: string, whole: string): boolean =>
     `${part}.`.toLowerCase().startsWith(`${whole}.`.toLowerCase());
   return columns.some(
-    ({ name, meta }) => meta['pii'] && (column === undefined || isWithin(name, column) || isWithin(column, name)),
+    ({ name, meta }) =>
+      (meta['pii'] || meta['identifies']) && (column === undefined || isWithin(name, column) || isWithin(column, name)),
   );
 }
 

@@ -3,6 +3,7 @@ import type { Day } from '../calendar/day.ts';
 import type { Session } from '../engine/engine.ts';
 import type { State, StateRecord } from '../engine/state.ts';
 import type { Change } from './change.ts';
+import { ERASURES, Erasures } from './erasures.ts';
 import { FACTS, type Facts, type History, type TableKey, type TableRecord } from './facts.ts';
 import { Ledger, NO_HISTORY } from './ledger.ts';
 
@@ -16,6 +17,7 @@ const RECORD = 'record';
  */
 export class Journal {
   readonly ledger: Ledger;
+  readonly erasures: Erasures;
   readonly #stored: State;
   /** The histories that `#stored` has. */
   #folded: ReadonlyMap<TableKey, History>;
@@ -23,8 +25,9 @@ export class Journal {
   #lastNumber: number;
 
   constructor(stored: State, database: string | undefined) {
-    this.#stored = stored;
-    const tables = [...stored].filter(([scope]) => scope !== PENDING);
+    this.erasures = Erasures.in(stored);
+    this.#stored = new Map([...stored].filter(([scope]) => scope !== ERASURES));
+    const tables = [...this.#stored].filter(([scope]) => scope !== PENDING);
     this.#folded = new Map(tables.map(([table, values]) => [table, readHistory(values)]));
     this.ledger = new Ledger(database, this.#folded);
     const pending = [...(stored.get(PENDING) ?? [])].sort(([a], [b]) => Number(a) - Number(b));

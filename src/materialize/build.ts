@@ -40,6 +40,8 @@ export interface Build<N extends RelationNode = RelationNode> {
   readonly shelf?: Shelf | undefined;
   /** The node's select. Errors in a statement that contains this text are traced back to the user's line. */
   render(options?: Partial<RenderOptions>): Promise<string>;
+  /** A select of the same rows, less those of people who were erased. `render` has done this already. */
+  withoutErased(select: string | Typed): Promise<string>;
   /** Does that tracing at once, for work whose error is caught before it reaches the runner. */
   traced<T>(work: () => Promise<T>): Promise<T>;
   warn(diagnostic: Diagnostic): void;

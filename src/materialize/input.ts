@@ -19,7 +19,9 @@ export async function buildSeed(build: Build<SeedNode>): Promise<Built> {
   // dbt refills a seed's table, which keeps its columns and indexes until a full refresh.
   const refills = build.existing === 'table' && !build.project.behaviour.exact_seed_types;
   const stored = refills ? await storedColumns(build.session, build.node.relation) : undefined;
-  return readSeed(readingOf(build, stored), (rows) => (stored ? refill(build, rows, stored) : storeWhole(build, rows)));
+  return readSeed(readingOf(build, stored), async (rows) =>
+    stored ? refill(build, await remaining(build, rows), stored) : storeWhole(build, rows),
+  );
 }
 
 export async function buildSource(build: Build<SourceNode>): Promise<Built> {
@@ -41,7 +43,8 @@ export async function buildSource(build: Build<SourceNode>): Promise<Built> {
     batch: dayBatch(build, SOURCE_DAY_COLUMN),
     comments: rows.comments,
   });
-  return readSource(readingOf(build, binding), async (read) => {
+  return readSource(readingOf(build, binding), async (all) => {
+    const read = await remaining(build, all);
     const { identity } = read;
     if (!identity || !stored) return store(read);
     if (!build.extraction?.looksAgain) return store(await withUnseenChanges(build, read, identity, stored));
@@ -70,8 +73,12 @@ function readingOf<N extends SeedNode | SourceNode>(build: Build<N>, stored: Rea
   };
 }
 
+async function remaining(build: Build, ingested: Ingested): Promise<Ingested> {
+  return { ...ingested, sql: await build.withoutErased(ingested) };
+}
+
 async function storeWhole(build: Build, ingested: Ingested): Promise<Built> {
-  const { sql } = await build.beforeReplacing(ingested);
+  const { sql } = await build.beforeReplacing(await remaining(build, ingested));
   return { rows: await build.session.write(build.node.relation, { kind: 'table', sql }), comments: ingested.comments };
 }
 

@@ -46,6 +46,11 @@ export interface StepContext extends RunContext {
   readonly isAlone: boolean;
 }
 
+/** For work outside a run's steps, which has the warehouse to itself. */
+export function stepContextOf(context: RunContext, session: Session, day: Day): StepContext {
+  return { ...context, session, day, dated: true, worker: 1, isAlone: true };
+}
+
 export function renderOptionsOf({
   plan,
   rendering,

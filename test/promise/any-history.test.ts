@@ -102,6 +102,32 @@ const action = fc.record({
     .map((lines) => (lines !== null && lines % 2 === 0 ? lines : null)),
 });
 
+/** A user is erased before one of the actions. */
+const erasure = fc.option(fc.record({ id: fc.constantFrom(1, 2, 3), before: fc.nat(2) }), { freq: 3 });
+const KEYED = [
+  'staged',
+  'daily',
+  'changes',
+  'copies',
+  'open_rows',
+  'appended',
+  'merged',
+  'replaced',
+  'overwritten',
+  'latest',
+  'totals',
+  'newer_rows',
+  'exported',
+];
+
+async function tablesWith(project: TestProject, id: number) {
+  const tables = KEYED.map((name) => `{{ ref('${name}') }}`).concat(
+    '_wh.main__changes__events',
+    '_wh.main__merged__batches',
+  );
+  return project.values(tables.map((from, at) => `select ${at} from ${from} where id = ${id}`).join(' union '));
+}
+
 function feedFile(date: string, content: Row[], fault?: string): Files {
   const lines = content.map(({ id, value, gone, amount }, ts) => [id, value, ts, gone, amount].join(','));
   const extra =
@@ -125,7 +151,10 @@ function projectOf(feed: Row[][], numbers: Map<string, number[]>) {
   return new TestProject({
     'project.yml': projectFile(D4),
     'models/sources.yml': sourcesFile(
-      feedSource('events', 'id int, value varchar, ts int, gone boolean'),
+      feedSource('events', 'id int, value varchar, ts int, gone boolean').replace(
+        'int}',
+        'int, meta: {identifies: user}}',
+      ),
       // By chance, a last row without a key may hold the sum of those above it.
       '\n        total_rows: keep',
       '\n      - {name: all, path: feeds/all.csv, columns: [{name: on_day, data_type: date}, {name: n, data_type: int}]}',
@@ -164,13 +193,14 @@ function versionsOf(feed: Row[][], strategy: 'changes' | 'copies') {
 }
 
 test(
-  'after any runs, corrections, failures and interruptions, one plain run gives what a clean build gives',
+  'after any runs, corrections, failures, interruptions and erasures, one plain run gives what a clean build gives',
   { timeout: 0 },
   async () => {
     const property = fc.asyncProperty(
       fc.tuple(rows, rows, rows, rows),
       fc.array(action, { minLength: 3, maxLength: 7 }),
-      async (initial, actions) => {
+      erasure,
+      async (initial, actions, erased) => {
         const feed = [...initial];
         const numbers = new Map(DAYS.map((date, index) => [date, [index]]));
         const project = projectOf(feed, numbers);
@@ -180,7 +210,14 @@ test(
           faulty.clear();
           return project.ok('run');
         };
-        for (const { edit, late, comment, archive, call, interruptAfterLines } of actions) {
+        for (const [index, { edit, late, comment, archive, call, interruptAfterLines }] of actions.entries()) {
+          if (index === erased?.before) {
+            await mend();
+            await project.ok(`erase user ${erased.id} --yes`);
+            expect(await tablesWith(project, erased.id)).toEqual([]);
+            // Totals are left until they are restated.
+            await project.ok(`run --from ${DAYS[0]}`);
+          }
           if (archive) {
             await mend();
             archived.add(archive);
@@ -209,12 +246,19 @@ test(
         await mend();
 
         const clean = projectOf(feed, numbers);
+        if (erased) await clean.ok(`erase user ${erased.id} --yes`);
         for (const date of DAYS) await clean.ok(`run --date ${date}`);
         expect(await contents(project)).toEqual(await contents(clean));
         for (const strategy of ['changes', 'copies'] as const) {
           const history = await project.values(`select * from {{ ref('${strategy}') }}`);
-          expect(history.map(String).sort()).toEqual(versionsOf(feed, strategy));
+          expect(history.map(String).sort()).toEqual(
+            versionsOf(
+              feed.map((content) => content.filter(({ id }) => id !== erased?.id)),
+              strategy,
+            ),
+          );
         }
+        if (erased) expect(await tablesWith(project, erased.id)).toEqual([]);
         expect((await project.ok('run')).stdout).toContain('up to date');
         expect((await project.ok('status')).stdout).not.toMatch(/older|stale|failed/);
       },

@@ -4,6 +4,7 @@ import { faults } from './spark/faults.ts';
 import { fileSources } from './spark/files.ts';
 import { kindsOfModel } from './spark/kinds.ts';
 import { library } from './spark/library.ts';
+import { lifecycle } from './spark/lifecycle.ts';
 import { referenceOnCluster, referenceWarehouse } from './spark/reference.ts';
 import { type Spark, startSpark } from './spark/server.ts';
 
@@ -22,6 +23,7 @@ describe.skipIf(home === '')('on Spark, given SPARK_HOME', { timeout: 15 * MINUT
   describe('files', () => fileSources(spark));
   describe('databases', () => databaseSources(spark));
   describe('faults', () => faults(spark));
+  describe('the life of a warehouse', () => lifecycle(spark));
   describe('the reference warehouse', () => referenceWarehouse(spark));
 });
 

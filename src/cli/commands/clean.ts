@@ -7,6 +7,7 @@ import { isInside } from '../../project/files.ts';
 import type { Project } from '../../project/project.ts';
 import type { Call, CommandSpec } from '../call.ts';
 import { EXIT, type ExitCode } from '../io.ts';
+import { finishPendingErasure } from '../pending-erasure.ts';
 
 interface CleanOptions {
   readonly orphans?: boolean;
@@ -63,6 +64,7 @@ async function dropOrphans(call: Call<CleanOptions>): Promise<ExitCode> {
   const { needsLedger } = await import('../../plan/assess.ts');
   const { findRenames } = await import('../../plan/rename/find.ts');
   const workspace = await call.workspace();
+  await finishPendingErasure(call, workspace);
   return withWarehouse(workspace, { ...call.openOptions('write'), untilNeeded: true }, async (warehouse) => {
     const journal = await openJournal(workspace, warehouse);
     if (journal.isEmpty && !needsLedger(workspace.project)) {

@@ -3,6 +3,7 @@ import { isFailure, type Outcome } from '../../run/outcome.ts';
 import type { CommandSpec } from '../call.ts';
 import { EXIT } from '../io.ts';
 import { type SelectionOptions, selectionOptions } from '../options.ts';
+import { finishPendingErasure } from '../pending-erasure.ts';
 
 interface Options extends SelectionOptions {
   readonly fullRefresh?: boolean;
@@ -27,6 +28,7 @@ export const clone: CommandSpec<Options> = {
       ]);
     const { options, out, io } = call;
     const workspace = await call.workspace();
+    await finishPendingErasure(call, workspace);
     const request = {
       original: statedRelations(workspace.project, options.state, 'clone'),
       nodes: (await call.select(workspace)).nodes,

@@ -4,6 +4,7 @@ import { WhError, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { CommandSpec } from '../call.ts';
 import { EXIT } from '../io.ts';
 import { dayOption } from '../options.ts';
+import { finishPendingErasure } from '../pending-erasure.ts';
 
 /** These are faults of the call. Any other is a failure of the macro. */
 const WRONG_CALL = new Set(['unknown-macro', 'locked', 'cannot-open']);
@@ -25,6 +26,7 @@ export const runOperation: CommandSpec<{ args?: string; date?: Day }> = {
     const [macro = ''] = call.args;
     const args = readArguments(call.options.args);
     const workspace = await call.workspace();
+    await finishPendingErasure(call, workspace);
     const { project, compiler, invocation } = workspace;
     const day = renderDay(project, invocation.startedAt, call.options.date);
 

@@ -20,6 +20,7 @@ export function duckdbDialect(defaultDatabase: string): Dialect {
     widerType,
     exceptAll: (_, left, right) => `(${left}) except all (${right})`,
     rowHash: (alias) => `hash(${alias})`,
+    sha256: (text) => `sha256(${text})`,
     failure: (message) => `error(${message})`,
   };
 }

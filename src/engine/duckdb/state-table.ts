@@ -66,11 +66,12 @@ export class StateTable {
     await this.catalog.apply(new Map([FORMAT, LEDGER].map((relation) => [this.catalog.key(relation), 'table'])));
   }
 
-  insertion(records: readonly StateRecord[]): string {
+  /** With `dialect`, it is for the ledger of that one's database. */
+  insertion(records: readonly StateRecord[], dialect?: Dialect): string {
     const rows = records.map(({ scope, key, value }) => {
       return `(${this.nextPosition++}, ${quoteText(scope)}, ${quoteText(key)}, ${value === null ? 'null' : quoteText(value)})`;
     });
-    return `insert into ${this.ledger} values ${rows.join(', ')}`;
+    return `insert into ${dialect?.relationName(LEDGER) ?? this.ledger} values ${rows.join(', ')}`;
   }
 
   /** The statements that drop outdated records, if that is worth it. */

@@ -1,11 +1,12 @@
 import type { DuckDbTarget } from '../../project/target.ts';
 import type { EngineOptions, OpenOptions, Session, Warehouse } from '../engine.ts';
 import type { Relation, RelationKind } from '../relation.ts';
-import { type State, STATE_SCHEMA } from '../state.ts';
+import { type State, STATE_SCHEMA, type StateRecord } from '../state.ts';
 import { Catalog } from './catalog.ts';
 import { Connection } from './connection.ts';
 import { type DatabaseFile, openDatabaseFile } from './database-file.ts';
 import { duckdbDialect, quoteName, quoteText } from './dialect.ts';
+import { rewriteFile } from './rewrite.ts';
 import { DuckDbSession, type Shared } from './session.ts';
 import { applySettings, setUpDatabase } from './setup.ts';
 import { StateTable } from './state-table.ts';
@@ -35,7 +36,7 @@ export class DuckDbWarehouse implements Warehouse {
   /** For the catalog, schemas and the ledger, outside any session's transaction. */
   private readonly own: Connection;
   private setup: string;
-  private readonly writable: boolean;
+  private writable: boolean;
   private readonly hidesValues: boolean | undefined;
   private readonly shared: Shared;
   private readonly schemas = new Set<string>();
@@ -122,6 +123,18 @@ export class DuckDbWarehouse implements Warehouse {
     return new DuckDbSession(connection, this.shared);
   }
 
+  async purge(relations: readonly Relation[], records: readonly StateRecord[]): Promise<void> {
+    const { catalog, state } = this.shared;
+    const others = new Set(
+      relations.flatMap(({ database = catalog.database }) => (database === catalog.database ? [] : database)),
+    );
+    this.busy.add(this.own);
+    for (const database of others) await rewriteFile(this.own, database, () => []);
+    await rewriteFile(this.own, catalog.database, (copy) => [state.insertion(records, duckdbDialect(copy))]);
+    this.busy.delete(this.own);
+    this.writable = false;
+  }
+
   interrupt(): void {
     for (const connection of this.busy) connection.interrupt();
   }
@@ -133,7 +146,7 @@ export class DuckDbWarehouse implements Warehouse {
       // On a full disk it must not hide what the run reported.
       if (this.writable && housekeeping.length > 0) await this.own.run(housekeeping.join(';\n')).catch(() => undefined);
     } finally {
-      for (const connection of [...this.idle, ...this.busy, this.own]) connection.close();
+      for (const connection of new Set([...this.idle, ...this.busy, this.own])) connection.close();
       this.file.close();
     }
   }

@@ -66,6 +66,7 @@ export function sparkDialect(target: SparkTarget): Dialect {
     widerType,
     exceptAll,
     rowHash: (alias) => `cast(xxhash64(to_json(struct(${alias}.*))) as decimal(20,0))`,
+    sha256: (text) => `sha2(${text}, 256)`,
     failure: (message) => `raise_error(${message})`,
   };
 }

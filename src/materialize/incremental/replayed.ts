@@ -100,6 +100,11 @@ export async function replayedAsOf(build: Build<ModelNode>, day: Day): Promise<s
   return `(${fold(build, builtInStrategy(build, columns) ?? { kind: 'append' }, columns, day)})`;
 }
 
+/** Makes the table what its batches give, after rows have been taken out of those. */
+export async function replayAll(build: Build<ModelNode>): Promise<void> {
+  await replay(build, await storedColumns(build.session, build.node.relation), listDays(build.history.built.days));
+}
+
 function logOf(node: ModelNode): Relation {
   return sideTable(node.relation, 'batches');
 }

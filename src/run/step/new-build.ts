@@ -3,6 +3,7 @@ import { isPython, type RelationNode } from '../../compile/node.ts';
 import { NO_HISTORY } from '../../ledger/ledger.ts';
 import type { Build } from '../../materialize/build.ts';
 import { renderOptionsOf, type StepContext } from '../context.ts';
+import { withoutErased } from '../erased.ts';
 import { columnsToHide } from '../personal.ts';
 import { traced } from '../../compile/trace.ts';
 
@@ -46,12 +47,15 @@ export function newBuild(
       };
       if (node.kind === 'model' && isPython(node)) {
         const { selectFromPython } = await import('../../materialize/python/index.ts');
-        return selectFromPython({ ...build, node }, all, (line) => invocation.log(line, 'print'));
+        return build.withoutErased(
+          await selectFromPython({ ...build, node }, all, (line) => invocation.log(line, 'print')),
+        );
       }
       const select = await compiler.render(node, all);
       rendered?.push(select);
-      return select.sql;
+      return build.withoutErased(select.sql);
     },
+    withoutErased: (select) => withoutErased(context, node, select),
     traced: (work) => traced(rendered ?? [], work),
     warn() {},
     note() {},

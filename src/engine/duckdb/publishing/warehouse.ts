@@ -3,7 +3,7 @@ import { isAbsolute } from 'node:path';
 import type { DuckDbTarget } from '../../../project/target.ts';
 import type { EngineOptions, OpenOptions, Session, Warehouse } from '../../engine.ts';
 import type { Relation, RelationKind } from '../../relation.ts';
-import type { State } from '../../state.ts';
+import type { State, StateRecord } from '../../state.ts';
 import type { DatabaseFile } from '../database-file.ts';
 import { homeOf, signatureOf } from '../home.ts';
 import { type DuckDbWarehouse, openWarehouse } from '../warehouse.ts';
@@ -104,6 +104,11 @@ class PublishingWarehouse implements Warehouse {
 
   session(): Promise<Session> {
     return this.current.session();
+  }
+
+  async purge(relations: readonly Relation[], records: readonly StateRecord[]): Promise<void> {
+    this.draft?.keepNothingEarlier();
+    await this.working?.purge(relations, records);
   }
 
   interrupt(): void {

@@ -1,0 +1,113 @@
+/**
+ * An erasure has two parts. The people are first recorded, after which no build stores them. Then their rows and
+ * bytes are removed, which needs only that record, so that whoever writes next can finish it.
+ */
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { OpenOptions, Warehouse } from '../../engine/engine.ts';
+import { STATE_SCHEMA } from '../../engine/state.ts';
+import { ERASURE_FINISHED, Erasures } from '../../ledger/erasures.ts';
+import { openJournal, storeLedger } from '../../plan/survey.ts';
+import type { RunContext } from '../../run/context.ts';
+import { planRun } from '../../run/prepare.ts';
+import { carryOutRenames } from '../../run/rename.ts';
+import { withSession, withWarehouse } from '../../workspace/connect.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import { findOrphans } from '../orphans.ts';
+import { findHolders } from './holders.ts';
+import { findRemovals, remove } from './sweep.ts';
+import { findUnreached, type Unreached } from './unreached.ts';
+
+export interface People {
+  /** What `identifies` calls them. */
+  readonly kind: string;
+  readonly keys: readonly string[];
+}
+
+/** What erasing some people would do. */
+export interface ErasurePlan {
+  readonly tables: readonly { readonly name: string; readonly rows: number }[];
+  readonly environments: readonly string[];
+  readonly unreached: readonly Unreached[];
+}
+
+type Waiting = Omit<OpenOptions, 'access'>;
+
+/** The folders of `target/` that hold rows. */
+const ROW_FOLDERS = ['failures', 'rejected'];
+
+export async function planErasure(
+  workspace: Workspace,
+  waiting: Waiting,
+  { kind, keys }: People,
+): Promise<ErasurePlan> {
+  const environments = await (await workspace.engine.environments()).names();
+  return withWarehouse(workspace, { ...waiting, access: 'read' }, async (warehouse) => {
+    const context = await contextOf(workspace, warehouse, waiting);
+    const { ledger, erasures } = context.journal;
+    const orphans = await findOrphans(workspace, ledger, warehouse);
+    return withSession(warehouse, async (session) => {
+      const whereabouts = await findHolders(context, session);
+      const removals = await findRemovals(context, session, whereabouts.holders, erasures.of(kind, keys));
+      return {
+        tables: removals.map(({ holder: { name }, rows }) => ({ name, rows })),
+        environments,
+        unreached: await findUnreached(context, session, whereabouts, { kind, orphans }),
+      };
+    });
+  });
+}
+
+export function recordErasure(workspace: Workspace, waiting: Waiting, { kind, keys }: People): Promise<void> {
+  return withWarehouse(workspace, { ...waiting, access: 'write' }, async (warehouse) => {
+    const journal = await openJournal(workspace, warehouse);
+    await storeLedger(journal, warehouse);
+    await warehouse.createSchemas([{ schema: STATE_SCHEMA, name: 'ledger' }]);
+    await withSession(warehouse, (session) => session.commit(journal.erasures.of(kind, keys).records));
+    warehouse.draft?.keepNothingEarlier();
+  });
+}
+
+export function isErasurePending(workspace: Workspace, waiting: Waiting): Promise<boolean> {
+  return withWarehouse(
+    workspace,
+    { ...waiting, access: 'read' },
+    async (warehouse) => Erasures.in(await warehouse.readState()).isPending,
+  );
+}
+
+/** It looks for all who were ever erased, since a table may have got its mark after their turn. */
+export async function finishErasure(workspace: Workspace, waiting: Waiting): Promise<void> {
+  const options = { ...waiting, access: 'write' } as const;
+  // They hold copies of rows, and wouldn't fit the changed warehouse anyway.
+  const environments = await workspace.engine.environments();
+  for (const name of await environments.names()) await environments.drop(name, options);
+  await withWarehouse(workspace, options, async (warehouse) => {
+    await carryOutRenames(workspace, warehouse, await openJournal(workspace, warehouse));
+    const context = await contextOf(workspace, warehouse, waiting);
+    const holders = await withSession(warehouse, async (session) => {
+      const found = (await findHolders(context, session)).holders;
+      for (const removal of await findRemovals(context, session, found, context.journal.erasures)) {
+        context.request.signal.throwIfAborted();
+        await remove(context, session, removal);
+      }
+      return found;
+    });
+    for (const folder of ROW_FOLDERS)
+      rmSync(join(workspace.project.targetPath, folder), { recursive: true, force: true });
+    if (warehouse.purge)
+      await warehouse.purge(
+        holders.map(({ relation }) => relation),
+        [ERASURE_FINISHED],
+      );
+    else await withSession(warehouse, (session) => session.commit([ERASURE_FINISHED]));
+  });
+}
+
+function contextOf(
+  workspace: Workspace,
+  warehouse: Warehouse,
+  { signal = new AbortController().signal }: Waiting,
+): Promise<RunContext> {
+  return planRun(workspace, warehouse, { command: 'test', selected: new Set(), signal });
+}

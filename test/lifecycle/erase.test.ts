@@ -1,0 +1,212 @@
+import { readFileSync, statSync, chmodSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { D1, D2, D3, D4, DAILY, planned, projectFile, table } from '../support/days.ts';
+import { type Files, TestProject, wh } from '../support/project.ts';
+import { CUSTOMERS, filesWithTrace, SOURCES, sourcesOf, TRACE } from './customers.ts';
+
+/** Text is stored as it is, so that a search of the bytes can find it. */
+const target = (more = '') =>
+  `targets: {dev: {type: duckdb, path: shop.duckdb, config_options: {force_compression: uncompressed}${more}}}`;
+const EXPORTS = {
+  'models/by_day.sql':
+    "{{ config(materialized='external', day_column='dt', location='out/days', format='csv') }} select buyer, note from {{ ref('daily') }} where dt = '{{ run_date }}'",
+  'models/names.sql':
+    "{{ config(materialized='external', location='out/names.json') }} from {{ source('raw', 'customers') }}",
+  'models/nested.sql':
+    "{{ config(materialized='table', indexes=[{'columns': ['note']}]) }} select {'id': buyer} as person, note from {{ ref('staged') }}",
+  'models/docs.yml': 'models: [{name: nested, description: Kept}]',
+};
+
+function shop(files: Files = {}) {
+  return new TestProject({ 'project.yml': projectFile(D3, target()), ...CUSTOMERS, ...files });
+}
+
+describe.each(['rename', 'in_place'])('with publish: %s', (publish) => {
+  const project = shop({ 'project.yml': projectFile(D2, target(`, publish: ${publish}`)), ...EXPORTS });
+
+  test('erase takes the rows out of every table, and the bytes out of every file', async () => {
+    await project.ok('run');
+    project.write({
+      'project.yml': projectFile(D3, target(`, publish: ${publish}`)),
+      'in/customers.csv': `id,name\n7,Ann\n42,${TRACE} Jr\n`,
+    });
+    await project.ok('run');
+    await project.ok('run --env dev --select daily');
+    chmodSync(project.path('shop.duckdb'), 0o640);
+    const before = filesWithTrace(project);
+    expect(before).toEqual(expect.arrayContaining(['shop.duckdb', 'out/names.json', `out/days/dt=${D2}/data_0.csv`]));
+
+    const { stdout } = await project.ok('erase customer 42 --dry-run');
+    for (const line of [
+      /raw.orders +3 rows/,
+      /__past_\d +2 rows/,
+      /merged__batches +3 rows/,
+      /nested +3 rows/,
+      /failures of noted +3 rows/,
+      /raw.orders +its input files/,
+    ])
+      expect(stdout).toMatch(line);
+    expect((await project.wh('erase customer 42')).stderr).toContain('Nothing was erased');
+    expect(filesWithTrace(project)).toEqual(before);
+
+    await project.ok('erase customer 42 --yes');
+    expect(filesWithTrace(project)).toEqual([]);
+    expect((await project.wh('undo --yes')).code).toBe(2);
+    expect(await table(project, 'daily', 'id, name')).toEqual([
+      [3, 'Ann'],
+      [4, null],
+      [42, 'Ann'],
+    ]);
+    expect(await table(project, 'by_day', 'note')).toEqual([['first'], ['guest'], ['last']]);
+    expect(await table(project, 'totals', 'n')).toEqual([[1], [2], [3]]);
+    expect(
+      await project.values("select comment, index_count from duckdb_tables() where table_name = 'nested'"),
+    ).toEqual([['Kept', 1]]);
+    expect(statSync(project.path('shop.duckdb')).mode & 0o777).toBe(0o640);
+    expect(await planned(project)).toEqual([]);
+  });
+
+  test.runIf(publish === 'rename')('no reload, replay or full refresh brings the person back', async () => {
+    project.write({
+      'project.yml': projectFile(D4, target()),
+      [`in/${D4}.csv`]: `id,customer_id,note\n5,042,${TRACE}\n`,
+      'in/customers.csv': `id,name\n7,Anna\n42,${TRACE} III\n`,
+    });
+    for (const call of [
+      'run',
+      `run --from ${D1} --reload`,
+      'run --full-refresh --discard-history',
+      'run --env dev --full-refresh',
+    ]) {
+      await project.ok(call);
+      expect(filesWithTrace(project), call).toEqual([]);
+    }
+    expect(await table(project, 'totals', 'dt, n')).toEqual([
+      [D1, 1],
+      [D2, 0],
+      [D3, 2],
+      [D4, 0],
+    ]);
+  });
+});
+
+test('it names what it cannot reach, and leaves a column that others share', async () => {
+  const stored = (select: string) => `{{ config(materialized='table', allow_pii=true) }} ${select}`;
+  const [orders, customers] = SOURCES;
+  const project = shop({
+    ...sourcesOf([
+      orders!,
+      { ...customers, columns: [...customers!.columns, { name: 'name', meta: { pii: 'name' } }] },
+    ]),
+    'models/daily.sql': stored("select buyer, note from {{ ref('staged') }}"),
+    'models/names.sql': stored("select name from {{ source('raw', 'customers') }}"),
+    'models/mixed.sql': stored(
+      "select id from {{ source('raw', 'customers') }} union all select id from {{ source('raw', 'orders') }}",
+    ),
+    'models/gone.sql': stored('select 1 as n'),
+  });
+  await project.ok('run');
+  const { stdout } = await project.write({ 'models/gone.sql': null }).ok('erase customer 42 --yes');
+  expect(stdout).toMatch(/names +it holds name, and no key/);
+  expect(stdout).toMatch(/mixed +it holds id, and no key/);
+  expect(stdout).toMatch(/main.gone +no model owns it/);
+  expect(stdout).not.toMatch(/totals|\b42\b/);
+  expect(await project.values('select count(*) from mixed where id = 42')).toEqual([[2]]);
+});
+
+test('a key that is marked on a view, or in a field, is kept out of the first table that stores it', async () => {
+  const project = new TestProject({
+    'project.yml': `name: shop\n${target()}`,
+    'in/people.csv': `code,name\n007,${TRACE}\n7,Ann\n`,
+    'in/changes.jsonl': `{"data": {"id": "007", "name": "${TRACE}"}}\n{"data": {"id": "7", "name": "Ann"}}\n`,
+    ...sourcesOf([
+      {
+        name: 'changes',
+        path: 'in/changes.jsonl',
+        columns: [
+          { name: 'data', data_type: 'struct(id varchar, name varchar)' },
+          { name: 'data.id', meta: { identifies: 'agent' } },
+        ],
+      },
+    ]),
+    'models/seen.sql': "from read_csv('in/people.csv', all_varchar = true)",
+    'models/seen.yml': 'models: [{name: seen, columns: [{name: code, meta: {identifies: agent}}]}]',
+    'models/kept.sql': "{{ config(materialized='table') }} select code as id, name from {{ ref('seen') }}",
+    'models/flat.sql':
+      "{{ config(materialized='table') }} select data.id, data.name from {{ source('raw', 'changes') }}",
+  });
+  await project.ok('run');
+  expect((await project.ok('erase agent 007 --yes')).stdout).toMatch(/seen +it is a view/);
+  for (const call of ['status', 'run --full-refresh']) {
+    await project.ok(call);
+    expect([await table(project, 'kept'), await table(project, 'flat'), filesWithTrace(project)]).toEqual([
+      [['7', 'Ann']],
+      [['7', 'Ann']],
+      [],
+    ]);
+  }
+});
+
+test('an erasure that is cut short is finished by the next command that writes, and keeps no key', async () => {
+  const project = shop({
+    'in/customers.csv': `id,name\n7,Ann\n42,${TRACE}\n918273645,Bo\n`,
+    'in/keys.csv': '\uFEFF"42"\r\n\r\n918273645 \r\n',
+  });
+  await project.ok('run');
+  const interruption = new AbortController();
+  const onOutput = (text: string) => text.includes('Removing') && interruption.abort();
+  const { code } = await wh(project.argv('erase customer --yes --file', [project.path('in/keys.csv')]), {
+    signal: interruption.signal,
+    onOutput,
+  });
+  expect([code, filesWithTrace(project).includes('shop.duckdb')]).toEqual([130, true]);
+  expect((await project.ok('run')).output).toContain('Finishing an erasure');
+  expect(filesWithTrace(project)).toEqual([]);
+  expect(await project.values('select id from raw.customers')).toEqual([[7]]);
+  expect(readFileSync(project.path('shop.duckdb')).includes('918273645')).toBe(false);
+  expect((await project.ok('run')).output).not.toContain('erasure');
+
+  project.write({
+    'models/totals.sql': `{{ config(${DAILY}) }} select 1 as n`,
+    'models/totals.yml': 'models: [{name: totals, columns: [{name: who, meta: {identifies: customer}}]}]',
+  });
+  expect((await project.wh('run')).stderr).toContain('totals has no column "who"');
+});
+
+test.each([
+  ['erase custmer 42', 'Did you mean "customer"?'],
+  ['erase customer', 'and got 0'],
+  ['erase customer --file', 'keys.csv:2: error: This line has more than one field'],
+])('%s is refused', async (call, said) => {
+  const project = shop({ 'keys.csv': '42\n7,Ann\n' });
+  const { code, stderr } = await project.wh(call, ...(call.endsWith('file') ? [project.path('keys.csv')] : []));
+  expect([code, stderr]).toEqual([2, expect.stringContaining(said)]);
+});
+
+test('a dbt project is erased in its attached databases too, and keeps no ledger for that', async () => {
+  const output = {
+    type: 'duckdb',
+    path: 'shop.duckdb',
+    attach: [{ path: 'marts.duckdb' }],
+    config_options: { force_compression: 'uncompressed' },
+  };
+  const project = new TestProject({
+    'dbt_project.yml': 'name: shop\nprofile: shop\nseed-paths: [in]\n',
+    'profiles.yml': JSON.stringify({ shop: { target: 'dev', outputs: { dev: output } } }),
+    'in/people.csv': `id,name\n1,${TRACE}\n2,${TRACE}\n3,Ann\n`,
+    'models/people.yml': 'seeds: [{name: people, columns: [{name: id, config: {meta: {identifies: customer}}}]}]',
+    'models/mart.sql': "{{ config(materialized='table', database='marts') }} from {{ ref('people') }}",
+    'models/files.sql': "{{ config(materialized='external', location='out.parquet') }} from {{ ref('people') }}",
+  });
+  await project.ok('build');
+  expect(filesWithTrace(project)).toContain('marts.duckdb');
+  for (const call of ['erase customer 1 2 --yes', 'build']) {
+    await project.ok(call);
+    expect([await table(project, 'mart'), await table(project, 'files'), filesWithTrace(project)], call).toEqual([
+      [[3, 'Ann']],
+      [[3, 'Ann']],
+      [],
+    ]);
+  }
+  expect((await project.ok('status')).stdout).toContain('keeps no ledger');
+});
