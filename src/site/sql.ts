@@ -41,7 +41,8 @@ export async function readSqlFacts(
     const analyses = await analyse(workspace, changed, options);
     const columns = columnFacts(analyses);
     for (const node of changed) {
-      const errors = analyses.get(node.id)?.errors ?? [];
+      // A description that has outlived its column is common, and the columns are known all the same.
+      const errors = (analyses.get(node.id)?.errors ?? []).filter(({ code }) => code !== 'unknown-documented-column');
       facts.set(node, { columns: columns.get(node.id), errors, ...(await compile(workspace, node, options)) });
     }
   });

@@ -88,6 +88,14 @@ sources: [{name: main, tables: [{name: loaded, identifier: raw}, {name: absent}]
   });
 });
 
+test("a described column that a model no longer has doesn't make the site incomplete", async () => {
+  const project = dbtProject({
+    'models/m.sql': 'select 1 as id',
+    'models/m.yml': 'models: [{name: m, columns: [{name: gone, description: Dropped.}]}]',
+  });
+  expect((await project.ok('docs generate')).stderr).not.toContain('incomplete-site');
+});
+
 test('a secret reaches no artifact, even where JSON would escape it', async () => {
   const project = dbtProject({
     'models/works.sql': "select '{{ env_var('DBT_ENV_SECRET_KEY') }}' as secret",
