@@ -77,13 +77,13 @@ export function answerRequests(
 
   connection.onExecuteCommand(async ({ command, arguments: [argument] = [] }, token) => {
     if (command === COMMANDS.check) return checkAll(projects);
-    const { uri, position, cte } = (argument ?? {}) as Partial<CommandArgument>;
+    const { uri, position, cte, environment = options.environment } = (argument ?? {}) as Partial<CommandArgument>;
     if (typeof uri !== 'string' || (command !== COMMANDS.preview && command !== COMMANDS.showCompiled)) {
       throw new lsp.ResponseError(lsp.ErrorCodes.InvalidParams, `wh has no command ${command} with such an argument.`);
     }
     const cancelling = new AbortController();
     token.onCancellationRequested(() => cancelling.abort());
-    const context = { ...options, signal: AbortSignal.any([options.signal, cancelling.signal]) };
+    const context = { ...options, environment, signal: AbortSignal.any([options.signal, cancelling.signal]) };
     const subject = await at({ textDocument: { uri }, position }, (view, cursor, { project }) =>
       subjectAt(project, view, cursor),
     );

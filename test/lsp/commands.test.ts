@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { afterEach, beforeAll, expect, test } from 'vitest';
+import { CancellationTokenSource } from 'vscode-languageserver';
 import { TestProject } from '../support/project.ts';
 import { Editor } from './editor.ts';
 import { SHOP } from './shop.ts';
@@ -97,6 +98,7 @@ test("a template's queries run only on a command, and none of its statements wri
   await expect(preview(`select 1) as a; copy (select 1) to '${copy}'; select * from (select 1`)).rejects.toThrow(
     /single select/,
   );
+  expect(await editor.problems()).toEqual([expect.stringContaining('syntax-error')]);
   expect(existsSync(copy)).toBe(false);
   expect(readFileSync(editor.project.path('warehouse.duckdb')).equals(built)).toBe(true);
 });
@@ -109,8 +111,39 @@ test.each([
   await expect(preview(text, more)).rejects.toThrow(message);
 });
 
-test('a run in another process goes ahead while the server is up', async () => {
-  await preview("from {{ ref('orders') }}");
-  const { code, output } = await editor.project.spawn('run --select customers').ended;
+test("a preview reads an environment's own tables where it has them", async () => {
+  const { project } = editor;
+  project.write({ 'models/customers.sql': SHOP['models/customers.sql'].replace(', city', ', upper(city) as city') });
+  await project.ok('run --env loud');
+  const text = `select c.city, p.email from {{ ref('customers') }} c join ${people} p on p.id = c.customer_id`;
+  expect(await preview(text)).toMatch(/Oslo │ \(hidden\)/);
+  expect(await preview(text, { environment: 'loud' })).toMatch(/OSLO │ \(hidden\)/);
+  await expect(preview(text, { environment: 'lound' })).rejects.toThrow(/Did you mean "loud"/);
+  const inIt = await Editor.start(project, { flags: ['--env', 'loud'] });
+  expect((await inIt.command('wh.preview', 'models/revenue.sql')).text).toContain('OSLO');
+});
+
+test('what a table still holds stays hidden when an edit begins to mask it', async () => {
+  editor.project.write({
+    'models/open.sql': `{{ config(materialized='table', allow_pii=true) }} select email from ${people}`,
+  });
+  await editor.type('models/open.sql');
+  await editor.project.ok('run --select open');
+  await editor.replace('models/open.sql', 'select email', "select {{ mask_email('email') }} as email");
+  expect(await preview("from {{ ref('open') }}")).toContain('(hidden)');
+});
+
+test('a slow preview holds up neither the editor nor a run, and can be cancelled', async () => {
+  await editor.type(
+    DRAFT,
+    "select sum(hash(a.range, b.range)) as n from range(1000000) a, range(1000000) b, {{ ref('orders') }}",
+  );
+  const cancelling = new CancellationTokenSource();
+  const command = { command: 'wh.preview', arguments: [{ uri: editor.uriOf(DRAFT) }] };
+  const slow = editor.connection.sendRequest('workspace/executeCommand', command, cancelling.token).catch(String);
+  expect((await editor.at('hover', 'models/largest.sql', 'to‸tal')).contents.value).toContain('DECIMAL');
+  const { code, output } = await editor.project.spawn('run --select regions --full-refresh').ended;
+  cancelling.cancel();
   expect({ code, waited: output.includes('Waiting') }).toEqual({ code: 0, waited: false });
+  expect(await slow).toMatch(/was cancelled/);
 });

@@ -1,11 +1,13 @@
 import { Option } from 'commander';
 import type { CommandSpec } from '../call.ts';
 import { EXIT } from '../io.ts';
+import { environmentOption } from '../options.ts';
 
 export const lsp: CommandSpec = {
-  examples: ['wh lsp --stdio', 'wh lsp --stdio --target dev'],
+  examples: ['wh lsp --stdio', 'wh lsp --stdio --env watch'],
   options: () => [
     new Option('--stdio', 'talk to the editor over standard input and output, which is the only way'),
+    environmentOption('preview in this environment, and not in production'),
     // VS Code adds it. The server ends with its input anyway.
     new Option('--clientProcessId <id>').hideHelp(),
   ],
@@ -21,6 +23,7 @@ export const lsp: CommandSpec = {
       output: stdout,
       signal,
       project: call.projectOptions,
+      environment: await call.environment(),
       cache: call.cacheOptions,
       formatRows: (rows) => formatTable(rows, picocolors.createColors(false)),
     });

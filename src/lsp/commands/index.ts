@@ -10,7 +10,7 @@ import { uriOf, type Cursor } from '../places.ts';
 import type { EditedProject } from '../project.ts';
 import type { ProjectView } from '../view.ts';
 import { previewOf } from './preview.ts';
-import { Reading } from './reading.ts';
+import { Reading, type ReadingOptions } from './reading.ts';
 
 export const COMMANDS = { showCompiled: 'wh.showCompiled', preview: 'wh.preview', check: 'wh.check' } as const;
 
@@ -20,6 +20,8 @@ export interface CommandArgument {
   /** In a file of several snapshots, the cursor tells which is meant. */
   readonly position?: lsp.Position;
   readonly cte?: string;
+  /** In place of the server's own. */
+  readonly environment?: string;
 }
 
 /** What a command has written to the target folder, for the editor to open. */
@@ -28,8 +30,7 @@ export interface Shown {
   readonly text: string;
 }
 
-export interface CommandContext {
-  readonly signal: AbortSignal;
+export interface CommandContext extends Omit<ReadingOptions, 'day'> {
   formatRows(rows: QueryResult): string;
 }
 
@@ -49,15 +50,15 @@ export function subjectAt(project: EditedProject, view: ProjectView, { file, off
   return { workspace: view.workspace, day: view.day, node };
 }
 
-export async function showCompiled(subject: CommandSubject, { signal }: CommandContext): Promise<Shown> {
+export async function showCompiled(subject: CommandSubject, context: CommandContext): Promise<Shown> {
   const { workspace, day, node } = subject;
-  const { sql } = await Reading.during(workspace, day, signal, (reading) => reading.render(node));
+  const { sql } = await Reading.during(workspace, { ...context, day }, (reading) => reading.render(node));
   return written(subject, compiledName(node).replace(/^compiled/, 'editor'), sql.trim());
 }
 
 export async function preview(subject: CommandSubject, context: CommandContext, cte?: string): Promise<Shown> {
   const { workspace, day, node } = subject;
-  const rows = await Reading.during(workspace, day, context.signal, (reading) =>
+  const rows = await Reading.during(workspace, { ...context, day }, (reading) =>
     previewOf(workspace, node, cte, reading),
   );
   const name = [node.name, ...(cte === undefined ? [] : [cte])].join('.').replaceAll(/[^\p{L}\p{N}_.-]/gu, '_');

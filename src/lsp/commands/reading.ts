@@ -2,41 +2,53 @@ import { showableSql, type AnalysisOptions } from '../../analyze/index.ts';
 import type { RenderedSql, RenderOptions } from '../../compile/compiler.ts';
 import { labelOf, type Node } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
-import type { OpenOptions, Session, Warehouse } from '../../engine/engine.ts';
+import type { Session, Warehouse } from '../../engine/engine.ts';
+import { environmentName, inEnvironment } from '../../environment/index.ts';
+import { hasMarks } from '../../graph/marks.ts';
 import { Journal } from '../../ledger/journal.ts';
 import type { renderDay } from '../../plan/days.ts';
 import { analysisOptionsOf } from '../../run/context.ts';
 import { parseQuery } from '../../sql/index.ts';
-import { withoutWaiting } from '../../workspace/connect.ts';
+import { renderingIn } from '../../workspace/connect.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** A run that writes the file in place waits for its readers, and gives up after a minute by default. */
 const LONGEST_HOLD_SECONDS = 10;
 
+/** Watch mode lets go of its environment two seconds after a build. */
+const LONGEST_WAIT_MS = 3000;
+
+export interface ReadingOptions {
+  readonly day: ReturnType<typeof renderDay>;
+  readonly signal: AbortSignal;
+  /** Undefined for production. */
+  readonly environment: string | undefined;
+}
+
 /** The warehouse, for the length of one command. It is opened when it is first needed, and for reading alone. */
 export class Reading {
   private readonly workspace: Workspace;
-  private readonly day: ReturnType<typeof renderDay>;
-  private readonly signal: AbortSignal;
+  private readonly options: ReadingOptions;
   private opened: Promise<{ warehouse: Warehouse; session: Session }> | undefined;
 
-  private constructor(workspace: Workspace, day: Reading['day'], signal: AbortSignal) {
+  private constructor(workspace: Workspace, options: ReadingOptions) {
     this.workspace = workspace;
-    this.day = day;
-    this.signal = signal;
+    this.options = options;
   }
 
   static async during<T>(
     workspace: Workspace,
-    day: Reading['day'],
-    signal: AbortSignal,
+    options: ReadingOptions,
     work: (reading: Reading) => Promise<T>,
   ): Promise<T> {
-    const limit = 'path' in workspace.project.target ? [AbortSignal.timeout(LONGEST_HOLD_SECONDS * 1000)] : [];
-    const reading = new Reading(workspace, day, AbortSignal.any([signal, ...limit]));
+    const { target } = workspace.project;
+    const holdsUpRuns = 'path' in target && (target.publish === 'in_place' || options.environment !== undefined);
+    const limit = holdsUpRuns ? [AbortSignal.timeout(LONGEST_HOLD_SECONDS * 1000)] : [];
+    const reading = new Reading(workspace, { ...options, signal: AbortSignal.any([options.signal, ...limit]) });
     try {
       return await work(reading);
     } catch (error) {
+      if (options.signal.aborted) throw new WhError({ code: 'cancelled', message: 'The command was cancelled.' });
       if (!limit[0]?.aborted) throw error;
       const message = `The query was stopped after ${LONGEST_HOLD_SECONDS} seconds, so that no run has to wait for it.`;
       throw new WhError({ code: 'too-slow', message, hint: 'wh show has no such limit.' });
@@ -48,22 +60,25 @@ export class Reading {
   }
 
   async session(): Promise<Session> {
-    this.signal.throwIfAborted();
-    return (await (this.opened ??= this.open())).session;
+    const { session } = await (this.opened ??= this.open());
+    this.options.signal.throwIfAborted();
+    return session;
   }
 
   /** With these, the guard also knows of the personal data that tables hold from earlier code. */
   async analysisOptions(): Promise<AnalysisOptions> {
     const { warehouse, session } = await (this.opened ??= this.open());
     const { ledger } = new Journal(await warehouse.readState(), this.workspace.project.target.database);
-    return analysisOptionsOf(session, this.day.day, ledger);
+    return analysisOptionsOf(session, this.options.day.day, ledger);
   }
 
   /** Refuses a template that fetches personal data, which could then be anywhere in its SQL, or in its error. */
   async render(node: Node, more: Pick<RenderOptions, 'rewrite'> = {}): Promise<RenderedSql> {
     const statements: string[] = [];
     const session = async (): Promise<Session> => forSelects(await this.session(), statements);
-    const rendering = this.workspace.compiler.render(node, { ...this.day, ...more, session, silent: true });
+    const { day, environment } = this.options;
+    const { relocate } = environment === undefined ? {} : renderingIn(await this.session());
+    const rendering = this.workspace.compiler.render(node, { ...day, ...more, session, relocate, silent: true });
     await rendering.catch(() => undefined);
     const probe = { sql: '', statements, locate: () => ({ file: node.file.path }) };
     if (
@@ -77,9 +92,13 @@ export class Reading {
   }
 
   private async open(): Promise<{ warehouse: Warehouse; session: Session }> {
-    const options: OpenOptions = withoutWaiting();
-    const warehouse = await this.workspace.engine.open(options);
-    this.signal.addEventListener('abort', () => warehouse.interrupt());
+    const { engine, graph } = this.workspace;
+    const { signal, environment } = this.options;
+    const layered =
+      environment === undefined ? engine : inEnvironment(engine, environmentName(environment), () => undefined);
+    const patience = AbortSignal.timeout(LONGEST_WAIT_MS);
+    const warehouse = await layered.open({ access: 'read', signal: patience, hidesValues: hasMarks(graph) });
+    signal.addEventListener('abort', () => warehouse.interrupt());
     return { warehouse, session: await warehouse.session() };
   }
 }
@@ -93,6 +112,7 @@ function forSelects(live: Session, sent: string[]): Session {
   };
   const reads: Partial<Session> = {
     dialect: live.dialect,
+    environment: live.environment,
     execute,
     query: (sql) => live.query(sql),
     describe: (sql) => live.describe(sql),

@@ -1,5 +1,5 @@
 import type { Target } from '../../../project/target.ts';
-import { parseQuery } from '../../../sql/index.ts';
+import { parseQuery, tokenize } from '../../../sql/index.ts';
 import type { Binder, Binding, BinderColumn } from '../../binder.ts';
 import type { Engine, EngineOptions, Session, Warehouse } from '../../engine.ts';
 import type { Column, Relation, RelationKind } from '../../relation.ts';
@@ -74,7 +74,7 @@ class DuckDbBinder implements Binder {
 
   async bind(written: string): Promise<Binding> {
     // Other engines quote names in backticks. Offsets stay as they were.
-    const select = this.native ? written : written.replaceAll('`', '"');
+    const select = upToSemicolon(this.native ? written : written.replaceAll('`', '"'));
     const answer = await this.describe(select);
     if (!(answer instanceof SqlError)) return { columns: answer, failures: [] };
     return { columns: undefined, failures: await allFailures(select, answer, (sql) => this.describeAlone(sql)) };
@@ -92,7 +92,7 @@ class DuckDbBinder implements Binder {
     const own: Partial<Session> = {
       execute,
       query: execute,
-      describe: (sql) => this.withSession((session) => session.describe(sql)),
+      describe: (sql) => this.withSession((session) => session.describe(upToSemicolon(sql))),
       kindOf: async (relation) =>
         this.declared.has(this.engine.dialect.relationName(relation).toLowerCase()) ? 'table' : undefined,
     };
@@ -119,6 +119,12 @@ class DuckDbBinder implements Binder {
     }
     return columns.every(({ length }) => length > 0) ? columns : undefined;
   }
+}
+
+/** A semicolon in a select is a syntax error. What follows it is cut, since after a stray bracket it would be run. */
+function upToSemicolon(select: string): string {
+  const semicolon = select.includes(';') ? tokenize(select, 'duckdb').find(({ key }) => key === ';') : undefined;
+  return select.slice(0, semicolon?.end);
 }
 
 /** A bare NULL goes with almost any function, which makes it the best stand-in for a column of unknown type. */
