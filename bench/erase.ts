@@ -6,7 +6,7 @@ import { measuredRun, withProject } from './measured-run.ts';
 
 const CUSTOMERS = 100_000;
 /** Hashes hardly compress, so in three tables these come to about 1 GB. */
-const ORDERS = 6_000_000;
+const ORDERS = 9_000_000;
 
 const FILES = {
   'project.yml': 'name: bench\ntargets:\n  dev: {type: duckdb, path: bench.duckdb}\n',
