@@ -42,6 +42,18 @@ test("models give Hive's results, and a corrected day rebuilds only the days tha
   expect(await project.values("from {{ ref('note') }}")).toEqual([["it's -- new"]]);
 });
 
+test("the days that a model reads are found in Hive's idioms", async () => {
+  const reading = (condition: string) => `{{ config(materialized='incremental', day_column='dt') }}
+    select count(*) n from {{ source('raw', 'orders') }} where ${condition}`;
+  const project = shop({
+    'models/hive/week.sql': reading("dt >= date_add(next_day('{{ run_date }}', 'MO'), -7)"),
+    'models/hive/compact.sql': reading(`regexp_replace(dt, "-", '') = "{{ run_date.format('yyyyMMdd') }}"`),
+  });
+  const { output } = await project.ok('run --dry-run --select +week +compact');
+  expect(output).toMatch(/^2022-06-10 +build +week .*reads raw.orders 2022-06-06 to 2022-06-10$/m);
+  expect(output).toMatch(/^2022-06-10 +build +compact .*reads raw.orders 2022-06-10$/m);
+});
+
 test('compile, lineage and unit tests need nothing to be built', async () => {
   const project = shop({
     'models/tests.yml': `

@@ -95,7 +95,8 @@ const TAKES_BARE_UNIT = /^(?:date_?add|timestampadd)$/;
 function termOfCall(expression: Expression, place: Surrounding): Term {
   const call = callOf(expression);
   if (!call) return UNKNOWN;
-  const { name } = call;
+  // Hive's scripts take the dashes out of a day with `regexp_replace`, which in DuckDB would take only the first.
+  const name = place.translate && call.name === 'regexp_replace' && isDash(call.args[1]) ? 'replace' : call.name;
   const functions = name === 'add_months' ? ADD_MONTHS : [DAY_FUNCTIONS.get(name) ?? []].flat();
   if (functions.length === 0) return UNKNOWN;
   const args = call.args.map((arg, index) =>
@@ -146,6 +147,10 @@ function orFormula(known: Term, expression: Expression, place: Surrounding): Ter
   const type = /^(?:as date|date|to_date|make_date)$/.test(callOf(expression)?.name ?? '') ? 'DATE' : undefined;
   const formula = place.translate ? place.translate(sql, operands) : { sql, type };
   return formula ? [{ ...first, ...formula, columns }] : UNKNOWN;
+}
+
+function isDash(node: Expression | undefined): boolean {
+  return node?.kind === 'literal' && node.value === '-';
 }
 
 function isOfOneRow(node: SqlNode): boolean {

@@ -161,6 +161,10 @@ const difference: DayFunction = {
   direction: (place) => (place === 1 ? -1 : 1),
 };
 
+const WEEKDAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'].map(
+  (name) => new RegExp(`^(?:${name.slice(0, 2)}|${name.slice(0, 3)}|${name})$`, 'i'),
+);
+
 const truncate = rising(([unit, value]) => truncated(unit, value));
 const asText = rising(([value]) => lift(exactText(value), text));
 const asTimestamp = rising(([value]) => lift(timeOf(value), ({ ms }) => timestamp(ms)));
@@ -209,6 +213,11 @@ export const DAY_FUNCTIONS: ReadonlyMap<string, DayFunction> = new Map(
     last_day: rising(([value]) =>
       lift(timeOf(truncated(text('month'), value)), ({ ms }) => date(addMonths(ms, 1) - 1)),
     ),
+    next_day: rising(([value, name]) => {
+      const [day, wanted] = [timeOf(toDate(value))?.ms, WEEKDAYS.findIndex((each) => each.test(textOf(name) ?? ''))];
+      if (day === undefined || wanted < 0) return undefined;
+      return date(day + (((wanted - new Date(day).getUTCDay() + 6) % 7) + 1) * DAY_MS);
+    }),
 
     year: rising(([value]) => partOf('year', value)),
     quarter: wandering(([value]) => partOf('quarter', value)),

@@ -4,7 +4,7 @@ import { INTEGER_BITS, isFloating, isInteger, isText, STRING, typeName } from '.
 import { convert } from '../values/convert.ts';
 import { paddedDecimalText } from '../values/number-text.ts';
 import { paddedText } from '../values/print.ts';
-import { cast, quoteText, share, when } from '../values/sql.ts';
+import { cast, failure, quoteText, share, when } from '../values/sql.ts';
 import { nullOf, textValue, type Value } from '../values/value.ts';
 import {
   any,
@@ -31,7 +31,14 @@ const formatNumber = typed([number, any], (context, value, format): Value => {
   return result(STRING, [value], (x) => {
     if (isFloating(value.type)) {
       const shortest = `regexp_replace(try_cast(${x}::double::varchar as decimal(38,0))::varchar, '$', '${places > 0 ? '.' : ''}${'0'.repeat(places)}')`;
-      return when(`abs(${x}) < 1e16`, `format('{:,.${places}f}', ${x}::double)`, grouped(shortest));
+      const beyond = failure('format_number takes finite numbers below 1e38.', cast(x, 'varchar'), 'varchar');
+      return when(
+        `abs(${x}) < 1e16`,
+        `format('{:,.${places}f}', ${x}::double)`,
+        `abs(${x}) < 1e38`,
+        grouped(shortest),
+        beyond,
+      );
     }
     const { sql, type } = round(
       { sql: x, type: value.type },

@@ -2,8 +2,8 @@
 import { refuse } from '../refusal.ts';
 import { arrayOf, STRING } from '../types/type.ts';
 import { floatingText } from '../values/number-text.ts';
-import { cast, filterList, lambda, mapList, quoteText, share, when } from '../values/sql.ts';
-import { nullOf, type Value } from '../values/value.ts';
+import { cast, failure, filterList, lambda, mapList, quoteText, share, when } from '../values/sql.ts';
+import { folded, nullOf, type Value } from '../values/value.ts';
 import { constantOf, result, text, typed, type CallContext, type Functions } from './define.ts';
 
 const STRING_TOKEN = String.raw`"(?:[^"\\]|\\.)*"`;
@@ -40,11 +40,11 @@ function mended(json: string): string {
   });
 }
 
-/** The JSON at a path of any text, or NULL. */
-function jsonAt(text: string, path: string): string {
+/** Any text as compact JSON, or NULL. */
+function readJson(text: string): string {
   return share([text], (json) => {
     const readable = when(`json_valid(${json}) and not (${mayBeTooLoose(json)})`, json, mended(json));
-    return `json_extract(${readable}, ${quoteText(path)})`;
+    return `json_extract(${readable}, '$')`;
   });
 }
 
@@ -76,7 +76,7 @@ type Step = { readonly key: string } | { readonly indexes: readonly string[] };
 
 /** Undefined for a path that Hive answers with NULL. It reads a key up to its first odd character. */
 function stepsOf(path: string): Step[] | undefined {
-  if (!/^\$(?:$|[.[])/.test(path)) return undefined;
+  if (!/^\$(?:$|\.|\[[\d*])/.test(path)) return undefined;
   const steps: Step[] = [];
   for (const [at, part] of path
     .replace(/^\$\.?/, '')
@@ -94,20 +94,30 @@ function stepsOf(path: string): Step[] | undefined {
 const elements = (json: string): string => `json_extract(${json}, '$[*]')`;
 const asArray = (list: string): string => cast(`'[' || array_to_string(${list}, ',') || ']'`, 'json');
 
-/** A key of an array is that key of all its objects, and `[*]` gives an array only if it finds several. */
+/** Of a key that an object has twice, Hive takes the last value, and DuckDB's own paths the first. */
+function member(sql: string, key: string): string {
+  return share(
+    [sql],
+    (json) => `list_reverse(json_extract(${json}, '$.*'))[list_position(list_reverse(json_keys(${json})), ${key})]`,
+  );
+}
+
+/** A key of an array is that key of all its objects. */
+function takeKey(json: string, key: string): string {
+  const spread = (found: string): string =>
+    when(`prefix(${found}, '[')`, elements(found), `${found}::varchar <> 'null'`, `[${found}]`, '[]');
+  const all = `flatten(${mapList(elements(json), (item) => share([member(item, key)], spread))})`;
+  return when(
+    `prefix(${json}, '[')`,
+    share([all], (list) => when(`len(${list}) > 0`, asArray(list))),
+    member(json, key),
+  );
+}
+
+/** `[*]` gives an array only if it finds several. */
 function takeStep(sql: string, step: Step): string {
   return share([sql], (json) => {
-    if ('key' in step) {
-      const path = quoteText(`$${keyPath(step.key)}`);
-      const spread = (found: string): string =>
-        when(`prefix(${found}, '[')`, elements(found), `${found}::varchar <> 'null'`, `[${found}]`, '[]');
-      const all = `flatten(${mapList(elements(json), (item) => share([`json_extract(${item}, ${path})`], spread))})`;
-      return when(
-        `prefix(${json}, '[')`,
-        share([all], (list) => when(`len(${list}) > 0`, asArray(list))),
-        `json_extract(${json}, ${path})`,
-      );
-    }
+    if ('key' in step) return takeKey(json, quoteText(step.key));
     const pick = (index: string, array: string): string =>
       index === '*' ? elements(array) : `${elements(array)}[${Number(index) + 1}:${Number(index) + 1}]`;
     const found = step.indexes.reduce(
@@ -125,10 +135,21 @@ function pathOf(steps: readonly Step[]): string {
 
 function followed(json: string, steps: readonly Step[]): string {
   const [first, ...rest] = steps;
-  if (!first) return share([jsonAt(json, '$')], (root) => when(`regexp_matches(${root}, '^[[{]')`, root));
+  if (!first) return share([readJson(json)], (root) => when(`regexp_matches(${root}, '^[[{]')`, root));
   return 'key' in first
-    ? rest.reduce(takeStep, jsonAt(json, pathOf([first])))
-    : steps.reduce(takeStep, jsonAt(json, '$'));
+    ? rest.reduce(takeStep, member(readJson(json), quoteText(first.key)))
+    : steps.reduce(takeStep, readJson(json));
+}
+
+/** Whether an object on the way has the step's key twice. The cheap test of the text spares most rows a second parse. */
+function repeatsKey(json: string, steps: readonly Step[]): string[] {
+  return steps.flatMap((step, at) => {
+    if (!('key' in step)) return [];
+    const once = `%${step.key.replaceAll(/[^a-z\d]+/gi, '%')}"`;
+    const keys = `try(json_keys(${json}, ${quoteText(pathOf(steps.slice(0, at)))}))`;
+    const count = `len(${filterList(keys, (key) => `${key} = ${quoteText(step.key)}`)})`;
+    return [when(`${json} like '${once}${once}%'`, `${count} > 1`, 'false')];
+  });
 }
 
 /**
@@ -154,11 +175,53 @@ export function textAt(context: CallContext, text: Value, steps: readonly Step[]
       `not ${hasOddNumber(found)}`,
       'true',
     );
-    return when(isPlain, found, `${json} <> ''`, exact);
+    // DuckDB shares the extraction only if it stands in the first condition.
+    const isSure = when(
+      `not ${isPlain}`,
+      'false',
+      ...repeatsKey(json, steps).flatMap((test) => [test, 'false']),
+      'true',
+    );
+    return when(isSure, found, `${json} <> ''`, exact);
+  });
+}
+
+/** The same steps as Spark spells them, which would also follow the `['key']` that Hive doesn't. */
+export function pathForSpark(path: string): string | undefined {
+  const written = (step: Step): string => ('key' in step ? `['${step.key}']` : `[${step.indexes.join('][')}]`);
+  const steps = stepsOf(path);
+  return steps && `$${steps.map(written).join('')}`;
+}
+
+const PLAIN_STEP = String.raw`\.[\w:-]+|\[\d+\]`;
+
+/** For a path that is built from the row, as in `concat('$[', position, '].id')`. */
+function textAtPathOfRow(text: Value, given: Value): Value {
+  return result(STRING, [text, given], (json, path) => {
+    const step = lambda((sofar, next) => {
+      const at = cast(sofar, 'json');
+      return cast(
+        when(`prefix(${next}, '[')`, `json_extract(${at}, '$' || ${next})`, takeKey(at, `${next}[2:]`)),
+        'varchar',
+      );
+    });
+    const found = share([readJson(json)], (root) =>
+      when(
+        `prefix(${root}, '[') = prefix(${path}, '$[')`,
+        `list_reduce(regexp_extract_all(${path}, '${PLAIN_STEP}'), ${step}, ${cast(root, 'varchar')})`,
+      ),
+    );
+    const refusal = failure(
+      'A JSON path that differs from row to row may have only keys and numbers.',
+      path,
+      'varchar',
+    );
+    return when(String.raw`regexp_full_match(${path}, '\$(?:${PLAIN_STEP})+')`, jsonText(cast(found, 'json')), refusal);
   });
 }
 
 function getJsonObject(context: CallContext, json: Value, path: Value): Value {
+  if (folded(path).constant === undefined) return textAtPathOfRow(json, path);
   const steps = stepsOf(constantOf(path, 'The path', context) ?? '');
   return steps ? textAt(context, json, steps) : nullOf(STRING);
 }
@@ -169,7 +232,7 @@ export const JSON_FUNCTIONS: Functions = {
     if (!/^array\s*<\s*string\s*>$/i.test(constantOf(type, 'The type', context) ?? '')) {
       refuse("wh has from_json only for 'array<string>'.", 'Use get_json_object or json_tuple.');
     }
-    return result(arrayOf(STRING), [{ sql: jsonAt(json.sql, '$'), type: STRING }], (array) =>
+    return result(arrayOf(STRING), [{ sql: readJson(json.sql), type: STRING }], (array) =>
       when(
         `json_type(${array}) = 'ARRAY'`,
         mapList(elements(array), (item) => jsonText(item)),

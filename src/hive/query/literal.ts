@@ -20,7 +20,7 @@ import {
 } from '../types/type.ts';
 import { convert } from '../values/convert.ts';
 import { cast } from '../values/sql.ts';
-import { NULL, numberValue, textValue, type Value } from '../values/value.ts';
+import { NULL, nullOf, numberValue, textValue, type Value } from '../values/value.ts';
 
 export function literalValue({ type, value }: Literal): Value {
   switch (type) {
@@ -42,7 +42,7 @@ const SUFFIXES: Readonly<Record<string, HiveType>> = { y: TINYINT, s: SMALLINT, 
 function numberLiteral(written: string): Value {
   const [, digits = '', suffix = ''] = /^(.*?)(bd|[yslfd])?$/.exec(written) ?? [];
   if (suffix === 'bd' || (suffix === '' && /^\d*\.\d*$|^\d{19,}$/.test(digits) && !fits(digits, 'bigint'))) {
-    return decimalLiteral(digits) ?? numberValue(String(Number(digits)), DOUBLE);
+    return decimalLiteral(digits) ?? (suffix ? nullOf(decimal(1, 0)) : numberValue(String(Number(digits)), DOUBLE));
   }
   const type = SUFFIXES[suffix] ?? (fits(digits, 'int') ? INT : fits(digits, 'bigint') ? BIGINT : DOUBLE);
   if (type === DOUBLE || type === FLOAT) return numberValue(String(Number(digits)), type);
@@ -82,6 +82,8 @@ export function intervalValue({ unit = '' }: Interval, amount: Value): Value {
   if (unit === 'year' || unit === 'month')
     return months(`${convert(amount, INT).sql}${unit === 'year' ? ' * 12' : ''}`);
   const each = MICROSECONDS[unit];
+  if (unit === 'second' && /\.\d{6}0*[1-9]/.test(amount.constant ?? ''))
+    refuse('wh keeps intervals to the microsecond.', 'Cut off the last digits.');
   if (unit === 'second')
     return duration(`${convert(convert(amount, STRING), decimal(18, 6)).sql}::decimal(38,6) * ${each}`);
   if (each) return duration(`${convert(amount, BIGINT).sql} * ${each}`);

@@ -1,4 +1,5 @@
 // What each of Hive's functions needs on Spark. One that has no rule here is refused.
+import { pathForSpark } from '../functions/json.ts';
 import { parseRegex } from '../java/regex-parser.ts';
 import { alwaysCaptures } from '../java/regex.ts';
 import { refuse } from '../refusal.ts';
@@ -167,7 +168,7 @@ export const SPARK_RULES: Readonly<Record<string, SparkRule>> = {
   factorial: taking(INT),
   format_number: ({ same }, x, places) => same(numeric(x), places.text),
   get_json_object: ({ same }, json, path) =>
-    same(text(json), sparkString(path.constant?.replace(/^\$\.\[/, '$[') ?? '')),
+    same(text(json), path.constant === undefined ? text(path) : sparkString(pathForSpark(path.constant ?? '') ?? '')),
   grouping: retyped(({ named }, ...keys) =>
     keys.map((key) => named('grouping', key.text)).reduce((sum, bit) => `(${sum}) * 2 + ${bit}`),
   ),
