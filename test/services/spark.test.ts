@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe } from 'vitest';
 import { databaseSources } from './spark/databases.ts';
 import { faults } from './spark/faults.ts';
 import { fileSources } from './spark/files.ts';
+import { hiveModels } from './spark/hive.ts';
 import { kindsOfModel } from './spark/kinds.ts';
 import { library } from './spark/library.ts';
 import { lifecycle } from './spark/lifecycle.ts';
@@ -20,6 +21,7 @@ describe.skipIf(home === '')('on Spark, given SPARK_HOME', { timeout: 15 * MINUT
 
   describe('macros', () => library(spark));
   describe('models', () => kindsOfModel(spark));
+  describe('HiveQL', () => hiveModels(spark));
   describe('files', () => fileSources(spark));
   describe('databases', () => databaseSources(spark));
   describe('faults', () => faults(spark));
