@@ -29,4 +29,3 @@ export { declaredType } from './types/declared.ts';
 export { duckdbType, hiveTypeOf } from './types/duckdb.ts';
 export { isNested, isText, sameType, storable, typeName, type HiveField, type HiveType } from './types/type.ts';
 export { convert } from './values/convert.ts';
-export { failureIn } from './values/sql.ts';

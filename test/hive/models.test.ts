@@ -88,6 +88,20 @@ test.each([
   }
 });
 
+test("a value that wh can't match stops the model, and is shown unless it may be personal", async () => {
+  const failing = (from: string) => ({
+    'models/hive/bad.sql': `{{ config(materialized='table') }}
+      select max(cast(concat('2022-06-08 00:00:00.1234567', id) as timestamp)) t from ${from}`,
+  });
+  const project = shop(failing('(select 8 id) t'));
+  expect((await project.wh('run --select bad')).output).toMatch(
+    /bad\.sql.*error: wh keeps .* is 2022-06-08 00:00:00.12345678/,
+  );
+  const { output } = await project.write(failing("{{ source('raw', 'orders') }}")).wh('run --select +bad');
+  expect(output).toContain('wh keeps timestamps to the microsecond');
+  expect(output).not.toContain('00.1234567');
+});
+
 test("the library's macros give in HiveQL what they give in DuckDB's SQL", async () => {
   const calls = [
     "mask_name('s')",

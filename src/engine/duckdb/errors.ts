@@ -1,6 +1,8 @@
 import { messageOf } from '../../diagnostics/diagnostic.ts';
+import { failureIn } from '../../hive/values/sql.ts';
 import { withoutValues } from '../error-words.ts';
 import { SqlError, WRITE_CONFLICT } from '../sql-error.ts';
+import { quoteText } from './dialect.ts';
 import { hintForSlip } from './slips.ts';
 
 /** What DuckDB reports under `errors_as_json`. */
@@ -18,6 +20,11 @@ export function toSqlError(error: unknown, statement: string, hidesValues = fals
   const text = messageOf(error);
   const { exception_type: type, exception_message: message = text, position } = readReport(text);
   const offset = position === undefined ? undefined : offsetOf(statement, Number(position), type === 'Parser');
+  const own = failureIn(message);
+  if (own && statement.includes(quoteText(own.reason).slice(1, -1))) {
+    const safeMessage = hidesValues ? own.reason : undefined;
+    return new SqlError(`${own.reason} The value is ${own.value}.`, statement, { safeMessage });
+  }
   const code =
     type?.startsWith('Transaction') && /conflict|another transaction/i.test(message) ? WRITE_CONFLICT : undefined;
   const hint = hintForSlip(message, statement, offset);

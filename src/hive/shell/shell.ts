@@ -7,7 +7,6 @@ import { Refusal, refuse } from '../refusal.ts';
 import { parseStatement } from '../statement/parse.ts';
 import { splitScript, substitute, type Command, type Substituted } from '../statement/script.ts';
 import type { HiveStatement } from '../statement/tree.ts';
-import { failureIn } from '../values/sql.ts';
 import type { HiveDatabase } from './database.ts';
 import { execute, writes } from './execute.ts';
 import { Metastore } from './metastore.ts';
@@ -182,5 +181,5 @@ function diagnose(error: unknown, script: SourceFile, command: Command, substitu
   if (error instanceof Refusal)
     return new WhError({ code: 'hive-refused', message: error.message, hint: error.hint, location });
   if (!(error instanceof Error) || error instanceof TypeError || error instanceof RangeError) throw error;
-  return new WhError({ code: 'hive-failed', message: failureIn(error.message) ?? error.message, location });
+  return new WhError({ code: 'hive-failed', message: error.message, location });
 }

@@ -51,9 +51,10 @@ export function failure(message: string, value: string, type: string): string {
   );
 }
 
-/** The message of a `failure` within DuckDB's own. */
-export function failureIn(databaseMessage: string): string | undefined {
-  return /\[wh\] (.*?) \[\/wh\]/s.exec(databaseMessage)?.[1];
+/** What a `failure` says within DuckDB's own message. */
+export function failureIn(databaseMessage: string): { readonly reason: string; readonly value: string } | undefined {
+  const [, reason, value = ''] = /\[wh\] (.*?) The value is (.*?)\. \[\/wh\]/s.exec(databaseMessage) ?? [];
+  return reason === undefined ? undefined : { reason, value };
 }
 
 /** Marks a column of an outer query, which DuckDB can't read inside a lambda. */
