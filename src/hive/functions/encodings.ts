@@ -117,6 +117,23 @@ export function fromBase64(s: string): string {
 
 const sha1 = simple([hashable], STRING, (s) => `sha1(${s})`);
 
+/** Hive reads each two characters as a number, which may have a sign. */
+function signedHex(digits: string): string {
+  return share([`(repeat('0', length(${digits}) % 2) || ${digits})`], (even) => {
+    const bytes = mapList(`regexp_extract_all(${even}, '..')`, (pair) =>
+      when(
+        `prefix(${pair}, '-')`,
+        `printf('%02x', (256 - ('0x' || ${pair}[2])::int) % 256)`,
+        `replace(${pair}, '+', '0')`,
+      ),
+    );
+    return when(
+      `regexp_full_match(${even}, '(?:[-+[:xdigit:]][[:xdigit:]])*')`,
+      `unhex(array_to_string(${bytes}, ''))`,
+    );
+  });
+}
+
 export const ENCODING_FUNCTIONS: Functions = {
   aes_decrypt: typed([bytes, bytes], (_, ...args) => inRuntime('aes_decrypt', args, BINARY)),
   aes_encrypt: typed([bytes, bytes], (_, ...args) => inRuntime('aes_encrypt', args, BINARY)),
@@ -138,5 +155,5 @@ export const ENCODING_FUNCTIONS: Functions = {
   sha1,
   sha2,
   unbase64: simple([text], BINARY, fromBase64),
-  unhex: simple([text], BINARY, (s) => when(`not (${s} glob '*[!0-9a-fA-F]*')`, `unhex(${s})`)),
+  unhex: simple([text], BINARY, (s) => when(`not (${s} glob '*[!0-9a-fA-F]*')`, `unhex(${s})`, signedHex(s))),
 };
