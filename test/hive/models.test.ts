@@ -127,6 +127,20 @@ test("the library's macros give in HiveQL what they give in DuckDB's SQL", async
   expect(await project.rows("from {{ ref('theirs') }}")).toEqual(await project.rows("from {{ ref('ours') }}"));
 });
 
+test("a macro of the project's may have a version for HiveQL alone", async () => {
+  const macros = (sql: string) => ({
+    'macros/m.sql': `{% macro first(list) %}{{ adapter.dispatch('first')(list) }}{% endmacro %}
+      {% macro hive__first(list) %}${sql}{% endmacro %}`,
+  });
+  const project = new TestProject({
+    'models/a.sql': `{{ config(dialect='hive', materialized='table') }} select {{ first("array('a', 'b')") }} x`,
+  });
+  await project.write(macros('{{ list }}[0]')).ok('run');
+  expect(await project.values("from {{ ref('a') }}")).toEqual([['a']]);
+  await project.ok('check');
+  expect((await project.write(macros('{{ list }}[nothing]')).wh('check')).output).toContain('no column nothing');
+});
+
 test('a template may query the warehouse, name a table by hand, and read a file', async () => {
   const project = new TestProject({
     'project.yml': 'name: shop\nmodels: {+dialect: hive, +materialized: table}',

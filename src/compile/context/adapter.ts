@@ -15,6 +15,9 @@ import {
   type MaybeAsync,
   type Value,
 } from '../../template/index.ts';
+import type { MacroIndex } from '../macro-index.ts';
+import { isHive } from '../node.ts';
+import type { DefinedMacro } from '../package-macros.ts';
 import { adapterFacts } from './adapter-facts.ts';
 import { ColumnClass, ColumnValue } from './column.ts';
 import { asRelation, createRelation, relationClass, RelationValue } from './relation.ts';
@@ -55,9 +58,15 @@ function ask(scope: Scope, placeholder: Value, question: (database: Database) =>
 
 function dispatch(scope: Scope, name: string, namespace: string | undefined, call: Call): Value {
   const { macros } = scope.setup;
-  const macro = call.site?.source.builtIn
-    ? macros.dispatchForLibrary(name, namespace, scope.phase.packageName)
-    : macros.dispatch(name, namespace, scope.phase.packageName);
+  const { phase } = scope;
+  const among = (index: MacroIndex): DefinedMacro | undefined =>
+    call.site?.source.builtIn
+      ? index.dispatchForLibrary(name, namespace, phase.packageName)
+      : index.dispatch(name, namespace, phase.packageName);
+  // While a model is parsed, its dialect is known only from the calls of `config` so far.
+  const forHive = phase.database ? undefined : among(macros.preferring('hive'));
+  const node = forHive?.name === `hive__${name}` ? phase.node() : undefined;
+  const macro = node && isHive(node) ? forHive : among(macros);
   if (macro) return scope.bind(macro);
   throw new WhError({
     code: 'no-implementation',
