@@ -39,6 +39,7 @@ export class Call<Options = object> {
   treatment: WarningPolicy = () => (this.options.warnError ? 'error' : 'warn');
   #cache: ProjectCache | undefined;
   #hasCompiled = false;
+  #giveBack: (() => Promise<void>) | undefined;
 
   constructor(name: string, options: Options & CommonOptions, args: readonly string[], io: Io) {
     this.name = name;
@@ -74,13 +75,14 @@ export class Call<Options = object> {
   }
 
   /** Leaves what was parsed for the next command. One that compiled nothing, such as `clean`, writes nothing. */
-  saveCache(): void {
+  async end(): Promise<void> {
+    await this.#giveBack?.();
     if (this.#hasCompiled) this.#cache?.save();
   }
 
-  /** Loads and compiles the project, and prints its warnings. */
-  async workspace(details: Partial<Invocation> = {}): Promise<Workspace> {
-    const { newInvocation, openWorkspace } = await import('../workspace/workspace.ts');
+  /** Loads and compiles the project, and prints its warnings. With `willWrite`, the warehouse is opened meanwhile. */
+  async workspace(details: Partial<Invocation> = {}, willWrite = false): Promise<Workspace> {
+    const { engineOf, newInvocation, openWorkspace } = await import('../workspace/workspace.ts');
     const { unitsMemo } = await import('../compile/parse/dependencies.ts');
     const log: Invocation['log'] = (message, level) => {
       if (level === 'warning') this.warn([{ code: 'template-warning', message, severity: level }]);
@@ -93,6 +95,8 @@ export class Call<Options = object> {
       flags: { ...dbtFlags(this), ...details.flags },
     });
     const project = await this.project();
+    if (willWrite && invocation.environment === undefined)
+      this.#giveBack = await (await engineOf(project)).openAhead?.();
     this.#hasCompiled = true;
     const workspace = await openWorkspace(project, invocation);
     this.out.log(`Units parsed anew: ${project.cache.worked(unitsMemo(workspace))}.`, 'debug');

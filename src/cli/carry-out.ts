@@ -50,7 +50,7 @@ async function attempt(
     empty: options.empty === true,
     fail_fast: options.failFast === true,
   };
-  const compiled = await call.workspace({ command, fullRefresh: options.fullRefresh === true, flags });
+  const compiled = await call.workspace({ command, fullRefresh: options.fullRefresh === true, flags }, !options.dryRun);
   const { workspace, defer } = await deferring(call, compiled);
   const request = { ...(await requestOf(call, command, workspace)), defer, ...resume?.(workspace) };
   const builds = command !== 'test';

@@ -98,7 +98,7 @@ async function callCommand(
     else call.out.diagnostics([unexpected(error, call.options.debug === true)]);
     return EXIT.wrongCall;
   } finally {
-    call.saveCache();
+    await call.end();
   }
 }
 

@@ -19,6 +19,11 @@ export interface Engine {
   /** Whether other targets see the same schemas, so that what wh loads needs a schema named after the target's. */
   readonly sharesSchemas?: boolean;
   open(options: OpenOptions): Promise<Warehouse>;
+  /**
+   * Starts the slow part of opening for `write` on another thread, where that waits for nobody. The next `open` takes it
+   * up. The result must be called in the end, and gives the warehouse back if none did.
+   */
+  readonly openAhead?: (() => Promise<() => Promise<void>>) | undefined;
   environments(): Promise<EnvironmentStore>;
   /** Only a target that publishes by rename has this. It gives undefined if no earlier state is kept. */
   readonly openEarlierState?: ((options: OpenOptions) => Promise<EarlierState | undefined>) | undefined;

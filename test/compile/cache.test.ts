@@ -191,3 +191,15 @@ test('a text that becomes a secret leaves the cache and the manifest', async () 
   await project.ok('parse');
   expect(cacheOf(project) + project.read('target/manifest.json')).not.toContain('later-a-salt-77');
 });
+
+test('a warehouse that was opened while the project compiled is given back when that fails', async () => {
+  const project = new TestProject({
+    'dbt_project.yml': 'name: shop\nprofile: shop',
+    'profiles.yml': 'shop: {target: dev, outputs: {dev: {type: duckdb, path: dev.duckdb, lock_timeout: 0}}}',
+    'models/a.sql': 'select 1 as n',
+  });
+  await project.ok('run');
+  expect((await project.write({ 'models/a.sql': 'select {{' }).wh('run')).code).toBe(2);
+  expect(await project.write({ 'models/a.sql': 'select 2 as n' }).spawn('run').ended).toMatchObject({ code: 0 });
+  expect(await project.values("from {{ ref('a') }}")).toEqual([[2]]);
+});

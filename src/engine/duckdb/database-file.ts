@@ -35,15 +35,43 @@ export async function openDatabaseFile(target: FileTarget, options: OpenOptions)
     return { instance, absent, signature: '', hasLog: () => false, close: () => instance.closeSync() };
   }
   let signature = '';
-  const instance = await whenUnlocked(target.shownAs ?? target.path, target, options, () => {
+  const instance = await whenUnlocked(target.shownAs ?? target.path, target, options, async () => {
+    const opened = await takeOpened(target.path, options.access);
     signature = signatureOf(target.path);
-    return openAlone(target, options.access);
+    return opened ?? openAlone(target, options.access);
   });
   const close = (): void => {
     instance.closeSync();
     openHere.delete(target.path);
   };
   return { instance, absent, signature, hasLog: () => hasLog(target.path), close };
+}
+
+/** By path. Each gives undefined if it failed, which the next attempt then explains. */
+const openedAhead = new Map<string, Promise<DuckDBInstance | undefined>>();
+
+/** Has another thread open the file for writing, if it exists. The result closes it unless it has been taken up. */
+export function openAhead(target: FileTarget): () => Promise<void> {
+  const { path } = target;
+  if (isAbsolute(path) && existsSync(path) && !openHere.has(path))
+    openedAhead.set(
+      path,
+      openAlone(target, 'write').catch(() => undefined),
+    );
+  return async () => {
+    await takeOpened(path, 'read');
+  };
+}
+
+/** For any access but writing, it is closed. */
+async function takeOpened(path: string, access: OpenOptions['access']): Promise<DuckDBInstance | undefined> {
+  const opening = openedAhead.get(path);
+  openedAhead.delete(path);
+  const instance = await opening;
+  if (!instance || access === 'write') return instance;
+  instance.closeSync();
+  openHere.delete(path);
+  return undefined;
 }
 
 async function openAlone(target: FileTarget, access: OpenOptions['access']): Promise<DuckDBInstance> {

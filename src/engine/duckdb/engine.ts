@@ -16,6 +16,7 @@ export function duckdbEngine(target: DuckDbTarget, options: EngineOptions): Engi
           : (await import('./warehouse.ts')).openWarehouse;
       return open(target, { ...options, ...openOptions });
     },
+    openAhead: renames ? undefined : async () => (await import('./database-file.ts')).openAhead(target),
     async environments() {
       const { DuckDbEnvironments } = await import('./environments.ts');
       return new DuckDbEnvironments(target, options);
