@@ -19,6 +19,8 @@ const FOR_NODE = {
     'tar',
     'unbzip2-stream',
     'undici',
+    'vscode-languageserver',
+    'vscode-languageserver-textdocument',
   ],
   logLevel: 'warning',
 };

@@ -95,3 +95,31 @@ test('a keyword has no definition and no hover', async () => {
   expect(await editor.at('definition', 'models/largest.sql', 'sel‸ect')).toEqual([]);
   expect(await editor.at('hover', 'models/largest.sql', 'sel‸ect')).toBeNull();
 });
+
+test("in a dbt project, a package's macro, a version of a model and a snapshot's column are found", async () => {
+  const dbt = await Editor.start({
+    'dbt_project.yml': 'name: shop\nprofile: shop',
+    'profiles.yml': 'shop: {target: dev, outputs: {dev: {type: duckdb, path: dev.duckdb}}}',
+    'dbt_packages/tools/dbt_project.yml': 'name: tools',
+    'dbt_packages/tools/macros/twice.sql': '{% macro twice(x) %}{{ x }} * 2{% endmacro %}',
+    'models/plans.yml': 'models: [{name: plans, versions: [{v: 1}, {v: 2}]}]',
+    'models/plans_v1.sql': 'select 1 as id',
+    'models/plans_v2.sql': 'select 2 as id, 5 as price',
+    'snapshots/all.sql': ['first', 'second']
+      .map(
+        (name, at) => `{% snapshot ${name} %}{{ config(unique_key='id', strategy='check', check_cols='all') }}
+select id, {{ tools.twice('id') }} as twice from {{ ref('plans', v=${at + 1}) }}
+{% endsnapshot %}`,
+      )
+      .join('\n'),
+  });
+  const file = 'snapshots/all.sql';
+  const definition = async (place: string) => dbt.places(await dbt.at('definition', file, place));
+  expect(await definition('tools.tw‸ice')).toEqual(['dbt_packages/tools/macros/twice.sql:1 twice']);
+  expect(await definition("pl‸ans', v=1")).toEqual(['models/plans_v1.sql:1']);
+  const second = "select i‸d, {{ tools.twice('id') }} as twice from {{ ref('plans', v=2";
+  expect(await definition(second)).toEqual(['models/plans_v2.sql:1 id']);
+  expect((await dbt.at('completion', file, second)).map(({ label }) => label)).toContain('price');
+  await dbt.type('dbt_packages/tools/macros/twice.sql', '{% macro twice(x) %}{{ x }} * rate{% endmacro %}');
+  expect(await dbt.problems()).toEqual(Array(2).fill(expect.stringContaining(`${file} unknown-column`)));
+});

@@ -2,7 +2,7 @@
 import { commands, window, workspace, type ExtensionContext } from 'vscode';
 import { LanguageClient, type Middleware } from 'vscode-languageclient/node';
 
-let client: LanguageClient | undefined;
+let stopClient: (() => Promise<void>) | undefined;
 
 export async function activate({ subscriptions }: ExtensionContext): Promise<void> {
   subscriptions.push(
@@ -13,7 +13,7 @@ export async function activate({ subscriptions }: ExtensionContext): Promise<voi
 }
 
 export async function deactivate(): Promise<void> {
-  if (client?.isRunning()) await client.stop();
+  await stopClient?.();
 }
 
 async function restart(): Promise<void> {
@@ -25,7 +25,10 @@ async function restart(): Promise<void> {
   const options = { shell: process.platform === 'win32' };
   // Other extensions give these files languages of their own, such as jinja-sql.
   const documentSelector = [{ scheme: 'file', pattern: '**/*.{sql,yml,yaml,md}' }];
-  client = new LanguageClient('wh', { command, args, options }, { documentSelector, middleware });
+  const client = new LanguageClient('wh', { command, args, options }, { documentSelector, middleware });
+  stopClient = async () => {
+    if (client.isRunning()) await client.stop();
+  };
   await client.start();
 }
 
