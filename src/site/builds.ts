@@ -39,8 +39,11 @@ export async function readBuilds(workspace: Workspace): Promise<Builds> {
 }
 
 function summarise({ node, cadence, days, windows }: NodeStatus, graph: Graph): Built {
+  // A day that the next one's reason names too is the cause of both.
+  const isOwn = (day: Day, { reason }: DayStatus): boolean =>
+    cadence === 'daily' && days.get(addDays(day, 1))?.reason !== reason;
   const whyOf = (day: Day, found: DayStatus): Why => ({
-    reason: hasCause(found) ? found.reason.replaceAll(day, cadence === 'daily' ? OWN_DAY : day) : undefined,
+    reason: hasCause(found) ? found.reason.replaceAll(day, isOwn(day, found) ? OWN_DAY : day) : undefined,
     tests: found.failedTests?.map((test) => shownNameOf(test, graph)),
   });
   const spans: DaySpan[] = [];

@@ -16,6 +16,25 @@ export interface SiteData {
   /** Each after its parents. */
   readonly nodes: readonly SiteNode[];
   readonly lastRun?: SiteRun | undefined;
+  readonly environments?: readonly SiteEnvironment[] | undefined;
+}
+
+export interface SiteEnvironment {
+  readonly name: string;
+  readonly state: 'current' | 'outdated' | 'in use';
+  /** Absent if it couldn't be compared with production. */
+  readonly changes?: readonly SiteChange[] | undefined;
+}
+
+/** How an environment's version of a table differs from production's. */
+export interface SiteChange {
+  readonly node: string;
+  readonly isNew: boolean;
+  /** Set where only these days can differ. */
+  readonly days?: readonly Span[] | undefined;
+  readonly rows: Readonly<Record<'added' | 'removed' | 'changed', number>>;
+  /** Each in words, such as `tax added`. */
+  readonly columns: readonly string[];
 }
 
 export interface SiteNode {

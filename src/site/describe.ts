@@ -13,6 +13,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { readBuilds } from './builds.ts';
 import { describeColumnsOf } from './columns.ts';
 import type { SiteData, SiteNode } from './data.ts';
+import { describeEnvironments } from './environments.ts';
 import { hiddenBehind, isHidden, withHiddenColumnsNumbered } from './hidden.ts';
 import { describeNode } from './node.ts';
 import { describeRun, testsOf } from './results.ts';
@@ -91,6 +92,7 @@ export async function describeWarehouse(workspace: Workspace, options: DescribeO
     errors: sharable.length === 0 ? undefined : format(withoutRepeats(sharable)),
     nodes: withHiddenColumnsNumbered(nodes),
     lastRun: log && describeRun(log.lastRun, graph),
+    environments: builds.wasLocked ? undefined : await describeEnvironments(workspace),
   };
   const errors = withoutRepeats(broken.flatMap(([, facts]) => facts.errors));
   return { data, errors, sql, goodColumns, wasLocked: builds.wasLocked };

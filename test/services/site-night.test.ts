@@ -95,3 +95,17 @@ test('archived, older and stale days have their causes, and a model its window',
   expect(await rowsOf(page, 'Window of days')).toEqual([['orders', 'the last 7 days', '2024-01-27 to 2024-02-02']]);
   expect((await project.ok('run --dry-run')).stdout).toContain('reads main.orders 2024-01-27 to 2024-02-02');
 });
+
+test('an environment is shown with how it differs from production, until production moves on', async () => {
+  const model = (columns: string) => ({
+    'models/prices.sql': `{{ config(materialized='table') }} select id, ${columns} from range(3) t(id)`,
+  });
+  const project = new TestProject(model('7 as price'));
+  await project.ok('run');
+  await project.write(model('if(id = 0, 9, 7) as price, 1 as tax')).ok('run --env dev');
+  let page = await visitGenerated(project, 'environments');
+  expect(await rowsOf(page, 'dev')).toEqual([['prices', 'all', '1 added, 1 removed', 'tax added']]);
+  await project.write(model('8 as price')).ok('run');
+  page = await visitGenerated(project, 'environments');
+  expect(await page.locator('main').innerText()).toContain('Production has moved on');
+});

@@ -3,6 +3,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { SiteData } from '../data.ts';
 import { buildCatalog, CatalogContext, useCatalog } from './catalog.ts';
 import { DaysPage } from './days/days-page.tsx';
+import { EnvironmentsPage } from './environments-page.tsx';
 import { GraphPage } from './graph/graph-page.tsx';
 import { Header, tabsOf } from './header.tsx';
 import { type Live, useLiveData } from './live.ts';
@@ -97,6 +98,7 @@ function Page({ route: { page, id, column } }: { route: Route }): VNode {
   if (page === 'graph') return <GraphPage focus={node} />;
   if (page === 'days') return <DaysPage />;
   if (page === 'run') return <RunPage />;
+  if (page === 'environments') return <EnvironmentsPage />;
   if (page === 'personal') return <PersonalPage />;
   if (page !== 'about' || data.overview === undefined) return <p class="empty">This site has no such page.</p>;
   return (

@@ -10,11 +10,12 @@ import { ThemeButton } from './theme.tsx';
 type Tab = readonly [page: IconName, name: string];
 
 /** The views that this project has something for. */
-export function tabsOf({ nodes, overview }: SiteData): Tab[] {
+export function tabsOf({ nodes, overview, environments = [] }: SiteData): Tab[] {
   const tabs: (Tab | false)[] = [
     ['graph', 'Graph'],
     ['days', 'Days'],
     ['run', 'Last run'],
+    environments.length > 0 && ['environments', 'Environments'],
     nodes.some(({ columns }) => columns.some(({ privacy }) => privacy)) && ['personal', 'Personal data'],
     overview !== undefined && ['about', 'Overview'],
   ];

@@ -4,6 +4,7 @@ const PATHS = {
   graph: 'M1.5 6h4v4h-4zM10.5 1.5h4v4h-4zM10.5 10.5h4v4h-4zM5.5 8c3 0 2-4.5 5-4.5M5.5 8c3 0 2 4.5 5 4.5',
   days: 'M2 3h12v11H2zM2 6.5h12M5 1.5v3M11 1.5v3',
   run: 'M2 3.5h6M5 8h7M9 12.5h5',
+  environments: 'M4.5 2v12M4.5 10.5c0-4 7-1.5 7-5.5V2',
   about: 'M3 1.5h10v13H3zM5.5 5h5M5.5 8h5M5.5 11h3',
   menu: 'M2 4h12M2 8h12M2 12h12',
   search: 'M7 2a5 5 0 1 0 0 10A5 5 0 0 0 7 2zM10.7 10.7 14 14',
