@@ -112,8 +112,27 @@ test("the server's complaint about a personal value doesn't show it", async () =
   await server.query("create table callers as select '13800001234x' as phone");
   const columns = [{ name: 'phone', meta: { pii: 'phone' } }];
   const { output } = await from({ callers: { load: 'full', where: 'phone::bigint > 0', columns } }).wh('run');
-  expect(output).toContain('invalid input syntax for type (hidden)');
+  expect(output).toContain('invalid input syntax for type bigint: (hidden)');
   expect(output).not.toContain('13800001234');
+});
+
+test('no kind of load brings back a person who was erased, though the server still has them', async () => {
+  await server.query(
+    "create table members as select id, timestamp '2022-06-08 12:00' as made from generate_series(1, 2) as id",
+  );
+  const members = { remote_table: 'members', columns: [{ name: 'id', meta: { identifies: 'member' } }] };
+  const project = from({
+    whole: { ...members, load: 'full' },
+    changes: { ...members, load: 'changed', created_at: 'made', updated_at: 'made' },
+  }).write({ 'project.yml': projectFile('2022-06-09') });
+  await project.ok('run');
+  for (const call of ['erase member 1 --yes', 'run', 'run --from 2022-06-08 --reload']) {
+    await project.ok(call);
+    expect(
+      await project.values(`select id from ${table('whole')} union all select id from ${table('changes')}`),
+      call,
+    ).toEqual([[2], [2]]);
+  }
 });
 
 test('a table that is written to meanwhile is read as it was at one moment', async () => {
