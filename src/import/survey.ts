@@ -69,7 +69,7 @@ export function survey(folder: string, setting: Setting): Pick<Schedule, 'daily'
   const roots = scripts.filter(({ path }) => !isCalled(path));
 
   const loose = paths.filter((path) => !/\.sh$/i.test(path) && !isCalled(path));
-  const isHive = (path: string): boolean => !/\b(?:engine\s*=|auto_increment)/i.test(textOf(path));
+  const isHive = (path: string): boolean => !/\)\s*engine\s*=|\bauto_increment\b/i.test(textOf(path));
   const ddl = loose.filter(
     (path) => isHive(path) && /\bcreate\s+(?:\w+\s+){0,3}?(?:table|view|macro)\b/i.test(textOf(path)),
   );

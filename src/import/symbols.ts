@@ -22,6 +22,8 @@ export interface NumberRule {
 export interface Unknown {
   readonly cause: string;
   readonly location: Location;
+  /** Set for a variable that nothing sets, which is empty unless the scheduler sets it. */
+  readonly variable?: string | undefined;
 }
 
 export const RUN_DATE: DateRule = { expression: 'run_date', on: (day) => day };
@@ -101,10 +103,10 @@ export class Symbols {
     return Array.from(FIELD_OF_DIGIT, (each, at) => (each === field ? String.fromCharCode(first + at) : '')).join('');
   }
 
-  /** The day being built, by a pattern such as `yyyy-MM-dd`. */
-  day(pattern = 'yyyy-MM-dd'): string {
+  /** The day being built, or another, by a pattern such as `yyyy-MM-dd`. */
+  day(pattern = 'yyyy-MM-dd', rule = RUN_DATE): string {
     return pattern.replaceAll(/yyyy|yy|MM|dd/g, (letters) =>
-      (this.field(RUN_DATE, letters === 'MM' ? 'm' : letters === 'dd' ? 'd' : 'Y') ?? '').slice(-letters.length),
+      (this.field(rule, letters === 'MM' ? 'm' : letters === 'dd' ? 'd' : 'Y') ?? '').slice(-letters.length),
     );
   }
 
@@ -130,12 +132,21 @@ export class Symbols {
     return own ?? { expression, on: (day) => Number(this.on(day, text)) };
   }
 
-  unknown(cause: string, location: Location): string {
+  unknown(cause: string, location: Location, variable?: string): string {
     const isSame = (known: Unknown): boolean =>
       known.cause === cause && known.location.file === location.file && known.location.line === location.line;
     const found = this.#unknowns.findIndex(isSame);
-    const index = found < 0 ? this.#unknowns.push({ cause, location }) - 1 : found;
+    const index = found < 0 ? this.#unknowns.push({ cause, location, variable }) - 1 : found;
     return String.fromCharCode(Math.min(FIRST_UNKNOWN + index, LAST_UNKNOWN));
+  }
+
+  /** The text without the variables that nothing sets. Each is passed to `onUnset`. */
+  withoutUnset(text: string, onUnset: (variable: string) => void): string {
+    return text.replaceAll(/[\uf400-\uf8ff]/g, (symbol) => {
+      const variable = this.#unknowns[symbol.charCodeAt(0) - FIRST_UNKNOWN]?.variable;
+      if (variable !== undefined) onUnset(variable);
+      return variable === undefined ? symbol : '';
+    });
   }
 
   explain(unknown: string): string {
@@ -161,7 +172,7 @@ export class Symbols {
 
   /** The text for a message. */
   shown(text: string): string {
-    return this.template(text).replaceAll(/[\uf400-\uf8ff]/g, '?');
+    return this.withTags(text);
   }
 
   /** A template that gives the text. */
@@ -169,9 +180,9 @@ export class Symbols {
     return this.withTags(escapeTags(text));
   }
 
-  /** For text that is a template already. */
+  /** For text that is a template already. An unknown value, which only a comment can still have, becomes `?`. */
   withTags(text: string): string {
-    return text.replaceAll(DATE_TEXT, (date) =>
+    return text.replaceAll(/[\uf400-\uf8ff]/g, '?').replaceAll(DATE_TEXT, (date) =>
       this.#pieces(date)
         .map(({ text: piece, isCode }) => (isCode ? `{{ ${piece} }}` : piece))
         .join(''),

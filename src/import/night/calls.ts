@@ -7,16 +7,14 @@ import type { Session, Tonight } from './session.ts';
 import { sqoopFlags, sqoopImport, sqoopTarget } from './sqoop.ts';
 import { applySetting, attempt, runScript, type Script } from './statements.ts';
 
-export function newSession(
-  tonight: Tonight,
-  { environment, folder }: Pick<ProgramCall, 'environment' | 'folder'>,
-): Session {
+export function newSession(tonight: Tonight, { environment, folder, location }: ProgramCall): Session {
   const settings = new Settings({ TZ: tonight.catalog.timeZone, ...environment });
   return {
     ...tonight,
     database: 'default',
     settings,
     folder,
+    place: location,
     macros: new Map(tonight.catalog.macros),
     javaFunctions: new Map(),
     temporary: new Map(),
@@ -41,7 +39,7 @@ export function follow(call: ProgramCall, tonight: Tonight): void {
     attempt(tablesAt(args.slice(1), session), call, place, session, () =>
       runFileCommand(args.slice(1), written, session),
     );
-  else if (program === 'test') tonight.tested.add(args[0] ?? '');
+  else if (program === 'test') return;
   else if (hidden)
     findings.add('lost', `The program that this line runs depends on ${symbols.explain(hidden)}.`, place);
   else {
@@ -67,6 +65,8 @@ function runClient(call: ProgramCall, session: Session): void {
       ? [arg.slice(0, arg.indexOf('=')), arg.slice(arg.indexOf('=') + 1)]
       : [arg],
   );
+  // Unlike Hive, Spark takes the numbers of a `group by` for columns.
+  if (call.program.startsWith('spark')) session.settings.set('hive.groupby.position.alias', 'true');
   let hasScript = false;
   for (let flag; (flag = args.shift()) !== undefined;) {
     const [, glued, rest] = /^(-[ef])(\s[^]*)$/.exec(flag) ?? [];
@@ -101,5 +101,14 @@ function runClient(call: ProgramCall, session: Session): void {
     else if (key && ['hiveconf', 'conf'].includes(name)) applySetting(`hiveconf:${key}`, assigned, location, session);
   }
   if (!hasScript && call.input !== undefined) scripts.push({ text: call.input, file: undefined, call });
-  for (const script of [...starts, ...scripts]) runScript(script, session);
+  for (const script of [...starts, ...scripts])
+    runScript(call.program === 'beeline' ? withOwnLines(script) : script, session);
+}
+
+/** Beeline's own commands end with their line. */
+function withOwnLines(script: Script): Script {
+  return {
+    ...script,
+    text: script.text.replaceAll(/^[ \t]*!.*/gm, (line) => (/^\s*!run\s/.test(line) ? `${line};` : '')),
+  };
 }

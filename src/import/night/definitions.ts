@@ -17,7 +17,7 @@ import { hasDay } from '../symbols.ts';
 import { attachPartition } from './feeds.ts';
 import { insertion, partitionOf, queryText } from './inserts.ts';
 import { bind, outputOf } from './select.ts';
-import { existingTable, findTable, nameOf, register, type Session, type Written } from './session.ts';
+import { existingTable, findTable, nameOf, outsideKey, register, type Session, type Written } from './session.ts';
 import { addWrite, allColumns, clear, fullName, newTable, writesTo, type Select, type Table } from './warehouse.ts';
 
 /**
@@ -54,6 +54,8 @@ function define(table: Table, isTemporary: boolean, session: Session): Table {
       type: settled(before.columns[at]?.type ?? column.type, column.type),
     }));
   if (before) dropped.delete(fullName(table));
+  const early = catalog.known.get(outsideKey(table));
+  if (early) early.fault ??= { message: 'It is read before the statement that creates it.', location: early.place };
   (isTemporary ? session.temporary : night.tables).set(fullName(table), defined);
   return defined;
 }

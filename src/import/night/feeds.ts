@@ -148,15 +148,10 @@ export function feedsOf(
   origins: readonly Origin[],
   table: Table,
   partition: Partition,
-  isOptional: boolean,
-  { tested }: Session,
+  isOptional: (path: string) => boolean,
 ): Feed[] {
-  const wasTested = (path: string): boolean =>
-    [...tested].some((each) => path.startsWith(each) || each.startsWith(path));
   return origins.map((origin) =>
-    'path' in origin
-      ? fileFeed(table, origin.path, isOptional || wasTested(origin.path))
-      : origin.feedFor(table, partition),
+    'path' in origin ? fileFeed(table, origin.path, isOptional(origin.path)) : origin.feedFor(table, partition),
   );
 }
 
@@ -168,7 +163,11 @@ export function load(statement: Load, path: string, written: Written, session: S
   const origins = statement.isLocal
     ? [{ path: unknownIn(local) ?? resolve(session.folder, local) }]
     : originsAt(normalLocation(path), session);
-  const feeds = feedsOf(origins, table, partition, false, session);
+  // A load that is skipped leaves the old rows, so it equals a load of nothing only where there are none to replace.
+  const replacesNothing = !statement.overwrite || [...partition.values()].some(({ sql }) => hasDay(sql));
+  const isOptional = (own: string): boolean =>
+    replacesNothing && session.dispensable.some((each) => own.startsWith(each) || each.startsWith(own));
+  const feeds = feedsOf(origins, table, partition, isOptional);
   const addsUp = !statement.overwrite || table.partitionColumns.length > 0;
   const isEmptiedEachNight =
     !statement.isLocal && !session.deliveries.has(normalLocation(path)) && !hasDay(path) && !session.night.isFirst;
@@ -214,7 +213,7 @@ export function attachPartition(
       'overwrite',
       table,
       partition,
-      feedsOf(originsAt(location, session), table, partition, true, session),
+      feedsOf(originsAt(location, session), table, partition, () => true),
       written,
       session,
     );

@@ -1,6 +1,6 @@
 // `hadoop fs`, as far as it brings files to tables or takes them away.
 import { posix, resolve } from 'node:path';
-import { localPath, normalLocation } from '../../hive/index.ts';
+import { normalLocation } from '../../hive/index.ts';
 import { hasDay, unknownIn } from '../symbols.ts';
 import { feedsOf, originsAt, partitionAt, takeIn, type Origin } from './feeds.ts';
 import type { Session, Written } from './session.ts';
@@ -32,7 +32,6 @@ export function runFileCommand([command = '', ...args]: readonly string[], writt
       written,
       session,
     );
-  else if (command === '-test' || command === '-ls') session.tested.add(localPath(target, catalog.root ?? '/'));
   else if (command === '-rm' || command === '-rmr') {
     for (const location of paths.map(normalLocation)) {
       deliveries.delete(location.replace(/\/\*$/, ''));
@@ -41,7 +40,7 @@ export function runFileCommand([command = '', ...args]: readonly string[], writt
         if (partition) addWrite(night, { kind: 'delete', table, partition, conditions: [] });
       }
     }
-  } else if (!/^-(?:mkdir|chmod|chown|touchz|du|count)$/.test(command))
+  } else if (!/^-(?:test|ls|mkdir|chmod|chown|touchz|du|count)$/.test(command))
     catalog.findings.add('skipped', `hadoop fs ${command}.`, written.place);
 }
 
@@ -66,7 +65,7 @@ export function deliver(location: string, origins: readonly Origin[], written: W
       isNewFile || addsToTonight ? 'append' : 'overwrite',
       table,
       new Map(),
-      feedsOf(origins, table, new Map(), false, session),
+      feedsOf(origins, table, new Map(), () => false),
       written,
       session,
     );

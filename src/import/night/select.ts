@@ -7,7 +7,6 @@ import {
   translateForDuckdb,
   type Environment,
   type HiveField,
-  type HiveType,
 } from '../../hive/index.ts';
 import {
   tablesOf,
@@ -19,8 +18,9 @@ import {
   type TableName,
 } from '../../sql/index.ts';
 import { cast, conjunctsOf, literalText, withEdits, type Edit } from '../sql-text.ts';
-import { existingTable, nameAt, type Catalog, type Macro, type Session } from './session.ts';
-import { addWrite, allColumns, newTable, writesTo, type Read, type Select, type Table } from './warehouse.ts';
+import { RUN_DATE, shifted } from '../symbols.ts';
+import { nameAt, register, tableToRead, type Catalog, type Macro, type Session } from './session.ts';
+import { addWrite, allColumns, fullName, newTable, writesTo, type Read, type Select, type Table } from './warehouse.ts';
 
 const MAX_MACRO_DEPTH = 20;
 
@@ -37,7 +37,12 @@ export function bind(written: string, session: Session, own: ReadonlyMap<string,
   const pins = pinsOf(query, text);
   const reads = tablesOf(query).map((node) => {
     const name = nameAt(text.slice(node.path[0]?.start, node.path.at(-1)?.end), session.database);
-    return readOf(own.get(name.name) ?? existingTable(name, session), node, pins.get(node) ?? new Map(), session);
+    return readOf(
+      own.get(name.name) ?? tableToRead(name, session.place, session),
+      node,
+      pins.get(node) ?? new Map(),
+      session,
+    );
   });
   const select = { text, query, reads };
   outputOf(select, catalog, session.javaFunctions);
@@ -47,20 +52,32 @@ export function bind(written: string, session: Session, own: ReadonlyMap<string,
 function readOf(table: Table, node: TableName, pins: Read['pins'], session: Session): Read {
   const version = writesTo(table, session.night).length;
   if (!table.definition) return { node, table, version, pins };
-  const expansion = newTable({ database: table.database, name: table.name, place: table.place }, table.columns);
-  const reads = table.definition.reads.map((read) => readOf(read.table, read.node, read.pins, session));
-  const filled = table.columns.map(({ name }) => name);
-  const select = { ...table.definition, reads };
-  addWrite(session.night, {
-    kind: 'overwrite',
-    table: expansion,
-    partition: new Map(),
-    select,
-    filled,
-    comments: [],
-    place: table.place,
-  });
-  return { node, table, version, pins, expansion };
+  const { catalog, night } = session;
+  const { database, name, place, columns, definition } = table;
+  const expansion = register(
+    catalog,
+    `expansion ${fullName(table)} ${definition.text}`,
+    newTable({ database, name, place }, columns),
+  );
+  const reads = definition.reads.map((read) => readOf(read.table, read.node, read.pins, session));
+  const last = writesTo(expansion, night).at(-1);
+  const isCurrent =
+    last?.kind === 'overwrite' &&
+    last.select.reads.every(
+      (read, at) => read.version === reads[at]?.version && read.expansion?.version === reads[at]?.expansion?.version,
+    );
+  const filled = columns.map((column) => column.name);
+  if (!isCurrent)
+    addWrite(night, {
+      kind: 'overwrite',
+      table: expansion,
+      partition: new Map(),
+      select: { ...definition, reads },
+      filled,
+      comments: [],
+      place,
+    });
+  return { node, table, version, pins, expansion: { table: expansion, version: writesTo(expansion, night).length } };
 }
 
 /** Undefined if it reads a table whose columns aren't known. Throws a Refusal. */
@@ -81,17 +98,14 @@ export function outputOf(
     table,
     timeZone,
     database: 'default',
+    macros: new Map(),
     ...(javaFunctions && { javaFunctions }),
   });
-  return columns.map(({ name, type }) => ({ name, type: storableType(type) }));
-}
-
-function storableType(type: HiveType): HiveType {
-  return type.kind === 'void' ? type : storable(type);
+  return columns.map(({ name, type }) => ({ name, type: type.kind === 'void' ? type : storable(type) }));
 }
 
 /** A model has no session, so macros and the settings that change a query's meaning are written into its text. */
-function sessionEdits(text: string, query: Query, { macros, settings }: Session): Edit[] {
+function sessionEdits(text: string, query: Query, { macros, settings, catalog, place }: Session): Edit[] {
   const groupsByPosition =
     settings.isOn('hive.groupby.position.alias') || settings.isOn('hive.groupby.orderby.position.alias');
   const edits: Edit[] = [];
@@ -107,6 +121,20 @@ function sessionEdits(text: string, query: Query, { macros, settings }: Session)
       if (expression && expression.kind !== 'literal')
         edits.push({ ...key, text: text.slice(expression.start, expression.end) });
     }
+    const name = node.kind === 'call' && node.args.length === 0 ? node.name.text.toLowerCase() : '';
+    if (name === 'current_date') {
+      catalog.findings.add('assumed', 'current_date is the day after the one that is built.', place);
+      edits.push({
+        start: node.start,
+        end: node.end,
+        text: `cast('${catalog.symbols.day('yyyy-MM-dd', shifted(RUN_DATE, 1))}' as date)`,
+      });
+    } else if (/^(?:current_timestamp|unix_timestamp|now|rand|uuid)$/.test(name))
+      catalog.findings.add(
+        'assumed',
+        `It doesn't matter that ${name} gives other values when a day is run again.`,
+        place,
+      );
     const macro = node.kind === 'call' ? macros.get(node.name.text.toLowerCase()) : undefined;
     if (node.kind !== 'call' || !macro) return true;
     const args = node.args.map(({ start, end }) => text.slice(start, end));

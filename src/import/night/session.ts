@@ -1,9 +1,11 @@
 import type { Location } from '../../diagnostics/location.ts';
 import { Refusal, type CreateMacro, type Settings, type TablePath } from '../../hive/index.ts';
 import type { Findings } from '../findings.ts';
-import type { Symbols } from '../symbols.ts';
+import { hasDay, type Symbols } from '../symbols.ts';
 import type { Origin } from './feeds.ts';
-import { fullName, type Night, type Table } from './warehouse.ts';
+import { fullName, newTable, type Night, type Table } from './warehouse.ts';
+
+export type TableName = Pick<Table, 'database' | 'name'>;
 
 /** What all nights share. */
 export interface Catalog {
@@ -30,8 +32,8 @@ export interface Tonight {
   readonly night: Night;
   /** What has been put in each folder of HDFS. */
   readonly deliveries: Map<string, Origin[]>;
-  /** The paths that a script has looked for. */
-  readonly tested: Set<string>;
+  /** The paths that the scripts can do without. */
+  readonly dispensable: readonly string[];
   /** By full name, the tables that the night began with and has dropped. */
   readonly dropped: Map<string, Table>;
   /** The tables of a later night's `create table if not exists … as select`. */
@@ -44,6 +46,8 @@ export interface Session extends Tonight {
   readonly settings: Settings;
   /** The shell's. */
   readonly folder: string;
+  /** Of the statement that is being read. */
+  place: Location;
   readonly macros: Map<string, Macro>;
   readonly javaFunctions: Map<string, string>;
   readonly temporary: Map<string, Table>;
@@ -59,26 +63,40 @@ export interface Written {
 }
 
 /** The parser read the text of a sample day, so a name is taken from the text itself. */
-export function nameAt(written: string, current: string): Pick<Table, 'database' | 'name'> {
+export function nameAt(written: string, current: string): TableName {
   const parts = written.replaceAll(/[`\s]/g, '').toLowerCase().split('.');
   return { database: parts.at(-2) ?? current, name: parts.at(-1) ?? '' };
 }
 
-export function nameOf(path: TablePath, text: string, { database }: Session): Pick<Table, 'database' | 'name'> {
+export function nameOf(path: TablePath, text: string, { database }: Session): TableName {
   return nameAt(text.slice(path.start, path.end), database);
 }
 
-export function findTable(name: Pick<Table, 'database' | 'name'>, { temporary, night }: Session): Table | undefined {
+export function findTable(name: TableName, { temporary, night }: Session): Table | undefined {
   return temporary.get(fullName(name)) ?? night.tables.get(fullName(name));
 }
 
-export function existingTable(name: Pick<Table, 'database' | 'name'>, session: Session): Table {
+export function existingTable(name: TableName, session: Session): Table {
   const table = findTable(name, session);
   if (table) return table;
   throw new Refusal(
     `No statement before this one creates ${session.catalog.symbols.shown(fullName(name))}.`,
     'Pass its DDL with --ddl.',
   );
+}
+
+/** One that the scripts only read, and don't define, is taken to be another program's. */
+export function tableToRead(name: TableName, place: Location, session: Session): Table {
+  const { catalog } = session;
+  const isOwn =
+    hasDay(name.name) ||
+    [...catalog.known.values()].some((table) => table.kind !== 'feed' && fullName(table) === fullName(name));
+  if (isOwn || findTable(name, session)) return existingTable(name, session);
+  return register(catalog, outsideKey(name), newTable({ ...name, kind: 'feed', place, isOpaque: true }, []));
+}
+
+export function outsideKey(name: TableName): string {
+  return `outside ${fullName(name)}`;
 }
 
 /** The table that has this key on every night. */

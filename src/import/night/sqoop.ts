@@ -6,7 +6,7 @@ import { hasDay, RUN_DATE, shifted, type Symbols } from '../symbols.ts';
 import { takeIn, type Feed } from './feeds.ts';
 import { deliver, runFileCommand } from './hdfs.ts';
 import { staticValue } from './inserts.ts';
-import { findTable, nameAt, register, type Session, type Written } from './session.ts';
+import { findTable, nameAt, register, type Session, type TableName, type Written } from './session.ts';
 import { fullName, newTable, type Partition, type Table } from './warehouse.ts';
 
 type Flags = ReadonlyMap<string, string>;
@@ -21,7 +21,7 @@ export function sqoopFlags(args: readonly string[]): Flags {
 }
 
 /** The table that it fills itself, where it doesn't only write files. */
-export function sqoopTarget(flags: Flags): Pick<Table, 'database' | 'name'> | undefined {
+export function sqoopTarget(flags: Flags): TableName | undefined {
   const name =
     flags.get('hcatalog-table') ??
     (flags.has('hive-import') ? (flags.get('hive-table') ?? flags.get('table')) : undefined);
@@ -73,11 +73,24 @@ interface Extract {
   readonly conditions: readonly { readonly sql: string; readonly node: Expression; readonly text: string }[];
 }
 
+/** `--incremental` from the start of the day, as a condition. */
+function incrementOf(flags: Flags, symbols: Symbols): string | undefined {
+  if (!flags.has('incremental')) return undefined;
+  const [day, column] = [symbols.day(), flags.get('check-column')];
+  if (flags.has('merge-key') || ![day, `${day} 00:00:00`].includes(flags.get('last-value') ?? ''))
+    throw new Refusal(
+      "Sqoop's --incremental merges rows, or starts from another value than the day.",
+      'Write a source with `load: new` or `load: changed`.',
+    );
+  return `${column} >= '${day}' and ${column} < '${symbols.day('yyyy-MM-dd', shifted(RUN_DATE, 1))}'`;
+}
+
 /** The query is MySQL's, which HiveQL's grammar reads as far as a copy of one table goes. */
 function extractOf(flags: Flags, symbols: Symbols): Extract {
-  const where = flags.get('where') ? ` where ${flags.get('where')}` : '';
+  const filters = [flags.get('where'), incrementOf(flags, symbols)].filter(Boolean);
+  const where = filters.length > 0 ? ` where ${filters.map((filter) => `(${filter})`).join(' and ')}` : '';
   const written = flags.get('query') ?? `select ${flags.get('columns') ?? '*'} from \`${flags.get('table')}\`${where}`;
-  const text = written.replaceAll('$CONDITIONS', '1 = 1').replace(/;\s*$/, '');
+  const text = written.replaceAll('$CONDITIONS', incrementOf(flags, symbols) ?? '1 = 1').replace(/;\s*$/, '');
   const { query } = parseQuery(symbols.sample(text), 'hive');
   const tooHard = new Refusal(
     "Sqoop's query does more than take columns and rows of one table.",
@@ -119,7 +132,7 @@ function extractOf(flags: Flags, symbols: Symbols): Extract {
 
 /** The columns of which the conditions ask that one be on the day, or none if they ask anything else. */
 function timeColumns(conditions: Extract['conditions'], symbols: Symbols): string[] {
-  const tomorrow = (['Y', 'm', 'd'] as const).map((field) => symbols.field(shifted(RUN_DATE, 1), field)).join('-');
+  const tomorrow = symbols.day('yyyy-MM-dd', shifted(RUN_DATE, 1));
   const columns = new Set<string>();
   for (const { node } of conditions)
     walk(node, (each) => {
@@ -153,12 +166,10 @@ function databaseFeed(
     /^jdbc:(mysql|mariadb|postgresql):\/\/(?:[^/@]*@)?([^/?]+)\/([^?;]+)/.exec(flags.get('connect') ?? '') ?? [];
   if (!scheme)
     throw new Refusal("Sqoop's --connect names no MySQL or PostgreSQL database that can be told from the script.");
-  if (flags.has('incremental'))
-    throw new Refusal(
-      "Sqoop's --incremental starts from a value that it keeps itself.",
-      'Write a source with `load: new` or `load: changed`.',
-    );
+
   const extract = extractOf(flags, symbols);
+  if (flags.has('incremental'))
+    findings.add('assumed', 'Sqoop is meant to take the rows of the day, and none of the hours after it.', place);
   const wanted = [...table.columns, ...table.partitionColumns.filter(({ name }) => !partition.has(name))];
   const items = extract.items ?? wanted.map(({ name }): { column?: string; constant?: string } => ({ column: name }));
   if (!extract.items && !table.isOpaque)
@@ -171,7 +182,8 @@ function databaseFeed(
 
   const byDay = extract.conditions.filter(({ sql }) => hasDay(sql));
   const [created, updated] = timeColumns(byDay, symbols);
-  const isOnlyUpdate = updated === undefined && /updat|modif|operat/i.test(created ?? '');
+  const isOnlyUpdate =
+    updated === undefined && (flags.get('incremental') === 'lastmodified' || /updat|modif|operat/i.test(created ?? ''));
   const keepsDays = byDay.length > 0 || [...partition.values()].some(({ sql }) => hasDay(sql));
   const mode =
     created === undefined

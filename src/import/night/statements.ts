@@ -9,12 +9,27 @@ import { load, repair } from './feeds.ts';
 import { runFileCommand, tablesAt } from './hdfs.ts';
 import { change, insert, partitionOf } from './inserts.ts';
 import { placeInScript, shellComments } from './places.ts';
-import { causeOf, existingTable, findTable, nameAt, nameOf, register, type Session, type Written } from './session.ts';
-import { addWrite, fullName, newTable, type Table } from './warehouse.ts';
+import {
+  causeOf,
+  existingTable,
+  findTable,
+  nameAt,
+  nameOf,
+  register,
+  type Session,
+  type TableName,
+  type Written,
+} from './session.ts';
+import { addWrite, fullName, newTable } from './warehouse.ts';
 
 const MAX_SOURCE_DEPTH = 20;
+/** Spark's way to make a temporary table. */
+const CACHED = /^cache\s+(?:lazy\s+)?table\s+(\S+)\s+(?:as\s+)?(?=\(?\s*(?:select|with)\b)/i;
 const TARGET =
   /\b(?:insert\s+(?:into|overwrite)(?:\s+table)?|into\s+table|^\s*(?:create\s+(?:\w+\s+){0,3}?(?:table|view)(?:\s+if\s+not\s+exists)?|(?:alter|truncate|drop|repair)\s+table(?:\s+if\s+exists)?|update|delete\s+from|merge\s+into))\s+(?!(?:local\s+)?directory\b)([^\s(;]+)/gi;
+
+const CHANGES_ROWS =
+  /^\s*(?:(?:insert|with|from|load|update|delete|truncate|msck|alter\s[^]*\spartition)\b|create\s(?!\s*(?:or\s+replace\s+)?view)[^]*\bas\s*\(?\s*(?:select|with)\b)/i;
 
 /** Script text, from a file or from the shell. */
 export interface Script {
@@ -22,12 +37,12 @@ export interface Script {
   readonly file: SourceFile | undefined;
   readonly call: ProgramCall;
   /** For a file that no script runs: whether to take this statement, which changes rows of these tables. */
-  readonly takes?: ((targets: readonly string[], place: Location) => boolean) | undefined;
+  readonly takes?: ((code: string, targets: readonly TableName[], place: Location) => boolean) | undefined;
 }
 
 /** Runs `work`. If it is refused, the tables that it would have changed are left out. */
 export function attempt(
-  targets: readonly Pick<Table, 'database' | 'name'>[],
+  targets: readonly TableName[],
   { doubt }: ProgramCall,
   place: Location,
   session: Session,
@@ -71,7 +86,8 @@ export function runScript(script: Script, session: Session, depth = 0): void {
     });
     if (/^(?:quit|exit)\s*$/i.test(text)) return;
     if (isOwn) runOwn({ text, place, comments }, script, session, depth);
-    else if (text.trim() !== '') runStatement({ text, place, comments }, script, session);
+    else if (text.trim() !== '')
+      runStatement({ text: text.replace(CACHED, 'create temporary table $1 as '), place, comments }, script, session);
   }
 }
 
@@ -123,17 +139,15 @@ export function applySetting(name: string, value: string, place: Location, sessi
 function runStatement(written: Written, { call, takes }: Script, session: Session): void {
   const { text, place } = written;
   const { symbols } = session.catalog;
+  session.place = place;
   const tokens = tokenize(symbols.sample(text), 'hive', { trivia: true });
   const code = tokens.map((token) => (isTrivia(token) ? ' ' : text.slice(token.start, token.end))).join('');
   // The names are found without the parser, since it may be the parser that refuses the statement.
   const targets = [...code.replaceAll(/'[^']*'/g, "''").matchAll(TARGET)].map(([, name = '']) =>
     nameAt(name, session.database),
   );
-  const changesRows =
-    /^\s*(?:insert|with|from|load|update|delete|truncate|msck|alter\s[^]*\spartition)\b|^\s*create\s[^]*\bas\s*\(?\s*(?:select|with)\b/i.test(
-      code,
-    ) && !/^\s*create\s+(?:or\s+replace\s+)?view/i.test(code);
-  if (takes && changesRows && !takes(targets.map(fullName), place)) return;
+  const changesRows = CHANGES_ROWS.test(code);
+  if (takes && changesRows && !takes(code, targets, place)) return;
   const isHarmless =
     /^\s*(?:drop\s+table|create\s+(?:external\s+)?table\s+if\s+not)/i.test(code) &&
     !changesRows &&

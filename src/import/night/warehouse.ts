@@ -20,13 +20,13 @@ export interface Table {
   definition?: Select;
   /** Set for a view that only the first night makes, in which the day stays that one. */
   isFixed?: boolean;
-  /** For a feed, its settings as a source on each night that reads it. */
+  /** For a feed, its settings as a source on each night that reads it. It has none if another program fills it. */
   readonly settings?: Map<Night, FeedSettings>;
   /** Set for a feed that has rows for each day, and the column `dt`. */
   readonly isDated?: boolean;
   /** Set for a feed that is a table exported from Hive. */
   readonly isExport?: boolean;
-  /** Set for a table that Sqoop makes, whose columns only the server knows. */
+  /** Set where its columns aren't known, as for a table that Sqoop makes. */
   readonly isOpaque?: boolean;
   /** Why it is left out. */
   fault?: { readonly message: string; readonly location: Location; readonly isInherited?: boolean };
@@ -43,7 +43,7 @@ export interface Read {
   /** The values to which the select holds the table's columns. */
   readonly pins: ReadonlyMap<string, string>;
   /** For a view, a table that holds what its query gives at this moment. */
-  readonly expansion?: Table | undefined;
+  readonly expansion?: { readonly table: Table; readonly version: number } | undefined;
 }
 
 export interface Select {

@@ -1,6 +1,6 @@
 // What is gathered while the selects are written: names, steps and the sources that are used.
 import type { Catalog } from '../night/session.ts';
-import { writesTo, type Insertion, type Night, type Table } from '../night/warehouse.ts';
+import { fullName, writesTo, type Insertion, type Night, type Table } from '../night/warehouse.ts';
 import { hasDay } from '../symbols.ts';
 import { formOf, type Form } from './forms.ts';
 import { Names, plainName } from './names.ts';
@@ -92,9 +92,11 @@ export class Drafting {
     const [settings] = feed.settings?.values() ?? [];
     const connection = settings?.['connection'] as Connection | undefined;
     const source = plainName(
-      connection
-        ? `${connection.database}_${connection.scheme}`
-        : `${feed.database}_${feed.isExport ? 'export' : 'files'}`,
+      !settings
+        ? feed.database
+        : connection
+          ? `${connection.database}_${connection.scheme}`
+          : `${feed.database}_${feed.isExport ? 'export' : 'files'}`,
     );
     const names = this.#sourceNames.get(source) ?? new Names();
     this.#sourceNames.set(source, names);
@@ -105,6 +107,12 @@ export class Drafting {
     };
     this.feeds.set(feed, used);
     used.nights.add(night);
+    if (!settings)
+      this.catalog.findings.add(
+        'assumed',
+        `Another program fills ${fullName(feed)}, which is a source that must exist. Otherwise pass its DDL with --ddl.`,
+        feed.place,
+      );
     return `source('${source}', '${used.name}')`;
   }
 }

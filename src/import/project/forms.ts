@@ -14,7 +14,7 @@ import type { Plan } from './plan.ts';
 
 export type Form =
   | { readonly kind: 'view' }
-  /** It is written whole. One that `isFixed` is written on the first night only. */
+  /** It is written whole. One that `isFixed` is written on the first night only, and owes nothing to the day. */
   | { readonly kind: 'table'; readonly isFixed: boolean }
   /** A day's rows are those with that day in a column. */
   | { readonly kind: 'daily'; readonly dayColumn: string }
@@ -37,10 +37,12 @@ export function formOf(table: Table, plan: Plan): Form {
   // Another model can read a table as of its own day, but not as of the day before.
   const isOwn = (write: Insertion): boolean => plan.isInRingOf(table, write) && !plan.isNeededElsewhere(write, table);
   if (!pastReaders.every(isOwn)) return { kind: 'copies' };
-  if (later.every(({ kind }) => kind === 'append') && !(plan.dayKey(table) && table.partitionColumns.length > 0))
-    return { kind: 'append' };
+  const onlyAppends = later.every(({ kind }) => kind === 'append');
+  if ((!onlyAppends || plan.dayKey(table)) && writesNewPartitions(table, plan))
+    return { kind: 'partitions', hasMarkers: false };
+  if (onlyAppends) return { kind: 'append' };
   if (table.partitionColumns.length === 0) return { kind: 'copies' };
-  if (writesNewPartitions(table, plan)) return { kind: 'partitions', hasMarkers: false };
+
   const fits = plan.laterNights.every((night) => writesTo(table, night).every(replacesPartitions));
   return fits ? { kind: 'partitions', hasMarkers: later.some(isUnconditional) } : { kind: 'copies' };
 }

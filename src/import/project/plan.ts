@@ -39,6 +39,7 @@ export class Plan {
     for (const table of this.tables) this.#preferAppends(table);
     for (const table of this.tables) this.#link(table);
     this.#refuseNamesakes();
+    this.#refuseBrokenViews();
     this.#findRings();
     for (const table of this.tables) this.#inheritFault(table);
   }
@@ -118,7 +119,9 @@ export class Plan {
   isTimeless(table: Table): boolean {
     const above = [...this.#above(table)];
     return above.every((node) =>
-      isTable(node) ? !node.isDated && this.writesOf(node, this.laterNights).length === 0 : true,
+      isTable(node)
+        ? !node.isDated && !node.isOpaque && this.writesOf(node, this.laterNights).length === 0
+        : ![node.select.text, ...[...node.partition.values()].map(({ sql }) => sql)].some(hasDay),
     );
   }
 
@@ -174,6 +177,17 @@ export class Plan {
         table.fault ??= other.fault ?? {
           message: 'It has other columns on the first night than on later ones.',
           location: table.place,
+        };
+    }
+  }
+
+  #refuseBrokenViews(): void {
+    for (const view of this.tables) {
+      const gone = view.definition?.reads.find(({ table }) => table.kind !== 'feed' && !this.tables.includes(table));
+      if (gone)
+        view.fault ??= {
+          message: `It reads ${this.symbols.shown(fullName(gone.table))}, which the scripts drop.`,
+          location: view.place,
         };
     }
   }

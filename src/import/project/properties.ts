@@ -62,8 +62,10 @@ export function propertyFiles(
       sourceTable(feed, used, drafting, (path) => withVar(path, settings.folders, vars)),
     );
     const { connection } = tables[0] ?? {};
+    // Hive's default database is the target's own schema.
     return {
       name,
+      schema: name === 'default' ? '{{ target.schema }}' : undefined,
       connection,
       tables: tables.map((table) => (table['connection'] === connection ? { ...table, connection: undefined } : table)),
     };

@@ -12,9 +12,6 @@ export function assign({ name, value, append, index }: Assignment, context: Cont
   const keyOf = (subscript: string): string =>
     process.variables.get(name)?.isAssociative ? subscript : String(calculated(subscript, context));
   if (value.type === 'Word') {
-    // `SQL="$SQL …"` gathers statements, and starts from nothing.
-    if (!process.variables.has(name) && new RegExp(`^"\\$\\{?${name}\\b[^]*\\s`).test(value.text))
-      process.set(name, '');
     const text = expandText(value, context);
     prepare?.();
     const key = index ? keyOf(expandText(index, context)) : '0';

@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import type { Command as CommandNode, Redirection, Statement } from 'unbash';
 import { unknownIn } from '../symbols.ts';
 import { assign, BUILTINS, DECLARATIONS, declare } from './builtins.ts';
-import { Leave, placeOf, takeInput, unknown, type Context, type Status } from './context.ts';
+import { asTested, Leave, lookedFor, placeOf, takeInput, unknown, type Context, type Status } from './context.ts';
 import { isFile } from './files.ts';
 import { contentOf, UTILITIES, writeFile } from './utilities.ts';
 import { expandHereDoc, expandText, expandWords } from './words.ts';
@@ -72,6 +72,9 @@ export function runCommand(node: CommandNode, context: Context): Status {
 function dispatch([name = '', ...args]: readonly string[], context: Context): Status {
   const { process, host } = context;
   const program = basename(name);
+  // A prefix such as `$DRY_RUN` is mostly empty.
+  if (name === unknownIn(name) && /^[^-]/.test(args[0] ?? '') && asTested(name, context) === '')
+    return dispatch(args, context);
   if (process.functions.has(name)) return callFunction(name, args, context);
   if (name === 'eval' || (SHELLS.test(program) && args[0] === '-c')) {
     const [text = '', own = program, ...rest] = name === 'eval' ? [args.join(' ')] : args.slice(1);
@@ -116,7 +119,7 @@ function record(program: string, args: readonly string[], context: Context): Sta
   }
   if (!/^(?:cp|mv|rm)$/.test(program))
     context.output.push(unknown(`the output of ${host.symbols.shown(program)}`, context));
-  return 0;
+  return Number(host.missing !== undefined && lookedFor(call) === host.missing);
 }
 
 function callFunction(name: string, args: readonly string[], context: Context): Status {

@@ -3,8 +3,8 @@ import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { TestExpression } from 'unbash';
 import { ANY_SYMBOL, unknownIn } from '../symbols.ts';
-import { decide, negated, placeOf, unknown, type Context, type Status } from './context.ts';
-import { matchesWildcard, posixRegex } from './patterns.ts';
+import { asTested, decide, negated, placeOf, unknown, type Context, type Status } from './context.ts';
+import { posixRegex, wildcardRegex } from './patterns.ts';
 import { calculated, expandPattern, expandText } from './words.ts';
 
 const COMPARISONS: Readonly<Record<string, (left: string | number, right: string | number) => boolean>> = {
@@ -24,6 +24,8 @@ const OF_NUMBERS: Readonly<Record<string, string>> = {
   '-gt': '>',
   '-ge': '>=',
 };
+
+const MARKER = /(?:\b|_)(?:lock|pid|running|done)(?:\b|_)[^/]*$/i;
 
 function isBinary(operator = ''): boolean {
   return operator === '=' || Object.hasOwn(COMPARISONS, operator) || Object.hasOwn(OF_NUMBERS, operator);
@@ -48,30 +50,43 @@ function compare(left: string, written: string, right: string, context: Context)
 export function matches(text: string, pattern: string, context: Context): Status {
   if (pattern === '*') return 0;
   const isPlain = !/[*?[\\]/.test(pattern);
-  return decide([text, pattern], context, matchesWildcard, isPlain ? (a, b) => `${a} == ${b}` : undefined);
+  if (isPlain) return compare(text, '==', pattern, context);
+  const fixed = ANY_SYMBOL.test(pattern) ? undefined : wildcardRegex(pattern);
+  return decide([text, pattern], context, (each, own) => (fixed ?? wildcardRegex(own)).test(each));
 }
 
 function unary(operator: string, operand: string, context: Context): Status {
   if (operator === '-z') return negated(unary('-n', operand, context));
-  if (operator === '-n') return operand === unknownIn(operand) ? operand : Number(operand === '');
+  if (operator === '-n') {
+    const text = asTested(operand, context);
+    return text === unknownIn(text) ? text : Number(text === '');
+  }
   if (operator === '-v') return Number(context.process.get(operand) === undefined);
   if (!/^-[edfrswx]$/.test(operator)) return unknown(`the test ${operator}`, context);
   const path = resolve(context.process.folder, operand);
   if (context.host.files.isWritten(path)) return Number(operator === '-d');
   if (operand === '') return 1;
   if (ANY_SYMBOL.test(path)) {
+    if (MARKER.test(path)) {
+      context.host.findings.add(
+        'assumed',
+        'The file that this line looks for is left by an earlier run, and is not there.',
+        placeOf(context),
+      );
+      return 1;
+    }
     // Whether the day's files have come is for the project to find out, on each day.
     const { host, script, process } = context;
     const common = { input: undefined, environment: {}, files: host.files, doubt: undefined };
     host.calls.push({
       ...common,
       program: 'test',
-      args: [path],
+      args: [operand],
       script,
       location: placeOf(context),
       folder: process.folder,
     });
-    return 0;
+    return Number(operand === host.missing);
   }
   if (!existsSync(path)) {
     context.host.findings.add('assumed', `There is no ${operand}, as on this machine.`, placeOf(context));

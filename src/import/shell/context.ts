@@ -45,6 +45,8 @@ export interface Host {
   readonly conditions: DayCondition[];
   /** Whether the scripts tell the day from the clock, which then shows the day after. */
   readonly readsClock: boolean;
+  /** A path of the day's that is taken not to be there, where all others are. */
+  readonly missing: string | undefined;
   /** Counts the command, and throws when there have been too many. */
   step(context: Context): void;
   run(statements: readonly Statement[], context: Context): Status;
@@ -85,6 +87,20 @@ export function unknown(cause: string, context: Context): string {
   return context.host.symbols.unknown(cause, placeOf(context));
 }
 
+/** A script that tests a variable allows for its not being set. */
+export function asTested(text: string, context: Context): string {
+  const { symbols, findings } = context.host;
+  return symbols.withoutUnset(text, (name) =>
+    findings.add('assumed', `The variable ${name} is not set.`, placeOf(context)),
+  );
+}
+
+/** The path whose presence the call asks about. */
+export function lookedFor({ program, args }: Pick<ProgramCall, 'program' | 'args'>): string | undefined {
+  const asksHdfs = /^(?:hadoop|hdfs)$/.test(program) && (args[1] === '-test' || args[1] === '-ls');
+  return program === 'test' || asksHdfs ? args.at(-1) : undefined;
+}
+
 export function takeInput({ input }: Context): string | undefined {
   const text = input?.text;
   if (input) input.text = '';
@@ -113,12 +129,13 @@ export function derive(
 
 /** The status of a test of these texts. One that differs by day is recorded, so that the other days are tried too. */
 export function decide(
-  texts: readonly string[],
+  written: readonly string[],
   context: Context,
   test: (...texts: string[]) => boolean,
   expressionOf?: (...expressions: string[]) => string,
 ): Status {
   const { symbols, day, conditions } = context.host;
+  const texts = written.map((text) => asTested(text, context));
   const given = unknownIn(...texts);
   if (given) return given;
   const holdsOn = (other: Day): boolean => test(...texts.map((text) => symbols.on(other, text)));

@@ -27,6 +27,9 @@ const MAX_COMMANDS = 200_000;
 const MAX_DEPTH = 60;
 
 export interface Evaluation {
+  readonly day: Day;
+  /** Whether a script stopped with an error. */
+  readonly givesUp: boolean;
   readonly calls: readonly ProgramCall[];
   /** Another day on which these hold has the same calls. */
   readonly conditions: readonly DayCondition[];
@@ -40,13 +43,14 @@ export interface Setting {
   readonly findings: Findings;
   readonly timeZone: string;
   readonly environment: Readonly<Record<string, string>>;
+  readonly missing?: string;
 }
 
 /** Each line is a scheduler's, in which `{day}` or `{day:PATTERN}` stands for the day. */
 export function evaluate(
   lines: readonly SourceFile[],
   day: Day,
-  { symbols, findings, timeZone, environment }: Setting,
+  { symbols, findings, timeZone, environment, missing }: Setting,
 ): Evaluation {
   const [files, output, calls, conditions] = [
     new Files(findings),
@@ -68,7 +72,20 @@ export function evaluate(
   for (const line of lines) {
     const text = line.text.replaceAll(/(?<!\$)\{day(?::([^}]*))?\}/g, (_, pattern?: string) => symbols.day(pattern));
     const readsClock = text === line.text;
-    const host: Host = { symbols, findings, timeZone, files, calls, day, conditions, readsClock, step, run, runText };
+    const host: Host = {
+      symbols,
+      findings,
+      timeZone,
+      files,
+      calls,
+      day,
+      conditions,
+      readsClock,
+      missing,
+      step,
+      run,
+      runText,
+    };
     const shell = new Process('sh', [], process.cwd());
     for (const [name, value] of Object.entries(environment))
       shell.change(name, { items: new Map([['0', value]]), isExported: true });
@@ -77,7 +94,14 @@ export function evaluate(
       runText(script, inside),
     );
   }
-  return { calls, conditions, output: output.join(''), opened: files.opened };
+  return {
+    day,
+    givesUp: findings.of('lost').length > 0,
+    calls,
+    conditions,
+    output: output.join(''),
+    opened: files.opened,
+  };
 }
 
 function runText(script: SourceFile, outer: Context): Status {

@@ -55,8 +55,13 @@ export function expandParameter(
     ];
   }
   // By custom, a name in capitals that the scripts never set is the scheduler's to set.
-  if (values.length === 0 && /^[A-Z][A-Z\d_]+$/.test(name) && !context.process.variables.has(name))
-    values = [unknown(`the variable ${name}, which --set can give`, context)];
+  if (
+    values.length === 0 &&
+    /^[A-Z][A-Z\d_]+$/.test(name) &&
+    !context.process.variables.has(name) &&
+    !new RegExp(`\\b${name}\\+?=`).test(context.script.text)
+  )
+    values = [context.host.symbols.unknown(`the variable ${name}, which --set can give`, placeOf(context), name)];
   if (prefix === '#')
     return [
       {

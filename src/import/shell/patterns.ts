@@ -26,15 +26,15 @@ function characterClass(written: string): string {
   return `[${inside.replace('0-9', `0-9${DAY_DIGITS}`)}]`;
 }
 
-export function wildcardSource(pattern: string): string {
+function wildcardSource(pattern: string): string {
   return pattern.replaceAll(new RegExp(String.raw`\\[^]|${BRACKETS}|[^]`, 'g'), (token) => {
     if (token === '*' || token === '?') return token === '*' ? '[^]*' : '[^]';
     return token.length > 2 ? characterClass(token.replace(/^\[!/, '[^')) : escapeRegex(token.slice(-1));
   });
 }
 
-export function matchesWildcard(text: string, pattern: string): boolean {
-  return new RegExp(`^${wildcardSource(pattern)}$`).test(text);
+export function wildcardRegex(pattern: string): RegExp {
+  return new RegExp(`^${wildcardSource(pattern)}$`);
 }
 
 /** In a basic expression, brackets and the like are special only after a backslash. Undefined if it is none. */
@@ -53,7 +53,7 @@ export function posixRegex(pattern: string, isExtended: boolean, flags = ''): Re
 
 /** `${text#pattern}` and its three kin. */
 export function removeAffix(text: string, operator: string, pattern: string): string {
-  const whole = new RegExp(`^${wildcardSource(pattern)}$`);
+  const whole = wildcardRegex(pattern);
   const lengths = Array.from({ length: text.length + 1 }, (_, length) => length);
   const isPrefix = operator.startsWith('#');
   const affix = (length: number): string => (isPrefix ? text.slice(0, length) : text.slice(text.length - length));
