@@ -11,6 +11,7 @@ import { hasDay } from './symbols.ts';
 
 const FIRST_DAY_NAME = /(?:^|[^a-z])(?:init|first(?:_?day)?)(?:[^a-z]|$)|首日|初始/i;
 const DAILY_NAME = /(?:^|[^a-z])(?:daily|every_?day)(?:[^a-z]|$)|每日/i;
+const ARGUMENTS = ['{day}', 'all {day}', '{day} all', '{day:yyyyMMdd}', 'all {day:yyyyMMdd}', '', 'all'];
 const FIRST_DAY_WORDS = ['first', 'init', '--first', '--init', 'full'];
 const NAME = String.raw`(?:[\w\x60]+\.)?\x60?([\w\ue000-\uf8ff]+)`;
 const WRITTEN = new RegExp(
@@ -47,11 +48,11 @@ export function survey(folder: string, setting: Setting): Pick<Schedule, 'daily'
   const textOf = (path: string): string => files.read(path)?.text ?? '';
   const attempt = (path: string, args: string): Job | undefined =>
     jobOf(path, `${/\.sh$/i.test(path) ? 'bash' : 'hive -f'} ${quoted(shownPath(path))} ${args}`.trim(), setting);
-  const best = (path: string): Job | undefined =>
-    ['{day}', 'all {day}', '{day} all', '{day:yyyyMMdd}', '']
-      .filter((args) => !args.includes('all') || /\ball\b/.test(textOf(path)))
-      .flatMap((args) => attempt(path, args) ?? [])
-      .reduce<Job | undefined>((found, job) => (found && scoreOf(found) >= scoreOf(job) ? found : job), undefined);
+  const best = (path: string): Job | undefined => {
+    const forms = ARGUMENTS.filter((args) => !args.includes('all') || /\ball\b/.test(textOf(path)));
+    const jobs = forms.flatMap((args) => attempt(path, args) ?? []);
+    return jobs.toSorted((a, b) => scoreOf(b, jobs, setting) - scoreOf(a, jobs, setting))[0];
+  };
   const candidates = paths
     .filter((path) => /\.sh$/i.test(path))
     .flatMap((path) => best(path) ?? [])
@@ -115,9 +116,14 @@ export function quoted(word: string): string {
   return /^[\p{L}\d_./-]+$/u.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }
 
-function scoreOf({ writes, creates, takesDay, line }: Job): number {
-  // With nothing else to choose by, a script that ignores its arguments is best called without any.
-  return (writes.size + creates.size) * 4 + (takesDay ? 2 : Number(!line.includes('{day')));
+/** How likely it is that the script is called in this way, of all that were tried. */
+function scoreOf({ writes, creates, takesDay, line, text }: Job, tried: readonly Job[], { symbols }: Setting): number {
+  const givesDay = line.includes('{day');
+  const cutsDateApart = /\)\[\d/.test(symbols.shown(text));
+  // A script's own default, such as yesterday, shows the format that it wants.
+  const isLikeDefault = tried.some((other) => !other.line.includes('{day') && other.text === text);
+  const signs = [takesDay, takesDay === givesDay, !cutsDateApart, isLikeDefault];
+  return signs.reduce((score, sign) => score * 2 + Number(sign), writes.size + creates.size);
 }
 
 function jobOf(path: string, line: string, setting: Setting): Job | undefined {

@@ -3,6 +3,7 @@ import { databaseSources } from './spark/databases.ts';
 import { faults } from './spark/faults.ts';
 import { fileSources } from './spark/files.ts';
 import { hiveModels } from './spark/hive.ts';
+import { importedWarehouse } from './spark/imported.ts';
 import { kindsOfModel } from './spark/kinds.ts';
 import { library } from './spark/library.ts';
 import { lifecycle } from './spark/lifecycle.ts';
@@ -26,6 +27,7 @@ describe.skipIf(home === '')('on Spark, given SPARK_HOME', { timeout: 15 * MINUT
   describe('databases', () => databaseSources(spark));
   describe('faults', () => faults(spark));
   describe('the life of a warehouse', () => lifecycle(spark));
+  describe('a warehouse imported from Hive scripts', () => importedWarehouse(spark));
   describe('the reference warehouse', () => referenceWarehouse(spark));
 });
 

@@ -1,0 +1,144 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { globSync } from 'tinyglobby';
+import { expect, test } from 'vitest';
+import { wh, type Files } from '../support/project.ts';
+import { folderOf, importHive } from './support.ts';
+
+const DDL = ['a', 'b', 'c'].map((name) => `create table ${name} (n int) partitioned by (dt string);`).join('\n');
+const fill = (table: string, select: string) =>
+  `hive -e "insert overwrite table ${table} partition (dt='$1') select ${select}"`;
+
+async function imported(lines: string[], files: Files = {}, ...args: string[]) {
+  const folder = folderOf({ 'night.sh': lines.join('\n'), 'ddl.sql': DDL, ...files });
+  const line = `${folder.path('night.sh')} {day}`;
+  const result = await importHive(
+    '--daily',
+    line,
+    '--ddl',
+    folder.path('ddl.sql'),
+    '--start-date',
+    '2024-02-28',
+    '--end-date',
+    '2024-02-29',
+    ...args,
+  );
+  return { ...result, folder };
+}
+
+test('nothing is executed, and no password is written or printed', async () => {
+  const { project, folder, code, output } = await imported([
+    'cd "$(dirname "$0")"; rm ddl.sql; touch made; echo x > made; x=$(mkdir made)',
+    'mysql -phunter2 -e "select 1"',
+    'sqoop import --connect jdbc:mysql://db/shop --username u --password hunter2 --table t --hive-import --hive-overwrite --hive-table a --hive-partition-key dt --hive-partition-value $1',
+    'beeline -p hunter2 <<E\n!connect jdbc:hive2://h u hunter2\ninsert into b partition (dt) select * from a;\nE',
+  ]);
+  expect(code, output).toBe(0);
+  expect(readdirSync(folder.root).sort()).toEqual(['ddl.sql', 'night.sh']);
+  expect(
+    globSync('**', { cwd: project.root })
+      .map((path) => project.read(path))
+      .join('') + output,
+  ).not.toContain('hunter2');
+  expect(project.read('models/sources.yml')).toMatch(/env_var\('SHOP_PASSWORD'\)[^]*load: daily/);
+  expect(project.read('models/default/b.sql')).toContain("ref('a')");
+  expect(project.read('IMPORT.md')).toMatch(/night.sh:2: The call of mysql/);
+});
+
+test('an unknown value leaves out what depends on it, by its line, and the rest builds', async () => {
+  const { project, code, output } = await imported([
+    'most=$(hive -e "select max(n) from a")',
+    '[ "$most" -lt 0 ] && exit 1',
+    fill('a', '1'),
+    fill('b', '$most'),
+    fill('c', 'n from b'),
+  ]);
+  expect(code).toBe(1);
+  expect(output).toMatch(/night.sh:4: default.b is left out. It depends on the output of hive \(\S*night.sh:1\)/);
+  expect(output).toContain('default.c is left out. It needs default.b');
+  await project.ok('run');
+  expect(await project.values("select n, dt from {{ ref('a') }} order by dt")).toEqual([
+    [1, '2024-02-28'],
+    [1, '2024-02-29'],
+  ]);
+});
+
+test.each([
+  [
+    ['if [ $(whoami) = etl ]; then', fill('a', '1'), 'fi'],
+    /:2: default.a is left out. Whether this runs depends on the output of whoami/,
+  ],
+  [['[ $(whoami) = etl ] && exit 0', fill('a', '1')], /default.a is left out. Whether this runs/],
+  [['n=1; [ $(whoami) = etl ] && n=2', fill('a', '$n')], /default.a is left out. It depends on the output of whoami/],
+  [[fill('a', '$(date +%H)')], /It depends on the clock/],
+  [[fill('a', '$LIMIT')], /the variable LIMIT, which --set can give/],
+  [[fill('a', '1, 2')], /takes 1 columns here, but the query has 2/],
+  [[fill('a', 'mine(1)')], /wh has no function mine.*--ddl/],
+  [[fill('d', '1')], /No statement before this one creates default.d/],
+  [[fill('a', '\\${hivevar:n}')], /The variable \$\{hivevar:n\} is not set/],
+  [['bash gone.sh'], /night.sh:1: The script gone.sh was not read/],
+  [[fill('a', '1'), 'if true; then'], /This script can't be read from here on/],
+  [['[ $# = 2 ] || exit 2', fill('a', '1')], /night.sh:1: The script gives up here/],
+  [[`hive -e "load data inpath '/in' into table a partition (dt='$1')"`], /nothing there says which day a file is of/],
+  [[fill('a', 'n from b'), fill('b', 'n from a')], /default.[ab] and default.[ab] each need the earlier rows/],
+])('%j is reported', async (lines, message) => {
+  const { code, output } = await imported(lines);
+  expect(output).toMatch(message);
+  expect(code).toBe(1);
+});
+
+test('a missing file is an empty day only where the script would skip no more than its load', async () => {
+  const load = (table: string) =>
+    `hive -e "load data local inpath '/in/${table}/$1' overwrite into table ${table} partition (dt='$1')"`;
+  const { project } = await imported([
+    `if [ -d /in/a/$1 ]; then ${load('a')}; fi`,
+    `[ -d /in/b/$1 ] || exit 1; ${load('b')}`,
+    fill('c', 'n from a'),
+  ]);
+  expect(
+    project
+      .read('models/sources.yml')
+      .split('- name: b')
+      .map((part) => part.includes('allow_missing')),
+  ).toEqual([true, false]);
+});
+
+test('a script without the day takes it from the clock, and files put in HDFS are traced to where they came from', async () => {
+  const folder = folderOf({
+    'night.sh': `d=$(date -d yesterday +%F); hadoop fs -put $IN/$d.txt /stage/$d
+      hive -e "load data inpath '/stage/$d' into table a partition (dt='$d'); insert into b partition (dt='$d') select day(current_date)"`,
+    'ddl.sql': DDL,
+    '2024-02-28.txt': '7\n',
+  });
+  const args = ['--daily', folder.path('night.sh'), '--ddl', folder.path('ddl.sql'), '--set', `IN=${folder.root}`];
+  const { project } = await importHive(...args, '--start-date', '2024-02-28', '--end-date', '2024-02-28');
+  await project.ok('run');
+  expect(
+    await project.values("select a.n, b.n as m, dt from {{ ref('a') }} a join {{ ref('b') }} b using (dt)"),
+  ).toEqual([[7, 29, '2024-02-28']]);
+});
+
+test('scripts with a byte-order mark and CRLF give the same project, and other encodings are named', async () => {
+  const lines = ['n=1 # 说明', fill('a', '$n')];
+  const model = async (script: string) =>
+    (await imported([], { 'night.sh': script })).project.read('models/default/a.sql');
+  expect(await model(`\ufeff${lines.join('\r\n')}\r\n`)).toBe(await model(lines.join('\n')));
+  const { code, output } = await imported([], { 'night.sh': Buffer.from([0x23, 0xc3, 0xf7]) });
+  expect([code, output]).toEqual([1, expect.stringContaining('not plain text in UTF-8')]);
+});
+
+test('a wrong call writes nothing', async () => {
+  const folder = folderOf({ 'mine.txt': 'x', 'loop.sh': 'while true; do :; done' });
+  const call = (...args: string[]) => wh(['import', 'hive', '--start-date', '2024-02-28', ...args]);
+  const out = ['--out', folder.path('new')];
+  for (const [args, message] of [
+    [['--daily', 'x', '--out', folder.root], "isn't empty"],
+    [out, 'There are no scripts'],
+    [[folder.path('none'), ...out], 'There is no folder'],
+    [['--daily', 'x {day:YYYY}', ...out], 'yyyy, MM and dd'],
+    [['--daily', folder.path('loop.sh'), ...out], "doesn't end"],
+    [['--daily', 'echo', ...out], 'make no Hive table'],
+  ] as const) {
+    expect(await call(...args)).toMatchObject({ code: 2, output: expect.stringContaining(message) });
+  }
+  expect(existsSync(folder.path('new'))).toBe(false);
+});
