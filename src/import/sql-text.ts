@@ -55,3 +55,28 @@ export function literalText(node: Expression | undefined, text: string): string 
   if (node.type === 'string') return written.length === node.value.length + 2 ? written.slice(1, -1) : undefined;
   return node.type === 'number' && /^\d+$/.test(node.value) ? written : undefined;
 }
+
+/** With the comments on the lines above it and at its end. */
+export function queryText(text: string, query: Range): string {
+  const lead = /(?:^[ \t]*--.*\n\s*)*[(\s]*$(?![^])/m.exec(text.slice(0, query.start))?.[0] ?? '';
+  return dedented(lead + text.slice(query.start));
+}
+
+export function dedented(whole: string): string {
+  const lines = whole.trim().split('\n');
+  const margin = Math.min(
+    ...whole
+      .split('\n')
+      .filter((line, at) => line.trim() !== '' && at > 0)
+      .map((line) => line.search(/\S/)),
+  );
+  const hasLongString = /^[^'\n]*(?:'[^'\n]*'[^'\n]*)*'[^'\n]*$/m.test(whole.replaceAll(/--.*/g, ''));
+  return hasLongString
+    ? whole.trim()
+    : lines.map((line, at) => (at === 0 ? line : line.slice(margin)).trimEnd()).join('\n');
+}
+
+export function withCtes(ctes: string, body: string): string {
+  if (ctes === '') return body;
+  return /^with\s/i.test(body) ? `${ctes},${body.slice('with'.length)}` : `${ctes}\n${body}`;
+}

@@ -1,22 +1,9 @@
 // Text in which the day is a symbol. Each digit of a date is one private character, so `${day:0:4}`, `cut` and `sed`
 // work on it as on any text, and the text for a real day has the same offsets.
-import { addDays, daysBetween, daysFromTo, type Day } from '../calendar/day.ts';
+import { addDays, daysFromTo, type Day } from '../calendar/day.ts';
 import type { Location } from '../diagnostics/location.ts';
-
-/** A date that follows from the day being built. */
-export interface DateRule {
-  /** An expression of the template language. */
-  readonly expression: string;
-  on(day: Day): Day;
-  /** Set where it is a number of days from another rule. */
-  readonly shift?: { readonly from: DateRule; readonly days: number };
-}
-
-/** A number that follows from the day. It is one character, however many digits it has. */
-export interface NumberRule {
-  readonly expression: string;
-  on(day: Day): number;
-}
+import { piecesOf, type Meaning } from './day-pieces.ts';
+import { digitsOf, FIELD_OF_DIGIT, RUN_DATE, type DateField, type DateRule, type NumberRule } from './day-rules.ts';
 
 /** A value that only running the script could tell. */
 export interface Unknown {
@@ -26,24 +13,6 @@ export interface Unknown {
   readonly variable?: string | undefined;
 }
 
-export const RUN_DATE: DateRule = { expression: 'run_date', on: (day) => day };
-
-export function operandOf({ expression, shift }: DateRule): string {
-  return shift ? `(${expression})` : expression;
-}
-
-export function shifted(rule: DateRule, count: number): DateRule {
-  const [from, days] = [rule.shift?.from ?? rule, (rule.shift?.days ?? 0) + count];
-  if (days === 0) return from;
-  const expression = `${from.expression} ${days < 0 ? '-' : '+'} ${Math.abs(days)}`;
-  return { expression, on: (day) => addDays(from.on(day), days), shift: { from, days } };
-}
-
-/** By their letters in strftime. */
-export type DateField = 'Y' | 'm' | 'd' | 'u' | 'w' | 'V' | 'j';
-
-const FIELD_OF_DIGIT = 'YYYYmmdduwVVjjj';
-const JAVA_LETTERS: Readonly<Record<string, string>> = { Y: 'yyyy', m: 'MM', d: 'dd' };
 const FIRST_DIGIT = 0xe000;
 const FIRST_NUMBER = 0xf000;
 const FIRST_UNKNOWN = 0xf400;
@@ -54,8 +23,8 @@ const DIGITS_PER_RULE = 16;
 export const DAY_DIGITS = '\ue000-\uf3ff';
 const DAY_DIGIT = new RegExp(`[${DAY_DIGITS}]`, 'g');
 const DATE_TEXT = new RegExp(`[${DAY_DIGITS}](?:[-/_.]?[${DAY_DIGITS}])*`, 'g');
+const UNKNOWN = /[\uf400-\uf8ff]/g;
 export const ANY_SYMBOL = /[\ue000-\uf8ff]/;
-
 export const NUMBER_SYMBOL = /[\uf000-\uf3ff]/;
 
 export function hasDay(text: string): boolean {
@@ -64,16 +33,7 @@ export function hasDay(text: string): boolean {
 
 /** The first unknown value in any of the texts. */
 export function unknownIn(...texts: readonly string[]): string | undefined {
-  return /[\uf400-\uf8ff]/.exec(texts.join(''))?.[0];
-}
-
-/** In the order of `FIELD_OF_DIGIT`. */
-function digitsOf(date: Day): string {
-  const weekday = new Date(date).getUTCDay();
-  const dayOfYear = (day: Day): number => daysBetween(`${day.slice(0, 4)}-01-01`, day) + 1;
-  const week = Math.ceil(dayOfYear(addDays(date, 4 - (weekday || 7))) / 7);
-  const counts = `${String(week).padStart(2, '0')}${String(dayOfYear(date)).padStart(3, '0')}`;
-  return `${date.replaceAll('-', '')}${weekday || 7}${weekday}${counts}`;
+  return texts.join('').match(UNKNOWN)?.[0];
 }
 
 /** How far ahead conditions on the day are tried. */
@@ -136,13 +96,16 @@ export class Symbols {
     const isSame = (known: Unknown): boolean =>
       known.cause === cause && known.location.file === location.file && known.location.line === location.line;
     const found = this.#unknowns.findIndex(isSame);
-    const index = found < 0 ? this.#unknowns.push({ cause, location, variable }) - 1 : found;
+    // The last character stands for all that come after it, so it must not pass for an empty variable.
+    const isLast = FIRST_UNKNOWN + this.#unknowns.length >= LAST_UNKNOWN;
+    const index =
+      found < 0 ? this.#unknowns.push({ cause, location, variable: isLast ? undefined : variable }) - 1 : found;
     return String.fromCharCode(Math.min(FIRST_UNKNOWN + index, LAST_UNKNOWN));
   }
 
   /** The text without the variables that nothing sets. Each is passed to `onUnset`. */
   withoutUnset(text: string, onUnset: (variable: string) => void): string {
-    return text.replaceAll(/[\uf400-\uf8ff]/g, (symbol) => {
+    return text.replaceAll(UNKNOWN, (symbol) => {
       const variable = this.#unknowns[symbol.charCodeAt(0) - FIRST_UNKNOWN]?.variable;
       if (variable !== undefined) onUnset(variable);
       return variable === undefined ? symbol : '';
@@ -170,77 +133,35 @@ export class Symbols {
     return this.on(this.firstDay, text.replaceAll(/[\uf000-\uf8ff]/g, '1'));
   }
 
-  /** The text for a message. */
-  shown(text: string): string {
-    return this.withTags(text);
-  }
-
   /** A template that gives the text. */
   template(text: string): string {
-    return this.withTags(escapeTags(text));
+    return this.shown(escapeTags(text));
   }
 
-  /** For text that is a template already. An unknown value, which only a comment can still have, becomes `?`. */
-  withTags(text: string): string {
-    return text.replaceAll(/[\uf400-\uf8ff]/g, '?').replaceAll(DATE_TEXT, (date) =>
-      this.#pieces(date)
-        .map(({ text: piece, isCode }) => (isCode ? `{{ ${piece} }}` : piece))
+  /** With a tag for each date, and `?` for each unknown value. It is for messages, and for text that is a template already. */
+  shown(text: string): string {
+    return text.replaceAll(UNKNOWN, '?').replaceAll(DATE_TEXT, (date) =>
+      piecesOf(date, (symbol) => this.meaningOf(symbol))
+        .map((piece) => (typeof piece === 'string' ? piece : `{{ ${piece.printed} }}`))
         .join(''),
     );
   }
 
   /** An expression of the template language that gives the text. */
   expression(text: string): string {
-    const parts = text.split(new RegExp(`(${DATE_TEXT.source})`)).filter(Boolean);
-    const terms = parts
-      .flatMap((part) => (hasDay(part) ? this.#pieces(part, true) : [{ text: part, isCode: false }]))
-      .map((piece) => (piece.isCode ? piece.text : JSON.stringify(piece.text)));
+    const pieces = piecesOf(text, (symbol) => this.meaningOf(symbol));
+    const terms = pieces.map((piece) => (typeof piece === 'string' ? JSON.stringify(piece) : piece.asText));
     return terms.length === 1 ? terms.join('') : `(${terms.join(' ~ ') || "''"})`;
   }
 
-  /** Whole fields of one date become one pattern, and a part of a field becomes a slice. */
-  #pieces(date: string, needsText = false): { text: string; isCode: boolean }[] {
-    const pieces: { text: string; isCode: boolean }[] = [];
-    for (let at = 0; at < date.length;) {
-      const code = date.charCodeAt(at) - FIRST_DIGIT;
-      const rule = this.#rules[Math.floor(code / DIGITS_PER_RULE)]?.rule;
-      if (!rule) {
-        const number = this.#numbers[date.charCodeAt(at) - FIRST_NUMBER]?.expression;
-        pieces.push({
-          text: number === undefined ? date.charAt(at) : needsText ? `(${number} | string)` : number,
-          isCode: number !== undefined,
-        });
-        at++;
-        continue;
-      }
-      const { pattern, length } = this.#patternAt(date.slice(at), rule);
-      if (length > 0) {
-        const isPlain = pattern === 'yyyy-MM-dd' && !needsText;
-        pieces.push({ text: isPlain ? rule.expression : `${operandOf(rule)}.format('${pattern}')`, isCode: true });
-        at += length;
-        continue;
-      }
-      const field = FIELD_OF_DIGIT.charAt(code % DIGITS_PER_RULE) as DateField;
-      const whole = this.field(rule, field) ?? '';
-      const from = whole.indexOf(date.charAt(at));
-      let to = from;
-      while (to < whole.length && whole.charAt(to) === date.charAt(at)) [to, at] = [to + 1, at + 1];
-      const slice = to - from === whole.length ? '' : `[${from}:${to}]`;
-      pieces.push({ text: `${operandOf(rule)}.strftime('%${field}')${slice}`, isCode: true });
-    }
-    return pieces;
-  }
-
-  #patternAt(date: string, rule: DateRule): { pattern: string; length: number } {
-    let [pattern, length] = ['', 0];
-    for (;;) {
-      const separator = length > 0 && !hasDay(date.charAt(length)) ? date.charAt(length) : '';
-      const from = length + separator.length;
-      const field = (['Y', 'm', 'd'] as const).find((each) => date.startsWith(this.field(rule, each) ?? '?', from));
-      const letters = JAVA_LETTERS[field ?? ''];
-      if (letters === undefined || (separator === '' && pattern.endsWith(letters))) return { pattern, length };
-      [pattern, length] = [pattern + separator + letters, from + letters.length];
-    }
+  /** What one symbol of the day stands for. */
+  meaningOf(symbol: string): Meaning | undefined {
+    const code = symbol.charCodeAt(0) - FIRST_DIGIT;
+    const rule = this.#rules[Math.floor(code / DIGITS_PER_RULE)]?.rule;
+    if (!rule) return this.#numbers[symbol.charCodeAt(0) - FIRST_NUMBER];
+    const digit = code % DIGITS_PER_RULE;
+    const field = FIELD_OF_DIGIT.charAt(digit) as DateField;
+    return { rule, field, place: digit - FIELD_OF_DIGIT.indexOf(field) };
   }
 }
 

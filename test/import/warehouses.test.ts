@@ -54,7 +54,12 @@ function legacy() {
 
 test('the example equals its scripts run in order, also once a file of the second day is corrected', async () => {
   const { folder, run } = legacy();
-  const { project, code, output } = await importHive(folder.root, '--set', `LANDING=${folder.path('landing')}`, ...RANGE);
+  const { project, code, output } = await importHive(
+    folder.root,
+    '--set',
+    `LANDING=${folder.path('landing')}`,
+    ...RANGE,
+  );
   expect(code, output).toBe(0);
   await buildOutOfOrder(project, DAYS);
   const before = await tablesOf(project).contents(LEGACY);

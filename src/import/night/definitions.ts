@@ -12,10 +12,10 @@ import {
   type Drop,
   type HiveType,
 } from '../../hive/index.ts';
-import { quoteName } from '../sql-text.ts';
+import { queryText, quoteName } from '../sql-text.ts';
 import { hasDay } from '../symbols.ts';
-import { attachPartition } from './feeds.ts';
-import { insertion, partitionOf, queryText } from './inserts.ts';
+import { attachPartition } from './loads.ts';
+import { insertion, partitionOf } from './inserts.ts';
 import { bind, outputOf } from './select.ts';
 import { existingTable, findTable, nameOf, outsideKey, register, type Session, type Written } from './session.ts';
 import { addWrite, allColumns, clear, fullName, newTable, writesTo, type Select, type Table } from './warehouse.ts';

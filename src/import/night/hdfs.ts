@@ -2,7 +2,8 @@
 import { posix, resolve } from 'node:path';
 import { normalLocation } from '../../hive/index.ts';
 import { hasDay, unknownIn } from '../symbols.ts';
-import { feedsOf, originsAt, partitionAt, takeIn, type Origin } from './feeds.ts';
+import { feedsOf, originsAt, partitionAt } from './loads.ts';
+import { takeIn, type Origin } from './feeds.ts';
 import type { Session, Written } from './session.ts';
 import { addWrite, type Table } from './warehouse.ts';
 

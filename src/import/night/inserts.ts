@@ -3,15 +3,15 @@ import {
   convert,
   isText,
   Refusal,
-  sameType,
   type Change,
   type Insert,
   type PartitionSpec,
   type TableTarget,
 } from '../../hive/index.ts';
 import type { Query, Range } from '../../sql/index.ts';
-import { cast, literalText, quoteName, quoteText } from '../sql-text.ts';
-import { bind, constantAt, outputOf } from './select.ts';
+import { cast, dedented, literalText, queryText, quoteName, quoteText, withCtes } from '../sql-text.ts';
+import { withoutEarlierDays } from './reports.ts';
+import { bind, outputOf } from './select.ts';
 import { existingTable, nameOf, register, type Session, type Written } from './session.ts';
 import {
   addWrite,
@@ -71,26 +71,6 @@ export function insertion({ listed = [], ...intent }: Intent, { catalog }: Sessi
   return { ...intent, filled };
 }
 
-/** With the comments on the lines above it and at its end. */
-export function queryText(text: string, query: Range): string {
-  const lead = /(?:^[ \t]*--.*\n\s*)*[(\s]*$(?![^])/m.exec(text.slice(0, query.start))?.[0] ?? '';
-  return dedented(lead + text.slice(query.start));
-}
-
-function dedented(whole: string): string {
-  const lines = whole.trim().split('\n');
-  const margin = Math.min(
-    ...whole
-      .split('\n')
-      .filter((line, at) => line.trim() !== '' && at > 0)
-      .map((line) => line.search(/\S/)),
-  );
-  const hasLongString = /^[^'\n]*(?:'[^'\n]*'[^'\n]*)*'[^'\n]*$/m.test(whole.replaceAll(/--.*/g, ''));
-  return hasLongString
-    ? whole.trim()
-    : lines.map((line, at) => (at === 0 ? line : line.slice(margin)).trimEnd()).join('\n');
-}
-
 export function insert(statement: Insert, written: Written, session: Session): void {
   const { text, place } = written;
   const { targets, from } = statement;
@@ -136,11 +116,6 @@ export function insert(statement: Insert, written: Written, session: Session): v
   for (const write of writes) addWrite(session.night, write);
 }
 
-function withCtes(ctes: string, body: string): string {
-  if (ctes === '') return body;
-  return /^with\s/i.test(body) ? `${ctes},${body.slice('with'.length)}` : `${ctes}\n${body}`;
-}
-
 /** Hive reads each number of `values` as the text that it is written as, so `1.50` is stored in a string as `1.50`. */
 function bodyOf({ query, table, columns }: TableTarget, text: string, session: Session): string {
   if (query.kind !== 'values') return queryText(text, query);
@@ -179,42 +154,6 @@ function targetWrite(target: TableTarget, select: Select, written: Written, sess
     session,
   );
   return { ...write, asAppend: withoutEarlierDays(write, session) };
-}
-
-/** Recognizes `insert overwrite table t select * from t union select '$day', …`. */
-function withoutEarlierDays(write: Insertion, session: Session): Insertion | undefined {
-  const { table, select } = write;
-  const { query, text } = select;
-  const [own, ...more] = select.reads.filter((read) => read.table === table);
-  const output = outputOf(select, session.catalog);
-  const keepsTypes = output?.every(({ type }, at) => sameType(type, table.columns[at]?.type ?? type));
-  if (write.kind !== 'overwrite' || table.partitionColumns.length > 0 || !own || more.length > 0 || !keepsTypes)
-    return undefined;
-  if (query.kind !== 'set-operation' || query.operator !== 'union' || query.operands.length !== 2 || query.limit)
-    return undefined;
-  const copy = query.operands.find((operand) => operand.kind === 'select' && operand.from === own.node);
-  const fresh = query.operands.find((operand) => operand !== copy);
-  if (copy?.kind !== 'select' || !fresh || copy.distinct || copy.groupBy.length > 0 || copy.limit) return undefined;
-  const names = copy.items
-    .map(({ expression }) =>
-      expression.kind === 'column' ? expression.path.at(-1)?.text.toLowerCase() : expression.kind,
-    )
-    .join();
-  if (names !== 'star' && names !== table.columns.map(({ name }) => name).join()) return undefined;
-
-  const ctes = query.with.length > 0 ? text.slice(query.start, query.with.at(-1)?.end) : '';
-  const rest = bind(withCtes(ctes, text.slice(fresh.start, fresh.end)), session);
-  const day = session.catalog.symbols.day();
-  const dayColumn = table.columns.find((_, at) => constantAt(rest, at) === day)?.name;
-  const { where } = copy;
-  const dropsOnlyToday =
-    where?.kind === 'binary' &&
-    ['<>', '<'].includes(where.operator) &&
-    literalText(where.right, text) === day &&
-    where.left.kind === 'column' &&
-    where.left.path.at(-1)?.text.toLowerCase() === dayColumn;
-  if (dayColumn === undefined || (where && !dropsOnlyToday)) return undefined;
-  return { ...write, kind: 'append', select: rest, isDistinct: !query.all };
 }
 
 /** `update` and `delete` become a select of the whole table as it is afterwards. */

@@ -18,7 +18,7 @@ import {
   type TableName,
 } from '../../sql/index.ts';
 import { cast, conjunctsOf, literalText, withEdits, type Edit } from '../sql-text.ts';
-import { RUN_DATE, shifted } from '../symbols.ts';
+import { RUN_DATE, shifted } from '../day-rules.ts';
 import { nameAt, register, tableToRead, type Catalog, type Macro, type Session } from './session.ts';
 import { addWrite, allColumns, fullName, newTable, writesTo, type Read, type Select, type Table } from './warehouse.ts';
 

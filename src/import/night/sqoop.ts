@@ -2,7 +2,8 @@
 import { normalLocation, Refusal } from '../../hive/index.ts';
 import { parseQuery, walk, type Expression } from '../../sql/index.ts';
 import { conjunctsOf, literalText, quoteName, quoteText } from '../sql-text.ts';
-import { hasDay, RUN_DATE, shifted, type Symbols } from '../symbols.ts';
+import { RUN_DATE, shifted } from '../day-rules.ts';
+import { hasDay, type Symbols } from '../symbols.ts';
 import { takeIn, type Feed } from './feeds.ts';
 import { deliver, runFileCommand } from './hdfs.ts';
 import { staticValue } from './inserts.ts';

@@ -5,7 +5,7 @@ import { isTrivia, tokenize } from '../../sql/index.ts';
 import type { ProgramCall } from '../shell/context.ts';
 import { unknownIn } from '../symbols.ts';
 import { alterTable, createTable, createView, drop, withSymbols } from './definitions.ts';
-import { load, repair } from './feeds.ts';
+import { load, repair } from './loads.ts';
 import { runFileCommand, tablesAt } from './hdfs.ts';
 import { change, insert, partitionOf } from './inserts.ts';
 import { placeInScript, shellComments } from './places.ts';

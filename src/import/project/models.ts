@@ -1,12 +1,13 @@
 // The files of the models.
-import { allColumns, type Insertion, type Night, type Table } from '../night/warehouse.ts';
-import { cast, quoteName, quoteText } from '../sql-text.ts';
+import type { Night, Table } from '../night/warehouse.ts';
+import { quoteText } from '../sql-text.ts';
 import { hasDay } from '../symbols.ts';
 import type { Drafting } from './drafting.ts';
 import type { Form } from './forms.ts';
 import { mergeLines } from './merge.ts';
 import { layerOf, plainName } from './names.ts';
-import { asTemplate, columnList, COPY_DAY, MARKER, SelectWriter, tag } from './selects.ts';
+import { asTemplate, columnList, COPY_DAY, MARKER, SelectWriter } from './selects.ts';
+import { viewOfSource } from './source-view.ts';
 
 export interface Model {
   readonly name: string;
@@ -54,7 +55,7 @@ function merged(selects: ReadonlyMap<Night, string>, { plan }: Drafting): string
   const variants = nights.map((night) => ({
     night,
     condition: night.condition,
-    text: plan.symbols.withTags(asTemplate(selects.get(night) ?? '')),
+    text: plan.symbols.shown(asTemplate(selects.get(night) ?? '')),
   }));
   // wh finds parents on the first day and on one other, so it must be told of those that only some days have.
   const later = variants.filter(({ night }) => !night.isFirst).map(({ text }) => text);
@@ -68,14 +69,14 @@ function draftsOf(table: Table, drafting: Drafting): Draft[] {
   const schema = table.database === 'default' ? undefined : table.database;
   const own = hasDay(table.name) ? plainName(table.name) : table.name;
   const place = { schema, alias: own === name ? undefined : own };
-  const overFeed = viewOverFeed(table, drafting);
-  if (overFeed)
+  const ofSource = viewOfSource(table, drafting);
+  if (ofSource)
     return [
       {
         name,
         table,
         kind: 'view of a source',
-        text: fileText({ materialized: 'view', ...place }, asTemplate(overFeed)),
+        text: fileText({ materialized: 'view', ...place }, asTemplate(ofSource)),
       },
     ];
 
@@ -154,47 +155,4 @@ function bodyOf(table: Table, form: Form, night: Night, writer: SelectWriter, { 
     form.kind === 'copies' && (!night.isFirst || plan.insertionsIn(parts).every((write) => plan.isRepeated(write)));
   const rows = writer.union(table, keepsPast ? parts : parts.filter(({ write }) => write));
   return form.kind === 'partitions' && form.hasMarkers ? writer.withMarkers(table, rows) : rows;
-}
-
-/** A table that only takes in each day's files is a view of their source, so that its rows are stored once. */
-function viewOverFeed(table: Table, drafting: Drafting): string | undefined {
-  const { plan } = drafting;
-  const { symbols } = plan;
-  const loads = plan.nights.map((night) => plan.parts(table, night).flatMap(({ write }) => write ?? []));
-  const [write] = loads[0] ?? [];
-  const [{ table: feed } = { table }] = write?.select.reads ?? [];
-  const isSame = ([only, ...more]: readonly Insertion[]): boolean =>
-    more.length === 0 &&
-    only?.select.reads[0]?.table === feed &&
-    JSON.stringify([...only.partition]) === JSON.stringify([...(write?.partition ?? [])]);
-  if (!write || !feed.isDated || !loads.every(isSame) || !plan.dayKey(table) || plan.pastReaders.has(table))
-    return undefined;
-  const isPlain =
-    write.select.text.startsWith(`select ${write.filled.map(quoteName).join(',\n       ')}\n`) &&
-    write.filled.length === table.columns.length;
-  const patternOf = (text: string | undefined): string | undefined =>
-    ['yyyy-MM-dd', 'yyyyMMdd', 'yyyy/MM/dd', 'yyyy-MM', 'yyyyMM', 'yyyy', 'MM', 'dd'].find(
-      (pattern) => symbols.day(pattern) === text,
-    );
-  const items = allColumns(table).map(({ name, type }) => {
-    const value = write.partition.get(name);
-    const pattern = patternOf(value?.text);
-    if (value && hasDay(value.sql) && !pattern) return undefined;
-    const formatted = pattern === 'yyyy-MM-dd' ? cast('dt', type) : `date_format(dt, '${pattern}')`;
-    const own =
-      JSON.stringify(feed.columns.find((column) => column.name === name)?.type) === JSON.stringify(type)
-        ? quoteName(name)
-        : cast(quoteName(name), type);
-    const sql = !value
-      ? own
-      : !pattern
-        ? value.sql
-        : type.kind === 'string' || pattern === 'yyyy-MM-dd'
-          ? formatted
-          : cast(formatted, type);
-    return sql === quoteName(name) ? sql : `${sql} as ${quoteName(name)}`;
-  });
-  if (!isPlain || items.includes(undefined)) return undefined;
-  const [source = ''] = plan.nights.map((night) => drafting.source(feed, night));
-  return `select ${items.join(',\n       ')}\n  from ${tag(source)}`;
 }

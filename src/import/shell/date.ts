@@ -1,16 +1,7 @@
 // GNU date, on dates that follow from the day.
 import { addDays, dayOfTime, parseDay, type Day } from '../../calendar/day.ts';
-import {
-  DAY_DIGITS,
-  hasDay,
-  operandOf,
-  RUN_DATE,
-  shifted,
-  unknownIn,
-  type DateField,
-  type DateRule,
-  type Symbols,
-} from '../symbols.ts';
+import { operandOf, RUN_DATE, shifted, type DateField, type DateRule } from '../day-rules.ts';
+import { DAY_DIGITS, hasDay, unknownIn, type Symbols } from '../symbols.ts';
 import { operate, type Amount } from './arithmetic.ts';
 import { placeOf, unknown, type Command, type Context } from './context.ts';
 import { calculated } from './words.ts';
