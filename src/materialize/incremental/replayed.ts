@@ -25,8 +25,8 @@ const BEFORE_ALL_DAYS: Day = '1900-01-02';
 export async function buildReplayed(build: Build<ModelNode>): Promise<Built> {
   const { node, session, history } = build;
   const { day } = build.renderOptions;
-  const render = (): Promise<string> => build.render({ isIncremental: hasEarlierRows(build) });
-  let select = await typed(session, await render());
+  const isIncremental = hasEarlierRows(build);
+  let select = await typed(session, await build.render({ isIncremental }));
   if (build.existing !== 'table') {
     const first = await stageBatch(build, select, select.columns);
     startColumns(build, select);
@@ -49,7 +49,12 @@ export async function buildReplayed(build: Build<ModelNode>): Promise<Built> {
       columns,
       builtDays().filter((built) => built < day),
     );
-    select = { ...select, sql: await render() };
+    // An engine without transactions has the replayed rows in a work table, and the table itself still has the later days.
+    const replayed = session.read(node.relation);
+    const isElsewhere = replayed !== session.dialect.relationName(node.relation);
+    const substitute = (other: Pick<ModelNode, 'id'>): string | undefined =>
+      other.id === node.id ? replayed : undefined;
+    select = { ...select, sql: await build.render({ isIncremental, ...(isElsewhere && { substitute }) }) };
   }
   const batch = await stageBatch(build, select, columns);
   const logged = { sql: labelled(batch, day), columns: [...namesOf(columns), SIDE_DAY_COLUMN] };
