@@ -6,7 +6,7 @@ import { renderDay } from '../plan/days.ts';
 import { openJournal } from '../plan/survey.ts';
 import { dayColumnOf } from '../project/storage.ts';
 import { analysisOptionsOf } from '../run/context.ts';
-import { productionLedger } from '../run/environment.ts';
+import { notYetBuilt, productionLedger } from '../run/environment.ts';
 import { withSession } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { compare, type Comparison } from './compare.ts';
@@ -22,6 +22,13 @@ export interface TableDiff {
   readonly comparison: Comparison;
 }
 
+export interface Review {
+  readonly environment: string;
+  readonly tables: readonly TableDiff[];
+  /** Changed nodes that failed, weren't selected or were edited again, so that `tables` doesn't tell what they would do. */
+  readonly unbuilt: readonly Node[];
+}
+
 export interface ReviewOptions {
   readonly selected: readonly Node[];
   readonly key: readonly string[] | undefined;
@@ -33,11 +40,11 @@ export async function diffEnvironment(
   workspace: Workspace,
   warehouse: Warehouse,
   options: ReviewOptions,
-): Promise<TableDiff[]> {
+): Promise<Review> {
   const selected = new Set(options.selected);
   const diffs: TableDiff[] = [];
   const { environment } = warehouse;
-  if (!environment) return diffs;
+  if (!environment) throw new Error('The warehouse is no environment.');
   const ledgers = {
     own: (await openJournal(workspace, warehouse)).ledger,
     production: await productionLedger({ workspace, environment }),
@@ -46,7 +53,11 @@ export async function diffEnvironment(
     if (!selected.has(node) || !environment.owns(node.relation) || !(await warehouse.kindOf(node.relation))) continue;
     diffs.push(await withSession(warehouse, (session) => diffTable(workspace, session, node, { ...options, ledgers })));
   }
-  return diffs;
+  const due = await notYetBuilt({ workspace, warehouse, environment });
+  const hasFailed = (node: Node): boolean =>
+    isBuildable(node) && environment.owns(node.relation) && !ledgers.own.of(node).unfinished.isEmpty;
+  const unbuilt = options.selected.filter((node) => due.has(node) || hasFailed(node));
+  return { environment: environment.name, tables: diffs, unbuilt };
 }
 
 async function diffTable(

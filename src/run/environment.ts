@@ -9,6 +9,7 @@ import { sideTablesOf } from '../materialize/side-table.ts';
 import { assess } from '../plan/assess.ts';
 import { changedSince, lastDayIn } from '../plan/differences.ts';
 import { findRenames } from '../plan/rename/find.ts';
+import type { PlanRequest } from '../plan/request.ts';
 import { storeLedger, surveyWarehouse } from '../plan/survey.ts';
 import { dayColumnOf } from '../project/storage.ts';
 import { withSession, withSessionIfAsked } from '../workspace/connect.ts';
@@ -33,7 +34,7 @@ interface Differences {
   /** The environment's tables that came from other code than today's. */
   readonly outdated: readonly RelationNode[];
   /** What differs, and is not in the environment as its code now stands. */
-  readonly due: ReadonlySet<Node>;
+  readonly unbuilt: ReadonlySet<Node>;
   readonly lastDay: string;
 }
 
@@ -50,7 +51,10 @@ export async function productionLedger({
 }
 
 /** Undefined where production has no ledger to tell by. */
-async function findDifferences(layering: Layering, request: RunRequest): Promise<Differences | undefined> {
+async function findDifferences(
+  layering: Omit<Layering, 'journal'>,
+  request: PlanRequest,
+): Promise<Differences | undefined> {
   const { workspace, warehouse, environment } = layering;
   const { graph } = workspace;
   const production = await productionLedger(layering);
@@ -73,17 +77,24 @@ async function findDifferences(layering: Layering, request: RunRequest): Promise
     const left = owned.map(({ id }) => id).filter((id) => !differing.has(id));
     const restarted = withReaders([...edited, ...left]);
     const behind = await changedSince(planning.ledger, planning, owned);
-    const isDue = (node: RelationNode): boolean =>
-      differing.has(node.id) && (!environment.owns(node.relation) || restarted.has(node.id) || behind.has(node.id));
+    const unbuilt = graph.order
+      .filter(isBuildable)
+      .filter(({ id, relation }) => differing.has(id) && (!environment.owns(relation) || behind.has(id)));
+    const outdated = owned.filter(({ id }) => restarted.has(id));
     return {
       production,
       changed,
       differing,
-      outdated: owned.filter(({ id }) => restarted.has(id)),
-      due: new Set(graph.order.filter(isBuildable).filter(isDue)),
+      outdated,
+      unbuilt: new Set(unbuilt),
       lastDay: lastDayIn(production, planning.days.today) ?? planning.days.last,
     };
   });
+}
+
+/** The nodes that differ from production, and that the environment doesn't have as their code now stands. */
+export async function notYetBuilt(layering: Omit<Layering, 'journal'>): Promise<ReadonlySet<Node>> {
+  return (await findDifferences(layering, { command: 'build', selected: new Set() }))?.unbuilt ?? new Set();
 }
 
 /** Narrows a request to what differs from production, and clears the environment of what earlier code built. */
@@ -114,7 +125,14 @@ export async function narrowToDifferences(
   if (request.to !== undefined || request.fullRefresh) return { ...request, selected };
   if (request.from !== undefined)
     return { ...request, selected, to: found.lastDay > request.from ? found.lastDay : request.from };
-  return { ...request, selected, from: found.lastDay, to: found.lastDay, onlyDue: true, due: found.due };
+  return {
+    ...request,
+    selected,
+    from: found.lastDay,
+    to: found.lastDay,
+    onlyDue: true,
+    due: new Set([...found.unbuilt, ...found.outdated]),
+  };
 }
 
 /** Has these nodes be production's again, rows and ledger alike. Without `storing`, only the journal's ledger is told. */

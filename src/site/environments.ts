@@ -15,10 +15,10 @@ export async function describeEnvironments(workspace: Workspace): Promise<SiteEn
     const engine = inEnvironment(production, name, () => {});
     const inside = { ...workspace, engine, invocation: { ...invocation, environment: name } };
     const selected = workspace.graph.order.filter((node) => !isHidden(node));
-    const diffs = await withWarehouse(inside, withoutWaiting(), (warehouse) =>
+    const review = await withWarehouse(inside, withoutWaiting(), (warehouse) =>
       diffEnvironment(inside, warehouse, { selected, key: undefined, samples: 0 }),
     ).catch(unlessRefused);
-    return { name, state, changes: diffs?.map(changeOf) };
+    return { name, state, changes: review?.tables.map(changeOf) };
   };
   const described: SiteEnvironment[] = [];
   for (const summary of (await listEnvironments(production, withoutWaiting()).catch(unlessRefused)) ?? [])

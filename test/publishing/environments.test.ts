@@ -94,7 +94,9 @@ test('a failure is retried in its environment, and a wrong name is refused', asy
   const project = new TestProject({ 'models/a.sql': whole('select 1 as n') });
   await project.ok('run');
   expect((await project.write({ 'models/a.sql': whole('select nothing') }).wh('run --env dev')).code).toBe(1);
+  expect((await project.ok('diff --env dev')).stdout).toContain('not built as the code now stands: a.');
   await project.write({ 'models/a.sql': whole('select 2 as n') }).ok('retry');
+  expect(JSON.parse((await project.ok('diff --env dev --output json')).stdout).unbuilt).toEqual([]);
   expect([await column(project, 'a'), await table(project, 'a')]).toEqual([[2], [[1]]]);
   for (const call of ['status --env deb', 'env drop deb', 'test --env deb'])
     expect((await project.wh(call)).stderr).toContain('Did you mean');

@@ -108,12 +108,9 @@ async function review(call: Call<DiffOptions>, workspace: Workspace): Promise<st
     args: [model],
   } = call;
   const selected = model === undefined ? (await call.select(workspace)).nodes : [findModel(workspace, model)];
-  const diffs = await withWarehouse(workspace, call.openOptions('read'), (warehouse) =>
+  const found = await withWarehouse(workspace, call.openOptions('read'), (warehouse) =>
     diffEnvironment(workspace, warehouse, { selected, key: keyOf(call), samples: options.limit }),
   );
-  const name = workspace.invocation.environment ?? '';
-  if (options.output === 'markdown') return reviewToMarkdown(name, diffs);
-  return options.output === 'json' || out.json
-    ? reviewToJson(name, diffs)
-    : formatReview(name, diffs, out.colors, out.width);
+  if (options.output === 'markdown') return reviewToMarkdown(found);
+  return options.output === 'json' || out.json ? reviewToJson(found) : formatReview(found, out.colors, out.width);
 }

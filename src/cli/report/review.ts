@@ -1,40 +1,47 @@
 import { labelOf } from '../../compile/node.ts';
-import type { TableDiff } from '../../diff/environment.ts';
+import type { Review, TableDiff } from '../../diff/environment.ts';
 import { cellToText, type QueryResult } from '../../engine/result.ts';
 import { columnLines, comparisonToJson, formatComparison, hasDifferences, sectionsOf } from './comparison.ts';
 import type { Colors } from './printer.ts';
-import { count, printable, shorten, spans } from './text.ts';
+import { count, listed, printable, shorten, spans } from './text.ts';
 
 const WIDEST_CELL = 80;
 const VERBS: Readonly<Record<string, string>> = { '+': 'Added', '-': 'Removed', '~': 'Retyped' };
 
-function headline(name: string, diffs: readonly TableDiff[]): string {
+function headline({ environment: name, tables: diffs, unbuilt }: Review): string {
   const differing = diffs.filter(({ comparison }) => hasDifferences(comparison)).length;
-  return diffs.length === 0
-    ? `The environment "${name}" has changed no table.`
-    : `The environment "${name}" has built ${count(diffs.length, 'table')}, of which ${differing} ${differing === 1 ? 'differs' : 'differ'} from production.`;
+  const built =
+    diffs.length === 0
+      ? `The environment "${name}" has changed no table.`
+      : `The environment "${name}" has built ${count(diffs.length, 'table')}, of which ${differing} ${differing === 1 ? 'differs' : 'differ'} from production.`;
+  return unbuilt.length === 0
+    ? built
+    : `${built} Changed, but not built as the code now stands: ${listed(unbuilt.map(labelOf))}.`;
 }
 
 function titleOf({ node, isNew, days }: TableDiff): string {
   return `${labelOf(node)}${isNew ? ' (new)' : ''}${days?.length ? `, on ${spans(days)}` : ''}`;
 }
 
-export function formatReview(name: string, diffs: readonly TableDiff[], colors: Colors, width: number): string {
+export function formatReview(review: Review, colors: Colors, width: number): string {
+  const { tables: diffs } = review;
   const tables = diffs.map(
     (diff) => `${colors.bold(titleOf(diff))}\n${formatComparison(diff.comparison, colors, width)}`,
   );
-  return [...tables, headline(name, diffs)].join('\n\n');
+  return [...tables, headline(review)].join('\n\n');
 }
 
-export function reviewToJson(name: string, diffs: readonly TableDiff[]): string {
+export function reviewToJson(review: Review): string {
+  const { tables: diffs } = review;
   const tables = diffs.map(({ node, isNew, days, comparison }) =>
     comparisonToJson(comparison, { node: node.id, name: labelOf(node), new: isNew, days: days ?? null }),
   );
-  return `{"environment": ${JSON.stringify(name)}, "tables": [${tables.join(', ')}]}`;
+  return `{"environment": ${JSON.stringify(review.environment)}, "unbuilt": ${JSON.stringify(review.unbuilt.map(labelOf))}, "tables": [${tables.join(', ')}]}`;
 }
 
 /** A summary of all tables, and the details of each folded away, so that a long review still fits a comment's first screen. */
-export function reviewToMarkdown(name: string, diffs: readonly TableDiff[]): string {
+export function reviewToMarkdown(review: Review): string {
+  const { tables: diffs } = review;
   const summary = diffs.map((diff) => {
     const { rows, columns, key } = diff.comparison;
     const reshaped = Object.entries(columns).filter(([, { length }]) => length > 0);
@@ -56,7 +63,7 @@ export function reviewToMarkdown(name: string, diffs: readonly TableDiff[]): str
       '</details>',
     ]);
   const header = ['Table', 'Rows before', 'Rows after', 'Added', 'Removed', 'Changed', 'Columns'];
-  return [withoutMarkup(headline(name, diffs)), diffs.length > 0 && markdownTable(header, summary), ...details]
+  return [withoutMarkup(headline(review)), diffs.length > 0 && markdownTable(header, summary), ...details]
     .filter(Boolean)
     .join('\n\n');
 }
