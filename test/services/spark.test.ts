@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import { databaseSources } from './spark/databases.ts';
+import { environments } from './spark/environments.ts';
 import { faults } from './spark/faults.ts';
 import { fileSources } from './spark/files.ts';
 import { hiveModels } from './spark/hive.ts';
@@ -28,6 +29,7 @@ describe.skipIf(home === '')('on Spark, given SPARK_HOME', { timeout: 15 * MINUT
   describe('faults', () => faults(spark));
   describe('the life of a warehouse', () => lifecycle(spark));
   describe('a warehouse imported from Hive scripts', () => importedWarehouse(spark));
+  describe('environments', () => environments(spark));
   describe('the reference warehouse', () => referenceWarehouse(spark));
 });
 
