@@ -1,4 +1,4 @@
-import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
+import { diagnosticsOf, messageOf } from '../diagnostics/diagnostic.ts';
 import type { Ending } from '../notify/index.ts';
 import { readNotifySettings } from '../notify/settings.ts';
 import type { Call } from './call.ts';
@@ -23,7 +23,7 @@ export async function announcingErrors<T>(call: Call<RunOptions>, work: () => Pr
   try {
     return await work();
   } catch (error) {
-    const errors = error instanceof WhError ? error.diagnostics : [{ code: 'unexpected', message: messageOf(error) }];
+    const errors = diagnosticsOf(error, 'internal-error');
     await announce(call, { errors, interrupted: call.io.signal.aborted });
     throw error;
   }

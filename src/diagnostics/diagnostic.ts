@@ -1,3 +1,4 @@
+import type { DiagnosticCode } from './codes.ts';
 import { formatLocation, type Location } from './location.ts';
 
 /** A symbol, so that what is kept under it is copied along with a diagnostic and never becomes JSON. */
@@ -5,8 +6,7 @@ export const FULL_MESSAGE = Symbol('full message');
 
 /** The one shape of every error and warning that a user sees. */
 export interface Diagnostic {
-  /** Stable and kebab-case, such as `unknown-ref`. */
-  readonly code: string;
+  readonly code: DiagnosticCode;
   /** The cause. */
   readonly message: string;
   /** The fix. */
@@ -49,6 +49,11 @@ export class WhError extends Error {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** What was thrown, with `code` if it is none of wh's own errors. */
+export function diagnosticsOf(error: unknown, code: DiagnosticCode): readonly Diagnostic[] {
+  return error instanceof WhError ? error.diagnostics : [{ code, message: messageOf(error) }];
 }
 
 /** Gathers the faults of many independent pieces of work, so that they are reported together. */

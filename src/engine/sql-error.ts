@@ -1,3 +1,4 @@
+import type { DiagnosticCode } from '../diagnostics/codes.ts';
 import { WhError, withValuesHidden } from '../diagnostics/diagnostic.ts';
 
 /** The code of an error that another transaction caused, by changing the same thing at the same time. */
@@ -5,7 +6,7 @@ export const WRITE_CONFLICT = 'write-conflict';
 
 interface SqlErrorDetails {
   readonly offset?: number | undefined;
-  readonly code?: string | undefined;
+  readonly code?: DiagnosticCode | undefined;
   readonly hint?: string | undefined;
   /** What to say in place of the database's own words, where those may quote personal data. */
   readonly safeMessage?: string | undefined;

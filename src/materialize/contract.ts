@@ -61,7 +61,7 @@ function findBreaches(node: ModelNode, declared: readonly Column[], given: reado
   });
   const undeclared = given
     .filter(({ name }) => !findColumn(declared, name))
-    .map(({ name, type }) => ({
+    .map(({ name, type }): Diagnostic => ({
       code: CODE,
       message: `The select of ${node.name} gives ${name} (${type}), which its contract lacks.`,
       hint: HINT,

@@ -3,7 +3,7 @@
  * that is given back as a warning and never thrown, so it can't change what the run came to.
  */
 import { withLoggedResults } from '../artifacts/logged-status.ts';
-import { type Diagnostic, messageOf, WhError } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, diagnosticsOf, WhError } from '../diagnostics/diagnostic.ts';
 import { readStatus } from '../inspect/status.ts';
 import type { RunResult } from '../run/run.ts';
 import { withoutWaiting, withWarehouse } from '../workspace/connect.ts';
@@ -61,7 +61,7 @@ async function forEachWebhook(
 ): Promise<Delivery> {
   const delivery: Delivery = { told: [], warnings: [] };
   const warn = (error: unknown): void => {
-    const found = error instanceof WhError ? error.diagnostics : [{ code: 'not-notified', message: messageOf(error) }];
+    const found = diagnosticsOf(error, 'not-notified');
     delivery.warnings.push(...found.map((each) => ({ ...each, severity: 'warning' as const })));
   };
   const serve = async (webhook: Webhook): Promise<void> => {

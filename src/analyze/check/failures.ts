@@ -1,5 +1,6 @@
 import type { RenderedSql } from '../../compile/compiler.ts';
 import { labelOf, type Node } from '../../compile/node.ts';
+import type { DiagnosticCode } from '../../diagnostics/codes.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Location } from '../../diagnostics/location.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
@@ -10,7 +11,7 @@ import { isTyped, uncheckedBecause, type NodeAnalysis } from '../node-analysis.t
 import { locateSpan } from '../trace/span.ts';
 import { sameName } from '../trace/table.ts';
 
-const CODES: Readonly<Record<BindFailure['kind'], string>> = {
+const CODES: Readonly<Record<BindFailure['kind'], DiagnosticCode>> = {
   syntax: 'syntax-error',
   column: 'unknown-column',
   function: 'unknown-function',

@@ -1,3 +1,4 @@
+import type { DiagnosticCode } from '../../diagnostics/codes.ts';
 import type { Problems } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { MODEL_KINDS } from '../../project/applicability.ts';
@@ -12,7 +13,7 @@ export function checkSettings(setup: Setup, node: Description, problems: Problem
   const { kind, config } = node;
   const { materialized, contract, on_schema_change: onChange } = config;
   if (!config.enabled) return;
-  const refuse = (setting: string, code: string, message: string, hint: string): void =>
+  const refuse = (setting: string, code: DiagnosticCode, message: string, hint: string): void =>
     problems.add({ code, message, hint, location: locateSetting(config, setting) ?? { file: node.file.path } });
 
   // Without `evolve_columns` the default is to ignore new columns, which would break the contract.

@@ -1,3 +1,4 @@
+import type { DiagnosticCode } from '../../diagnostics/codes.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { locate, type SourceFile } from '../../diagnostics/location.ts';
 import { tokenize, type SqlDialect } from '../../sql/index.ts';
@@ -15,7 +16,7 @@ export function findDaySlips(file: SourceFile, dialect: SqlDialect): Diagnostic[
   const sql = file.text.replace(JINJA, (tag) => (tag.startsWith('{#') ? ' ' : '0').repeat(tag.length));
   const tokens = tokenize(sql, dialect);
   return tokens.flatMap(({ kind, text, start, end }, index): Diagnostic[] => {
-    const warn = (code: string, message: string, hint: string): Diagnostic[] => [
+    const warn = (code: DiagnosticCode, message: string, hint: string): Diagnostic[] => [
       { code, severity: 'warning', message, hint, location: locate(file, start) },
     ];
     const day = matchAt(DAY_HERE, file.text, start);

@@ -120,7 +120,7 @@ async function keepBadLines(input: Input, texts: ReadonlySet<string>, limit: num
 
   const location = bad[0] && { file: bad[0].file, line: bad[0].line };
   const note = `${isHidden ? 'Their places are listed' : 'They are kept'} in ${locateIn(reading, path).file}.`;
-  const kept = { code: 'bad-json-line', notes: [note], location };
+  const kept = { code: 'bad-json-line' as const, notes: [note], location };
   if (bad.length > limit) {
     const message = `The lines that aren't JSON objects are more than the ${limit} that max_bad_lines allows.`;
     throw new WhError({ ...kept, message, hint: 'Correct the file, or raise max_bad_lines.' });

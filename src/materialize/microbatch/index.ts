@@ -134,7 +134,7 @@ function describeFailures(build: Build<ModelNode>, failures: readonly Failure[],
     })),
   );
   const ids = failures.map(({ window }) => window.id).join(', ');
-  const summary = {
+  const summary: Diagnostic = {
     code: PARTLY_BUILT,
     message: `${failures.length} of the ${total} batches of ${labelOf(build.node)} failed and are as they were: ${ids}.`,
     hint: 'Fix the cause, then run them again with wh retry.',

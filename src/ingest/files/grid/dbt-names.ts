@@ -12,7 +12,7 @@ export function namesAsInDbt(reading: Reading, header: readonly string[]): strin
     return kept;
 
   const diagnostic = {
-    code: 'seed-columns-changed',
+    code: 'seed-columns-changed' as const,
     message: `The file has the columns ${names.join(', ')}, but its table has ${kept.join(', ')}.`,
     hint: `To give the table the file's columns, run: wh seed --select ${node.name} --full-refresh`,
     location: locateInput(node),
