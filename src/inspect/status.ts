@@ -10,7 +10,6 @@ import { assess } from '../plan/assess.ts';
 import type { DayRange } from '../plan/days.ts';
 import { decide, type Decisions } from '../plan/decide.ts';
 import { latestDayOf, seedsOf } from '../plan/outdated.ts';
-import type { Deciding } from '../plan/planning.ts';
 import { suggestRenames } from '../plan/rename/suggest.ts';
 import { stateOf } from '../plan/staleness.ts';
 import { surveyWarehouse } from '../plan/survey.ts';
@@ -48,14 +47,14 @@ export async function readStatus(
   const holdings = await surveyWarehouse(workspace, warehouse);
   return withSessionIfAsked(warehouse, async (session) => {
     const request = { command: 'build', selected: new Set(graph.order), foresees: true, onlyDue: true } as const;
-    const planning = await assess(workspace, holdings, { ...request, trustsOutside: shown.trustsOutside }, session);
-    const decisions = await decide(planning);
-    const deciding = { ...planning, planned: decisions.planned };
+    const start = await assess(workspace, holdings, { ...request, trustsOutside: shown.trustsOutside }, session);
+    const decisions = await decide(start);
+    const { planning } = decisions;
     const nodes: NodeStatus[] = [];
     for (const node of decisions.standings.keys()) {
       if (shown.selected?.has(node) === false) continue;
-      const days = await statesOf(node, shown, decisions, deciding);
-      nodes.push({ node, cadence: planning.outline.cadence(node), days, windows: windowsOf(node, deciding) });
+      const days = await statesOf(node, shown, decisions);
+      nodes.push({ node, cadence: planning.outline.cadence(node), days, windows: windowsOf(node, planning) });
     }
     const orphans = await findOrphans(workspace, planning.ledger, warehouse);
     const warnings = await suggestRenames(
@@ -69,14 +68,13 @@ export async function readStatus(
 async function statesOf(
   node: RelationNode,
   { from, to }: DayRange,
-  { standings, kept }: Decisions,
-  deciding: Deciding,
+  { planning, standings, kept }: Decisions,
 ): Promise<Map<Day, DayStatus>> {
-  const { outline, ledger, days, keepsLedger, existing, files, code } = deciding;
+  const { outline, ledger, days, keepsLedger, existing, files, code } = planning;
   const { standing, due } = standings.get(node) ?? {};
   const { built, unfinished } = ledger.of(node);
-  const latest = latestDayOf(node, deciding);
-  const [ownCode, seeds] = built.isEmpty ? [] : [await code.of(node), seedsOf(node, deciding)];
+  const latest = latestDayOf(node, planning);
+  const [ownCode, seeds] = built.isEmpty ? [] : [await code.of(node), seedsOf(node, planning)];
   const older = (entry: Entry | undefined): string | undefined =>
     entry?.code !== ownCode ? 'its code changed' : entry?.seeds !== seeds ? 'a seed that it reads changed' : undefined;
   const keptFor = new Map(

@@ -34,6 +34,7 @@ export async function assess(
   let tables: Map<string, RelationNode> | undefined;
   return {
     ...readerOf(workspace, outline, ledger, probe),
+    planned: ledger,
     request,
     days,
     probe,

@@ -1,5 +1,4 @@
 import {
-  between,
   type DaySet,
   firstAfter,
   includes,
@@ -9,13 +8,12 @@ import {
   union,
   without,
 } from '../calendar/day-set.ts';
-import { type Day, FAR_PAST, laterOf } from '../calendar/day.ts';
+import { type Day, FAR_PAST } from '../calendar/day.ts';
 import { isBuildable, labelOf, type Node, type NodeId, type RelationNode } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import { locateInput } from '../ingest/reading.ts';
 import type { Change } from '../ledger/change.ts';
 import { WHOLE } from '../ledger/facts.ts';
-import type { Ledger } from '../ledger/ledger.ts';
 import { addDemand, type Demand } from './demand.ts';
 import { type DraftStep, draftStep, type StepsByNode } from './draft.ts';
 import { expiredInput, expiredReason, expiredRefusal } from './expiry/inputs.ts';
@@ -24,11 +22,12 @@ import { foreseeChanges } from './foresee.ts';
 import { whyKept } from './keep.ts';
 import { orderFor } from './order.ts';
 import { outdatedDays } from './outdated.ts';
-import type { Deciding, Planning } from './planning.ts';
+import type { Planning } from './planning.ts';
 import { whyIrreplaceable } from './publication.ts';
 import { isRefreshed, layoutChange } from './refresh.ts';
 import { type DayState, daysDue, isDue, type Standing, stateOf } from './staleness.ts';
 import type { BuildOrder, Keeping } from './step.ts';
+import { type Candidate, dayOfWhole, forcedKeys, wantedKeys } from './wanted.ts';
 
 /** A day that is left as it is, though it was asked for or is out of date. */
 export interface Kept extends Keeping {
@@ -45,27 +44,21 @@ export interface Decisions {
   readonly kept: Kept[];
   /** The days that may gain late rows. What is built from them follows in the same run, even if other days were named. */
   readonly lookedAt: Day[];
-  /** The ledger as it will be if every step succeeds. */
-  readonly planned: Ledger;
+  /** Its `planned` is the ledger as it will be if every step succeeds. */
+  readonly planning: Planning;
   /** What was known of each node when its turn came, and the state of each day that was due. */
   readonly standings: Map<RelationNode, { readonly standing: Standing; readonly due: Map<Day, DayState> }>;
 }
 
 /** Which nodes to build on which days. Each decision is tried on a copy of the ledger, which the next one sees. */
-export async function decide(planning: Planning): Promise<Decisions> {
+export async function decide(start: Planning): Promise<Decisions> {
   const demand: Demand = new Map();
   for (;;) {
-    const decisions: Decisions = {
-      steps: new Map(),
-      kept: [],
-      lookedAt: [],
-      planned: planning.ledger.copy(),
-      standings: new Map(),
-    };
-    const deciding = { ...planning, planned: decisions.planned };
+    const planning = { ...start, planned: start.ledger.copy() };
+    const decisions: Decisions = { planning, steps: new Map(), kept: [], lookedAt: [], standings: new Map() };
     for (const node of planning.outline.graph.order.filter(isBuildable)) {
       const isWanted = (planning.targets.has(node) || demand.has(node)) && !planning.request.settled?.has(node.id);
-      if (isWanted) await new NodeDecider(node, demand.get(node) ?? [], deciding, decisions).decide();
+      if (isWanted) await new NodeDecider(node, demand.get(node) ?? [], planning, decisions).decide();
     }
     if (!(await addDemand(demand, decisions.steps, planning))) return decisions;
   }
@@ -73,46 +66,45 @@ export async function decide(planning: Planning): Promise<Decisions> {
 
 type Why = Pick<DraftStep, 'reason' | 'ifStale' | 'prerequisite' | 'refusal'> & { readonly looksAgain?: true };
 
-class NodeDecider {
-  private readonly isSelected: boolean;
+/** Goes through one node's days, oldest first, and adds a step for each or says why it is kept. */
+class NodeDecider implements Candidate {
+  readonly isSelected: boolean;
   private readonly isDaily: boolean;
+  /** The days that are looked at again for late rows. */
   private readonly open: DaySet;
 
   constructor(
-    private readonly node: RelationNode,
-    /** The days that other steps read. */
-    private readonly demanded: DaySet,
-    private readonly deciding: Deciding,
+    readonly node: RelationNode,
+    readonly demanded: DaySet,
+    private readonly planning: Planning,
     private readonly decisions: Decisions,
   ) {
-    this.isSelected = deciding.targets.has(node);
-    this.isDaily = deciding.outline.isDaily(node);
-    this.open = this.isSelected ? daysToLookAt(node, deciding) : [];
+    this.isSelected = planning.targets.has(node);
+    this.isDaily = planning.outline.isDaily(node);
+    this.open = this.isSelected ? daysToLookAt(node, planning) : [];
   }
 
   async decide(): Promise<void> {
-    const { node, deciding, decisions } = this;
-    const { planned, request } = deciding;
-    const [outdated, addsBatches] = [
-      await outdatedDays(node, deciding),
-      !this.isDaily && node.storage.kind === 'batches',
-    ];
+    const { node, planning, decisions } = this;
+    const { planned, request } = planning;
+    const outdated = await outdatedDays(node, planning);
+    const addsBatches = !this.isDaily && node.storage.kind === 'batches';
     const standing = (): Standing => ({ history: planned.of(node), outdated, addsBatches });
     const due = new Map<Day, DayState>();
     decisions.standings.set(node, { standing: standing(), due });
 
-    const refreshed = this.isSelected && (await isRefreshed(node, deciding));
-    const change = refreshed ? undefined : layoutChange(node, deciding);
+    const refreshed = this.isSelected && (await isRefreshed(node, planning));
+    const change = refreshed ? undefined : layoutChange(node, planning);
     const closed = this.expiredKeys();
-    const wanted = without(this.wantedKeys(refreshed), closed);
-    const forced = this.forcedKeys(wanted);
+    const wanted = without(wantedKeys(this, refreshed, decisions.lookedAt, planning), closed);
+    const forced = forcedKeys(this, wanted, planning);
     // `full_refresh: true` on a model says how it is built, not when. A daily one then builds all its days.
     const startsAgain = refreshed && union(forced, daysDue(standing(), wanted)).length > 0;
     let replaces: BuildOrder['replaces'] = startsAgain
       ? 'refresh'
       : change === 'replace'
         ? 'layout'
-        : this.correction();
+        : correctionOf(node, planning);
 
     const pending = (): DaySet =>
       startsAgain ? wanted : union(forced, without(this.open, closed), daysDue(standing(), wanted));
@@ -123,7 +115,7 @@ class NodeDecider {
     ) {
       const state = stateOf(standing(), key);
       due.set(key, state);
-      const lost = await expiredInput(node, key === WHOLE ? this.dayOfWhole() : key, deciding, startsAgain);
+      const lost = await expiredInput(node, key === WHOLE ? dayOfWhole(this, planning) : key, planning, startsAgain);
       const why = lost
         ? this.withoutInput(key, state, lost)
         : startsAgain
@@ -144,24 +136,9 @@ class NodeDecider {
     }
   }
 
-  private wantedKeys(refreshed: boolean): DaySet {
-    const { ledger, request, days } = this.deciding;
-    const { built, unfinished } = ledger.of(this.node);
-    if (!this.isDaily)
-      return this.isSelected && request.retry && unfinished.isEmpty && this.demanded.length === 0 ? [] : only(WHOLE);
-    const isPlain = !days.named && !request.retry;
-    const alsoBuilt = this.isSelected && (refreshed || isPlain || request.fullRefresh) ? built.days : [];
-    const own = this.isSelected ? (request.retry ? unfinished.days : days.days) : [];
-    const late =
-      this.isSelected && this.node.kind !== 'source' ? intersection(only(...this.decisions.lookedAt), built.days) : [];
-    // Starting a table again is how the days before start_date are let go.
-    const first = refreshed && request.discardHistory ? this.deciding.workspace.project.startDate : undefined;
-    return intersection(union(own, alsoBuilt, late, this.demanded), between(first ?? '0001-01-01', days.today));
-  }
-
   /** Only `--reload` builds an expired day again, and a run that names one without it is told so. */
   private expiredKeys(): DaySet {
-    const { ledger, request, days } = this.deciding;
+    const { ledger, request, days } = this.planning;
     const expired = ledger.of(this.node).expired.days;
     const named = this.isSelected && days.named ? intersection(expired, days.days) : [];
     if (request.reload) return without(expired, named);
@@ -171,11 +148,11 @@ class NodeDecider {
 
   /** No flag builds a day from rows that have expired. It is left as it is, and the ledger is told that it is no longer due. */
   private withoutInput(key: Day, state: DayState, input: RelationNode): Why | undefined {
-    const { node, deciding } = this;
-    const { ledger, planned, days } = deciding;
+    const { node, planning } = this;
+    const { ledger, planned, days } = planning;
     const { built, marks } = ledger.of(node);
     const reason = expiredReason(input);
-    const isLatest = key === WHOLE ? this.dayOfWhole() >= days.end : key >= days.end;
+    const isLatest = key === WHOLE ? dayOfWhole(this, planning) >= days.end : key >= days.end;
     if (isLatest && isDue(state)) return { reason, refusal: [expiredRefusal(node, input)] };
     const place = { table: ledger.keyOf(node), days: only(key) };
     const wasMarked = marks.get(key)?.state === 'stale';
@@ -189,27 +166,9 @@ class NodeDecider {
     return undefined;
   }
 
-  /** What is built whether or not it is up to date. */
-  private forcedKeys(wanted: DaySet): DaySet {
-    const { ledger, request, days, workspace } = this.deciding;
-    if (!this.isSelected || request.followsUp || (request.onlyDue && !request.due?.has(this.node))) return [];
-    if (request.retry) return intersection(wanted, ledger.of(this.node).unfinished.days);
-    if (request.fullRefresh) return wanted;
-    if (!days.named && workspace.project.behaviour.skip_up_to_date) return [];
-    return this.isDaily ? intersection(wanted, days.named ? days.days : only(days.last)) : wanted;
-  }
-
-  /** An undated incremental model can't take back a batch, so after a corrected day it starts again where that is safe. */
-  private correction(): 'correction' | undefined {
-    const { built, marks } = this.deciding.planned.of(this.node);
-    const entry = built.get(WHOLE);
-    if (!entry || this.node.storage.kind !== 'batches' || this.node.config.full_refresh === false) return undefined;
-    return marks.get(WHOLE)?.corrected && !whyIrreplaceable(this.deciding.planned, entry) ? 'correction' : undefined;
-  }
-
   private async whyBuilt(key: Day, state: DayState, isForced: boolean): Promise<Why | undefined> {
-    const { node, deciding } = this;
-    const { request, days, ledger, workspace } = deciding;
+    const { node, planning } = this;
+    const { request, days, ledger, workspace } = planning;
     if (!this.isSelected)
       return this.isNeededAsParent(key, state)
         ? {
@@ -226,7 +185,7 @@ class NodeDecider {
     const keeping =
       hasItsBatch && !isDue(state)
         ? { reason: 'its inputs were appended already' }
-        : await whyKept(node, key, deciding);
+        : await whyKept(node, key, planning);
     if (keeping && includes(this.open, key)) return { reason: 'rows may have been committed late', looksAgain: true };
     if (keeping) {
       const isStale = node.kind !== 'source' && isDue(state);
@@ -245,48 +204,26 @@ class NodeDecider {
     // A mark that the ledger has already is certain, and one that only this plan expects is not.
     const ifStale = state.inherited && !isForced && !ledger.of(node).marks.has(key);
     const reason = isDue(state) ? state.reason : request.retry ? 'left unfinished' : 'asked for';
-    return { reason, ifStale, prerequisite: isUnnamed ? 'day' : undefined, refusal: this.refusalToLoad(key) };
-  }
-
-  private refusalToLoad(key: Day): Diagnostic[] | undefined {
-    const { node, deciding } = this;
-    const state = deciding.files.get(node)?.get(key);
-    const { reload, discardHistory } = deciding.request;
-    if (state?.kind !== 'changed in part' || node.kind !== 'source' || reload || discardHistory) return undefined;
-    return [
-      {
-        code: 'files-gone',
-        message: `The files of ${labelOf(node)} for ${key} have changed, but loading them would drop the rows of those that are gone: ${state.missing.join(', ')}.`,
-        hint: `Put those back, or load the day from what is there with: wh run --date ${key} --reload`,
-        location: locateInput(node, 'path'),
-      },
-    ];
+    return {
+      reason,
+      ifStale,
+      prerequisite: isUnnamed ? 'day' : undefined,
+      refusal: refusalToLoad(node, key, planning),
+    };
   }
 
   private isNeededAsParent(key: Day, state: DayState): boolean {
-    const { node, deciding } = this;
-    const { ledger, outline, existing } = deciding;
+    const { node, planning } = this;
+    const { ledger, outline, existing } = planning;
     const entry = ledger.of(node).built.get(key);
     if (this.isDaily) return !entry;
-    const holdsEarlierDay = outline.cadence(node) === 'latest' && (entry?.day ?? FAR_PAST) < this.dayOfWhole();
+    const holdsEarlierDay = outline.cadence(node) === 'latest' && (entry?.day ?? FAR_PAST) < dayOfWhole(this, planning);
     // A view shows its parents' rows at once, so one that failed must pass before anything reads it.
     if (!existing.has(node) || holdsEarlierDay || (state.state === 'failed' && node.storage.kind === 'view'))
       return true;
     const gainsDay = (input: Node): boolean =>
       this.decisions.steps.get(input)?.some((step) => !ledger.of(input as RelationNode).built.has(step.day)) ?? false;
     return isDue(state) && [...outline.dailyInputs(node)].some(gainsDay);
-  }
-
-  /** `run_date` for a node that isn't daily. One that holds the latest day doesn't go back to an earlier one. */
-  private dayOfWhole(): Day {
-    const { ledger, outline, request, days } = this.deciding;
-    const { built, unfinished } = ledger.of(this.node);
-    const own = this.isSelected ? (request.retry ? unfinished.get(WHOLE)?.day : days.last) : undefined;
-    const held = outline.cadence(this.node) === 'latest' ? built.get(WHOLE)?.day : undefined;
-    const known = [own, held, this.demanded.at(-1)?.to]
-      .filter((day) => day !== undefined)
-      .filter((day) => day <= days.today);
-    return known.length === 0 ? days.last : known.reduce(laterOf);
   }
 
   private keep(key: Day, keeping: Keeping, isStale: boolean): void {
@@ -306,18 +243,18 @@ class NodeDecider {
     replaces: BuildOrder['replaces'],
     isLast: boolean,
   ): Promise<void> {
-    const { node, deciding, decisions } = this;
-    const day = key === WHOLE ? this.dayOfWhole() : key;
-    const order = await orderFor(node, day, replaces, isLast, deciding);
+    const { node, planning, decisions } = this;
+    const day = key === WHOLE ? dayOfWhole(this, planning) : key;
+    const order = await orderFor(node, day, replaces, isLast, planning);
     // A day that is only looked at again stays one of the settings that extracted it.
-    const { code } = (looksAgain && deciding.ledger.of(node).built.get(key)) || order;
+    const { code } = (looksAgain && planning.ledger.of(node).built.get(key)) || order;
     const build = {
       ...order,
       code,
-      extraction: extractionOf(node, day, { looksAgain: looksAgain === true, isLast }, deciding),
+      extraction: extractionOf(node, day, { looksAgain: looksAgain === true, isLast }, planning),
     };
     if (looksAgain) decisions.lookedAt.push(day);
-    const dated = deciding.outline.cadence(node) !== 'undated';
+    const dated = planning.outline.cadence(node) !== 'undated';
     const step = draftStep({
       ...why,
       node,
@@ -328,6 +265,28 @@ class NodeDecider {
       refusal: why.refusal ?? build.reading.refusal,
     });
     if (!decisions.steps.get(node)?.push(step)) decisions.steps.set(node, [step]);
-    if (deciding.keepsLedger) deciding.planned.apply(await foreseeChanges(node, day, build, deciding));
+    if (planning.keepsLedger) planning.planned.apply(await foreseeChanges(node, day, build, planning));
   }
+}
+
+/** An undated incremental model can't take back a batch, so after a corrected day it starts again where that is safe. */
+function correctionOf(node: RelationNode, { planned }: Planning): 'correction' | undefined {
+  const { built, marks } = planned.of(node);
+  const entry = built.get(WHOLE);
+  if (!entry || node.storage.kind !== 'batches' || node.config.full_refresh === false) return undefined;
+  return marks.get(WHOLE)?.corrected && !whyIrreplaceable(planned, entry) ? 'correction' : undefined;
+}
+
+function refusalToLoad(node: RelationNode, key: Day, { files, request }: Planning): Diagnostic[] | undefined {
+  const state = files.get(node)?.get(key);
+  const { reload, discardHistory } = request;
+  if (state?.kind !== 'changed in part' || node.kind !== 'source' || reload || discardHistory) return undefined;
+  return [
+    {
+      code: 'files-gone',
+      message: `The files of ${labelOf(node)} for ${key} have changed, but loading them would drop the rows of those that are gone: ${state.missing.join(', ')}.`,
+      hint: `Put those back, or load the day from what is there with: wh run --date ${key} --reload`,
+      location: locateInput(node, 'path'),
+    },
+  ];
 }

@@ -10,7 +10,7 @@ import { differenceOf } from '../materialize/past/difference.ts';
 import { accumulates } from '../project/storage.ts';
 import { lostAny, recordFiles } from './files.ts';
 import { readsFiles } from './outline.ts';
-import type { Deciding } from './planning.ts';
+import type { Planning } from './planning.ts';
 import { changesFor } from './publication.ts';
 import type { BuildOrder } from './step.ts';
 
@@ -19,18 +19,18 @@ export async function foreseeChanges(
   node: RelationNode,
   day: Day,
   build: BuildOrder,
-  deciding: Deciding,
+  planning: Planning,
 ): Promise<Change[]> {
-  const { outline, planned, existing, days, request } = deciding;
+  const { outline, planned, existing, days, request } = planning;
   const history = planned.of(node);
-  const files = await foreseeFiles(node, day, deciding);
+  const files = await foreseeFiles(node, day, planning);
   const version = history.record?.version ?? 0;
   const keepsPast = build.versioning?.keepsPast === true && existing.has(node);
   const isChanged =
     files === undefined || files !== history.files.get(WHOLE) || history.built.get(WHOLE)?.code !== build.code;
   const past = history.record?.past ?? (keepsPast ? [{ since: version, columns: [] }] : undefined);
   const picked =
-    request.foresees && keepsPast && isChanged ? await foreseePicks(node, build, files ?? [], deciding) : [];
+    request.foresees && keepsPast && isChanged ? await foreseePicks(node, build, files ?? [], planning) : [];
   const changes = changesFor(planned, {
     node,
     name: labelOf(node),
@@ -53,7 +53,7 @@ export async function foreseeChanges(
 async function foreseeFiles(
   node: RelationNode,
   day: Day,
-  { outline, ledger, files, workspace, keepsLedger }: Deciding,
+  { outline, ledger, files, workspace, keepsLedger }: Planning,
 ): Promise<readonly FileRecord[] | undefined> {
   if (!readsFiles(node) || outline.isDaily(node) || !keepsLedger) return undefined;
   const loaded = ledger.of(node).files.get(WHOLE);
@@ -72,9 +72,9 @@ async function foreseePicks(
   node: RelationNode,
   build: BuildOrder,
   files: readonly FileRecord[],
-  deciding: Deciding,
+  planning: Planning,
 ): Promise<Change[]> {
-  const { workspace, probe, ledger, days } = deciding;
+  const { workspace, probe, ledger, days } = planning;
   const picks = build.versioning?.picks ?? [];
   if (node.kind !== 'source' || !readsFiles(node) || picks.length === 0) return [];
   const history = ledger.of(node);

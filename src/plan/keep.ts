@@ -7,24 +7,24 @@ import { compareFiles } from './files.ts';
 import { whyPastIsLost } from './lost-past.ts';
 import { filesOf, hasLostADay, latestDayOf } from './outdated.ts';
 import { isExtracted, readsFiles } from './outline.ts';
-import type { Deciding } from './planning.ts';
+import type { Planning } from './planning.ts';
 import type { Keeping } from './step.ts';
 
 /**
  * Stored rows are replaced only from inputs that still tell their day. Every way of building a day again, be it a
  * plain run, named days or a full refresh, asks here first. `key` is a built day, or `WHOLE`.
  */
-export async function whyKept(node: RelationNode, key: Day, deciding: Deciding): Promise<Keeping | undefined> {
-  const { request, ledger } = deciding;
+export async function whyKept(node: RelationNode, key: Day, planning: Planning): Promise<Keeping | undefined> {
+  const { request, ledger } = planning;
   const entry = ledger.of(node).built.get(key);
   if (!entry) return undefined;
   if (ledger.of(node).expired.has(key)) return request.reload ? undefined : { reason: 'it has expired' };
-  if (node.kind === 'source') return whySourceIsKept(node, key, entry, deciding);
+  if (node.kind === 'source') return whySourceIsKept(node, key, entry, planning);
   if (key === WHOLE || request.discardHistory || request.reload) return undefined;
-  const lostPast = await whyPastIsLost(node, entry, key, deciding);
+  const lostPast = await whyPastIsLost(node, entry, key, planning);
   if (lostPast) return lostPast;
   for (const read of entry.outside ?? []) {
-    const reason = await whyOutsideIsGone(read, key, key === latestDayOf(node, deciding), deciding);
+    const reason = await whyOutsideIsGone(read, key, key === latestDayOf(node, planning), planning);
     if (reason !== undefined) return { reason, override: '--discard-history' };
   }
   return undefined;
@@ -34,7 +34,7 @@ function whySourceIsKept(
   node: RelationNode,
   key: Day,
   entry: Entry,
-  { request, files, ledger, outline, days }: Deciding,
+  { request, files, ledger, outline, days }: Planning,
 ): Keeping | undefined {
   const state = files.get(node)?.get(key);
   const isOverridden = request.reload === true || (request.discardHistory === true && request.fullRefresh === true);
@@ -56,7 +56,7 @@ async function whyOutsideIsGone(
   read: OutsideRead,
   day: Day,
   isLatest: boolean,
-  { probe, workspace }: Deciding,
+  { probe, workspace }: Planning,
 ): Promise<string | undefined> {
   const { root } = workspace.project;
   if (read.files) {
@@ -77,8 +77,8 @@ async function whyOutsideIsGone(
 }
 
 /** The input that has lost a day which the node has, and can't get it back. A table mustn't be emptied to be built from that. */
-export function lostInput(node: RelationNode, day: Day, deciding: Deciding): RelationNode | undefined {
-  const { outline, ledger, workspace } = deciding;
+export function lostInput(node: RelationNode, day: Day, planning: Planning): RelationNode | undefined {
+  const { outline, ledger, workspace } = planning;
   const unbuilt = new Set([node]);
   for (const each of unbuilt) {
     for (const input of outline.dailyInputs(each)) {

@@ -4,7 +4,7 @@ import { daysRead } from '../calendar/window.ts';
 import { labelOf, type RelationNode } from '../compile/node.ts';
 import type { Archive, Entry, History, Read, RowPick } from '../ledger/facts.ts';
 import { canPick, eraOf, oldestVersion } from '../materialize/past/read.ts';
-import type { Deciding } from './planning.ts';
+import type { Planning } from './planning.ts';
 import { plannedReading } from './sql/planned-reading.ts';
 import { canRecompute } from './sql/reads.ts';
 import type { Keeping } from './step.ts';
@@ -14,19 +14,19 @@ export async function whyPastIsLost(
   node: RelationNode,
   entry: Entry,
   day: Day,
-  deciding: Deciding,
+  planning: Planning,
 ): Promise<Keeping | undefined> {
   for (const read of entry.reads) {
-    const keeping = await whyPastIsGone(read, entry, day, deciding);
+    const keeping = await whyPastIsGone(read, entry, day, planning);
     if (keeping) return keeping;
   }
-  const versioned = entry.reads.filter(({ table, isVersion }) => isVersion && deciding.planned.of(table).record?.past);
-  if (versioned.length === 0 || entry.code === (await deciding.code.of(node))) return undefined;
-  const { reads } = await plannedReading(node, day, day > deciding.days.first, deciding);
+  const versioned = entry.reads.filter(({ table, isVersion }) => isVersion && planning.planned.of(table).record?.past);
+  if (versioned.length === 0 || entry.code === (await planning.code.of(node))) return undefined;
+  const { reads } = await plannedReading(node, day, day > planning.days.first, planning);
   const fresh = reads.find(({ table, isVersion }) => isVersion && !entry.reads.some((old) => old.table === table));
   for (const old of versioned) {
     const read = reads.find(({ table }) => table === old.table) ?? fresh;
-    const reason = read && (await whyOutOfReach(old, read, day, deciding));
+    const reason = read && (await whyOutOfReach(old, read, day, planning));
     if (reason !== undefined) return { reason, override: '--discard-history' };
   }
   return undefined;
@@ -39,15 +39,15 @@ function archivesOf({ onlyPicks, picks = [] }: Read, { archived }: History, day:
 }
 
 /** After a source or its date column is renamed, the new code would look for the day's rows where they have never been. */
-async function whyOutOfReach(old: Read, read: Read, day: Day, deciding: Deciding): Promise<string | undefined> {
-  const history = deciding.planned.of(old.table);
+async function whyOutOfReach(old: Read, read: Read, day: Day, planning: Planning): Promise<string | undefined> {
+  const history = planning.planned.of(old.table);
   const { record = {}, versions } = history;
   const archives = archivesOf(old, history, day);
   const isPast = async (): Promise<boolean> => {
     if (!old.onlyPicks) return versions.get(day) !== history.record?.version;
-    const table = deciding.nodeOf(read.table);
-    const isLoaded = table !== undefined && deciding.existing.has(table);
-    return archives.length > 0 || (isLoaded && !(await hasPickedRows(table, read.picks ?? [], day, deciding)));
+    const table = planning.nodeOf(read.table);
+    const isLoaded = table !== undefined && planning.existing.has(table);
+    return archives.length > 0 || (isLoaded && !(await hasPickedRows(table, read.picks ?? [], day, planning)));
   };
   if (read.table !== old.table)
     return (await isPast())
@@ -62,18 +62,18 @@ async function hasPickedRows(
   { relation }: RelationNode,
   picks: readonly RowPick[],
   day: Day,
-  { probe, workspace }: Deciding,
+  { probe, workspace }: Planning,
 ): Promise<boolean> {
   const from = workspace.engine.dialect.relationName(relation);
   const found = await Promise.all(picks.map((pick) => probe.hasRows(from, pick, day)));
   return found.length > 0 && found.every(Boolean);
 }
 
-async function whyPastIsGone(read: Read, entry: Entry, day: Day, deciding: Deciding): Promise<Keeping | undefined> {
-  const history = deciding.planned.of(read.table);
+async function whyPastIsGone(read: Read, entry: Entry, day: Day, planning: Planning): Promise<Keeping | undefined> {
+  const history = planning.planned.of(read.table);
   const { record, versions } = history;
-  const table = deciding.nodeOf(read.table);
-  if (!table || record?.version === undefined || canRecompute(table, deciding)) return undefined;
+  const table = planning.nodeOf(read.table);
+  if (!table || record?.version === undefined || canRecompute(table, planning)) return undefined;
   const saw = entry.saw?.[read.table];
   const archives = archivesOf(read, history, day);
   if (archives.some(({ disputedAt = 0 }) => disputedAt > (saw ?? 0)))
@@ -86,7 +86,7 @@ async function whyPastIsGone(read: Read, entry: Entry, day: Day, deciding: Decid
 
   // Rows that are picked by their date tell their day for as long as they are there.
   const byDate = table.kind !== 'source' || read.onlyPicks ? (read.picks ?? []) : [];
-  if (await hasPickedRows(table, byDate, day, deciding)) return undefined;
+  if (await hasPickedRows(table, byDate, day, planning)) return undefined;
   return {
     reason: `${labelOf(table)} has changed since, and what it held then was not kept`,
     override: '--discard-history',

@@ -3,7 +3,7 @@ import { isBuildable, type RelationNode } from '../compile/node.ts';
 import { type EventTime, WHOLE } from '../ledger/facts.ts';
 import { isBehind, seedsOf } from './outdated.ts';
 import { holdsNothing, isComputed, isExtracted } from './outline.ts';
-import type { Deciding, Planning } from './planning.ts';
+import type { Planning } from './planning.ts';
 import { docsOf } from './publication.ts';
 import { plannedReading } from './sql/planned-reading.ts';
 import { READS_NOTHING } from './sql/reads.ts';
@@ -16,9 +16,9 @@ export async function orderFor(
   day: Day,
   replaces: BuildOrder['replaces'],
   isLast: boolean,
-  deciding: Deciding,
+  planning: Planning,
 ): Promise<BuildOrder> {
-  const { ledger, planned, outline, request, keepsLedger, code } = deciding;
+  const { ledger, planned, outline, request, keepsLedger, code } = planning;
   const table = ledger.keyOf(node);
   const record = {
     node: node.id,
@@ -26,32 +26,32 @@ export async function orderFor(
     layout: outline.layoutOf(node),
     docs: docsOf(node),
   };
-  const eventTimes = eventTimesOf(node, deciding);
+  const eventTimes = eventTimesOf(node, planning);
   if (!keepsLedger) return { table, record, code: '', reading: READS_NOTHING, replaces, eventTimes };
 
   const firstBuilt = replaces ? undefined : planned.of(node).built.firstDay;
-  const isIncremental = firstBuilt === undefined ? !replaces && deciding.existing.has(node) : firstBuilt < day;
-  const reading = await plannedReading(node, day, isIncremental, deciding);
+  const isIncremental = firstBuilt === undefined ? !replaces && planning.existing.has(node) : firstBuilt < day;
+  const reading = await plannedReading(node, day, isIncremental, planning);
   const followsDay = outline.cadence(node) !== 'undated' && node.kind !== 'source';
   const takesLatest = request.reload === true || (request.discardHistory === true && request.fullRefresh === true);
   return {
     table,
     record: { ...record, latestCode: isLast && followsDay ? { day, hash: await code.of(node, day) } : undefined },
     code: await code.of(node),
-    seeds: seedsOf(node, deciding),
+    seeds: seedsOf(node, planning),
     reading,
     replaces,
     sees: takesLatest
       ? Object.fromEntries(reading.reads.map((read) => [read.table, null]))
       : ledger.of(node).built.get(day)?.saw,
-    staleFor: await whyStaleAtOnce(node, day, deciding),
-    versioning: await versioningOf(node, deciding),
+    staleFor: await whyStaleAtOnce(node, day, planning),
+    versioning: await versioningOf(node, planning),
     eventTimes,
   };
 }
 
-async function whyStaleAtOnce(node: RelationNode, day: Day, deciding: Deciding): Promise<string | undefined> {
-  const { outline, request, days } = deciding;
+async function whyStaleAtOnce(node: RelationNode, day: Day, planning: Planning): Promise<string | undefined> {
+  const { outline, request, days } = planning;
   if (request.empty && node.kind !== 'source' && node.kind !== 'seed') return 'it was built from no rows';
   if (outline.isDaily(node))
     return isExtracted(node) && day >= days.today ? 'it was extracted before the day had ended' : undefined;
@@ -59,8 +59,8 @@ async function whyStaleAtOnce(node: RelationNode, day: Day, deciding: Deciding):
   for (const above of outline.above(node, isComputed).filter(isBuildable).filter(isComputed)) {
     // A view shows its parents' new rows without being built again.
     const hasOnlyNewRows =
-      holdsNothing(above) && deciding.planned.of(above).built.get(WHOLE)?.code === (await deciding.code.of(above));
-    if (!hasOnlyNewRows && (await isBehind(above, deciding))) return 'it read a table that was out of date';
+      holdsNothing(above) && planning.planned.of(above).built.get(WHOLE)?.code === (await planning.code.of(above));
+    if (!hasOnlyNewRows && (await isBehind(above, planning))) return 'it read a table that was out of date';
   }
   return undefined;
 }

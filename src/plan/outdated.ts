@@ -7,7 +7,7 @@ import { filesMatching, type FoundFile } from '../ingest/index.ts';
 import { type Checksum, type Entry, type OutsideRead, WHOLE } from '../ledger/facts.ts';
 import { compareFiles, contentOf } from './files.ts';
 import { holdsNothing, isComputed, isExtracted } from './outline.ts';
-import type { Deciding } from './planning.ts';
+import type { Planning } from './planning.ts';
 import { READS_OUTSIDE } from './publication.ts';
 import { hashOf } from './sql/code.ts';
 import { canRecompute } from './sql/reads.ts';
@@ -16,24 +16,24 @@ import type { Outdated } from './staleness.ts';
 const input = (reason: string): Outdated => ({ cause: 'input', reason });
 
 /** The last built day, if it is the project's latest, from which new code and undated inputs apply. */
-export function latestDayOf(node: RelationNode, { ledger, days }: Deciding): Day | undefined {
+export function latestDayOf(node: RelationNode, { ledger, days }: Planning): Day | undefined {
   const last = intersection(ledger.of(node).built.days, between(FAR_PAST, days.today)).at(-1)?.to;
   return last === WHOLE || (last !== undefined && last >= days.end) ? last : undefined;
 }
 
 /** The built days of a node that are out of date for reasons of their own. */
-export async function outdatedDays(node: RelationNode, deciding: Deciding): Promise<DayMap<Outdated>> {
-  const { outline, days, ledger, files, request } = deciding;
+export async function outdatedDays(node: RelationNode, planning: Planning): Promise<DayMap<Outdated>> {
+  const { outline, days, ledger, files, request } = planning;
   const { built } = ledger.of(node);
   let found = new DayMap<Outdated>();
   if (built.isEmpty || request.followsUp) return found;
   const note = (which: DaySet, why: Outdated | undefined): unknown => why && (found = found.with(which, why));
 
-  const latest = latestDayOf(node, deciding);
+  const latest = latestDayOf(node, planning);
   const entry = latest === undefined ? undefined : built.get(latest);
-  if (entry && latest) note(only(latest), await changeOfCode(node, latest, entry, deciding));
+  if (entry && latest) note(only(latest), await changeOfCode(node, latest, entry, planning));
   if (outline.isDaily(node)) {
-    note(await daysWithOtherRows(node, latest, deciding), input('what it reads from outside the project changed'));
+    note(await daysWithOtherRows(node, latest, planning), input('what it reads from outside the project changed'));
     if (node.reads.firstDay || isExtracted(node)) {
       const [was, is] = [
         built.daysWhere(({ firstDay }) => firstDay === true),
@@ -45,7 +45,7 @@ export async function outdatedDays(node: RelationNode, deciding: Deciding): Prom
   } else if (entry) {
     const held = outline.cadence(node) === 'latest' ? entry.day : undefined;
     if (held !== undefined && (held < days.last || held > days.today)) note(only(WHOLE), input(`it holds ${held}`));
-    if (!request.trustsOutside && isVolatile(node, deciding)) note(only(WHOLE), input(READS_OUTSIDE));
+    if (!request.trustsOutside && isVolatile(node, planning)) note(only(WHOLE), input(READS_OUTSIDE));
   }
   for (const [key, { kind }] of files.get(node) ?? [])
     if (kind !== 'archived') note(only(key), input('its files changed'));
@@ -57,15 +57,15 @@ export async function changeOfCode(
   node: RelationNode,
   key: Day,
   entry: Entry,
-  deciding: Deciding,
+  planning: Planning,
 ): Promise<Outdated | undefined> {
-  const exact = deciding.ledger.of(node).record?.latestCode;
+  const exact = planning.ledger.of(node).record?.latestCode;
   const isExact = exact !== undefined && exact.day === (entry.day ?? key);
   const isSame = isExact
-    ? (await deciding.code.of(node, exact.day)) === exact.hash
-    : (await deciding.code.of(node)) === entry.code;
+    ? (await planning.code.of(node, exact.day)) === exact.hash
+    : (await planning.code.of(node)) === entry.code;
   if (!isSame) return { cause: 'code', reason: 'its code changed' };
-  return entry.seeds === seedsOf(node, deciding)
+  return entry.seeds === seedsOf(node, planning)
     ? undefined
     : { cause: 'code', reason: 'a seed that it reads changed' };
 }
@@ -73,7 +73,7 @@ export async function changeOfCode(
 /** A hash of the seeds that a node which keeps its rows reads. Any other is simply stale once a seed is loaded. */
 export function seedsOf(
   node: RelationNode,
-  { outline, planned }: Pick<Deciding, 'outline' | 'planned'>,
+  { outline, planned }: Pick<Planning, 'outline' | 'planned'>,
 ): string | undefined {
   if (!outline.isDaily(node) && node.storage.kind !== 'batches') return undefined;
   const seeds = outline
@@ -86,7 +86,7 @@ export function seedsOf(
 }
 
 /** Whether an undated table reads data whose changes wh isn't told of, so that every run builds it. */
-function isVolatile(node: RelationNode, { outline, planned }: Deciding): boolean {
+function isVolatile(node: RelationNode, { outline, planned }: Planning): boolean {
   if (holdsNothing(node)) return false;
   const passes = (above: RelationNode): boolean =>
     holdsNothing(above) || (node.storage.kind === 'batches' && isComputed(above));
@@ -107,7 +107,7 @@ export function hasLostADay({ checksum: then }: OutsideRead, now: Checksum | und
 async function daysWithOtherRows(
   node: RelationNode,
   latest: Day | undefined,
-  { ledger, probe, workspace }: Deciding,
+  { ledger, probe, workspace }: Planning,
 ): Promise<DaySet> {
   const { built, record } = ledger.of(node);
   const { root } = workspace.project;
@@ -138,13 +138,13 @@ async function daysWithOtherRows(
 }
 
 /** Whether a table that is computed from others won't hold what its select gives, even once the plan's steps are done. */
-export async function isBehind(node: RelationNode, deciding: Deciding): Promise<boolean> {
-  const { built, marks, unfinished } = deciding.planned.of(node);
+export async function isBehind(node: RelationNode, planning: Planning): Promise<boolean> {
+  const { built, marks, unfinished } = planning.planned.of(node);
   const entry = built.get(WHOLE);
-  if (!entry || !canRecompute(node, deciding)) return false;
+  if (!entry || !canRecompute(node, planning)) return false;
   if (marks.has(WHOLE) || unfinished.get(WHOLE)?.how === 'failed') return true;
   return (
-    entry === deciding.ledger.of(node).built.get(WHOLE) &&
-    (await changeOfCode(node, WHOLE, entry, deciding)) !== undefined
+    entry === planning.ledger.of(node).built.get(WHOLE) &&
+    (await changeOfCode(node, WHOLE, entry, planning)) !== undefined
   );
 }

@@ -16,7 +16,7 @@ import { faultsOfKeptDays } from './expiry/check.ts';
 import { expiriesDue, type Expiry } from './expiry/due.ts';
 import { addGates, gateTests, rankNodes } from './gates.ts';
 import { addPassingSteps, link, linkSteps } from './links.ts';
-import type { Deciding, Planning } from './planning.ts';
+import type { Planning } from './planning.ts';
 import { docsOf } from './publication.ts';
 import { suggestRenames } from './rename/suggest.ts';
 import type { Step } from './step.ts';
@@ -34,19 +34,18 @@ export interface Plan {
   readonly keepsLedger: boolean;
 }
 
-export async function makePlan(planning: Planning): Promise<Plan> {
-  const { outline, days, keepsLedger } = planning;
-  const { steps, kept, planned } = await decide(planning);
-  const deciding = { ...planning, planned };
+export async function makePlan(start: Planning): Promise<Plan> {
+  const { planning, steps, kept } = await decide(start);
+  const { outline, planned, days, keepsLedger } = planning;
   refuseUnsupported(steps.keys());
   const expiries = expiriesDue(outline, planned, planning.request, days);
   const faults = steps.size + expiries.length > 0 ? await faultsOfKeptDays(planning, planning.existing) : [];
   if (faults.length > 0) throw new WhError(faults);
   const built = new Set(steps.keys());
-  const asOf = new AsOfPlanner(deciding);
+  const asOf = new AsOfPlanner(planning);
   for (const node of keepsLedger ? built : []) await asOf.prepare(node);
   addPassingSteps(planning, steps, asOf);
-  const ranks = addTests(deciding, steps, asOf);
+  const ranks = addTests(planning, steps, asOf);
   addDescribingSteps(planning, steps, built);
   forgetVoidMarks(planning, steps);
 
@@ -84,16 +83,16 @@ function refuseUnsupported(nodes: Iterable<Node>): void {
 }
 
 /** Adds gates and test steps, links all steps, and gives the order of the nodes that this rests on. */
-function addTests(deciding: Deciding, steps: StepsByNode, asOf: AsOfPlanner): Map<Node, number> {
-  const { graph } = deciding.outline;
-  const { command, selected, skipTests, followsUp } = deciding.request;
-  const { behaviour } = deciding.workspace.project;
-  const gates = gateTests(deciding, steps);
+function addTests(planning: Planning, steps: StepsByNode, asOf: AsOfPlanner): Map<Node, number> {
+  const { graph } = planning.outline;
+  const { command, selected, skipTests, followsUp } = planning.request;
+  const { behaviour } = planning.workspace.project;
+  const gates = gateTests(planning, steps);
   const ranks = rankNodes(graph, gates);
   // An ephemeral model has a step only if something reads it, and a test that is to run does.
   const awaited = gates.filter((test) => graph.parents(test.id).some((parent) => steps.has(parent)));
-  addPassingSteps(deciding, steps, asOf, awaited);
-  const gating = addGates(deciding, steps, gates, ranks, asOf);
+  addPassingSteps(planning, steps, asOf, awaited);
+  const gating = addGates(planning, steps, gates, ranks, asOf);
 
   const testsToo = (command === 'test' || command === 'build') && !skipTests && !followsUp;
   const alone = testsToo
@@ -103,13 +102,13 @@ function addTests(deciding: Deciding, steps: StepsByNode, asOf: AsOfPlanner): Ma
     : [];
   const unitTests = alone.filter(({ kind }) => kind === 'unit_test');
   addTestSteps(
-    deciding,
+    planning,
     steps,
     alone.filter(({ kind }) => kind === 'test'),
   );
-  if (command === 'build') addPassingSteps(deciding, steps, asOf);
-  linkSteps(deciding, steps);
-  addTestSteps(deciding, steps, unitTests);
+  if (command === 'build') addPassingSteps(planning, steps, asOf);
+  linkSteps(planning, steps);
+  addTestSteps(planning, steps, unitTests);
   // A unit test takes its column types from the model's parents.
   for (const test of unitTests) {
     const parents = test.kind === 'unit_test' ? graph.parents(test.subject) : [];

@@ -9,6 +9,8 @@ import type { Reader } from './sql/reads.ts';
 
 /** All that one plan is made from. `ledger` is as it is before the run. */
 export interface Planning extends Reader {
+  /** The ledger as the steps that are decided on so far will leave it. Until `decide` has begun, it is `ledger`. */
+  readonly planned: Ledger;
   readonly request: PlanRequest;
   readonly days: RunDays;
   readonly probe: Probe;
@@ -21,10 +23,4 @@ export interface Planning extends Reader {
   /** For the loaded days of the selected seeds and file sources, where their files aren't what was loaded. */
   readonly files: ReadonlyMap<Node, ReadonlyMap<Day, FileState>>;
   nodeOf(table: string): RelationNode | undefined;
-}
-
-/** The same, part of the way through deciding. */
-export interface Deciding extends Planning {
-  /** The ledger as the steps that are decided on so far will leave it. */
-  readonly planned: Ledger;
 }

@@ -7,7 +7,7 @@ import { isSnapshot } from '../project/storage.ts';
 import { expiredInput, expiredReason } from './expiry/inputs.ts';
 import { lostInput, whyKept } from './keep.ts';
 import { seedsOf } from './outdated.ts';
-import type { Deciding } from './planning.ts';
+import type { Planning } from './planning.ts';
 
 export function historyAtRisk(node: RelationNode, loss: string): WhError {
   return new WhError({
@@ -22,12 +22,12 @@ export function historyAtRisk(node: RelationNode, loss: string): WhError {
  * Whether `--full-refresh`, or the node's own setting, has the table made anew. A table with days that can't be built
  * again keeps those and has the others replaced one by one. A snapshot can't be mended so, and is refused.
  */
-export async function isRefreshed(node: RelationNode, deciding: Deciding): Promise<boolean> {
-  const { request, workspace, existing, ledger, outline } = deciding;
+export async function isRefreshed(node: RelationNode, planning: Planning): Promise<boolean> {
+  const { request, workspace, existing, ledger, outline } = planning;
   if (!(node.config.full_refresh ?? request.fullRefresh) || request.followsUp) return false;
   if (request.discardHistory) return true;
   if (isSnapshot(node.storage) && !workspace.project.behaviour.refresh_snapshots) return false;
-  const loss = existing.has(node) ? await whatWouldBeLost(node, deciding) : undefined;
+  const loss = existing.has(node) ? await whatWouldBeLost(node, planning) : undefined;
   if (loss === undefined) return true;
   const layout = ledger.of(node).record?.layout;
   const canKeepDays = node.kind === 'source' || (!isSnapshot(node.storage) && layout === outline.layoutOf(node));
@@ -35,35 +35,35 @@ export async function isRefreshed(node: RelationNode, deciding: Deciding): Promi
   throw historyAtRisk(node, loss);
 }
 
-async function whatWouldBeLost(node: RelationNode, deciding: Deciding): Promise<string | undefined> {
-  const { built, record, marks } = deciding.ledger.of(node);
+async function whatWouldBeLost(node: RelationNode, planning: Planning): Promise<string | undefined> {
+  const { built, record, marks } = planning.ledger.of(node);
   const wasSnapshot = record?.layout?.startsWith('a snapshot') === true;
   if (!wasSnapshot && node.storage.kind === 'clock snapshot') return 'its versions are dated by the clock';
   const keepsVersions = wasSnapshot || node.storage.kind === 'snapshot';
   if (keepsVersions && !record?.created) return 'wh did not build all of it';
   for (const { value: entry, ...span } of built.stretches) {
     for (const day of listDays([span])) {
-      const kept = await whyKept(node, day, deciding);
+      const kept = await whyKept(node, day, planning);
       if (kept) return day === WHOLE ? kept.reason : `${day} can't be built again, because ${kept.reason}`;
-      const expired = day === WHOLE ? undefined : await expiredInput(node, day, deciding);
+      const expired = day === WHOLE ? undefined : await expiredInput(node, day, planning);
       if (expired) return `on ${day}, ${expiredReason(expired)}`;
-      const lost = day === WHOLE ? undefined : lostInput(node, day, deciding);
+      const lost = day === WHOLE ? undefined : lostInput(node, day, planning);
       if (lost) return `${labelOf(lost)} no longer has ${day}`;
     }
     if (!keepsVersions) continue;
     if (entry.irreplaceable) return `since ${span.from}, ${entry.irreplaceable}`;
     const mayHaveLeft = entry.reads.some(({ onlyPicks }) => onlyPicks) && marks.touching([span]).length > 0;
     if (mayHaveLeft) return `rows of ${span.from} have changed in the source, and a plain run has yet to take that in`;
-    if (entry.seeds !== seedsOf(node, deciding)) return `${span.from} was built from a seed that has changed since`;
+    if (entry.seeds !== seedsOf(node, planning)) return `${span.from} was built from a seed that has changed since`;
     const hasInputs = entry.reads.length > 0 || entry.outside !== undefined;
-    if (!hasInputs && entry.code !== (await deciding.code.of(node)))
+    if (!hasInputs && entry.code !== (await planning.code.of(node)))
       return `${span.from} was built from other code, and from no dated input`;
   }
   return undefined;
 }
 
 /** Whether the table keeps days in another way than the node now does: it is then replaced, or the node refused. */
-export function layoutChange(node: RelationNode, { ledger, outline }: Deciding): 'replace' | Diagnostic | undefined {
+export function layoutChange(node: RelationNode, { ledger, outline }: Planning): 'replace' | Diagnostic | undefined {
   const { built, record } = ledger.of(node);
   const [was, is] = [record?.layout, outline.layoutOf(node)];
   if (!record || was === is || built.isEmpty) return undefined;

@@ -7,11 +7,11 @@ import { WHOLE } from '../ledger/facts.ts';
 import { dayColumnOf } from '../project/storage.ts';
 import { draftStep, type StepsByNode } from './draft.ts';
 import { link } from './links.ts';
-import type { Deciding } from './planning.ts';
+import type { Planning } from './planning.ts';
 
 /** Steps for tests that run by themselves. */
-export function addTestSteps(deciding: Deciding, steps: StepsByNode, tests: readonly Node[]): void {
-  const { outline, days } = deciding;
+export function addTestSteps(planning: Planning, steps: StepsByNode, tests: readonly Node[]): void {
+  const { outline, days } = planning;
   for (const node of tests) {
     const countsDays =
       node.kind === 'test' &&
@@ -19,7 +19,7 @@ export function addTestSteps(deciding: Deciding, steps: StepsByNode, tests: read
       node.subject !== undefined &&
       dayColumnOf(outline.graph.node(node.subject).storage) !== undefined;
     const dated = countsDays || (node.kind === 'test' && readsDay(node));
-    const testDays = dated ? daysToTest(node, deciding) : [days.last];
+    const testDays = dated ? daysToTest(node, planning) : [days.last];
     steps.set(
       node,
       testDays.map((day) => draftStep({ node, action: 'test', day, dated, reason: 'selected' })),
@@ -28,7 +28,7 @@ export function addTestSteps(deciding: Deciding, steps: StepsByNode, tests: read
 }
 
 /** A test of one day is run for each day that all its inputs will have. */
-function daysToTest(test: Node, { outline, planned, days }: Deciding): readonly Day[] {
+function daysToTest(test: Node, { outline, planned, days }: Planning): readonly Day[] {
   if (days.named) return listDays(days.days);
   const [first, ...others] = [...outline.dailyInputs(test)].map((input) => planned.of(input).built.days);
   const built = listDays(others.reduce(intersection, first ?? []));

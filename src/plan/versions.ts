@@ -4,13 +4,13 @@ import type { RelationNode } from '../compile/node.ts';
 import { type History, type RowDay, WHOLE } from '../ledger/facts.ts';
 import type { RunDays } from './days.ts';
 import { holdsNothing, isComputed } from './outline.ts';
-import type { Deciding } from './planning.ts';
+import type { Planning } from './planning.ts';
 import { plannedReading } from './sql/planned-reading.ts';
 import type { Versioning } from './step.ts';
 
 /** What is to be noted when an undated table that others keep rows from gets new ones. */
-export async function versioningOf(node: RelationNode, deciding: Deciding): Promise<Versioning | undefined> {
-  const { outline, ledger, days } = deciding;
+export async function versioningOf(node: RelationNode, planning: Planning): Promise<Versioning | undefined> {
+  const { outline, ledger, days } = planning;
   if (outline.isDaily(node) || node.kind === 'seed' || isComputed(node) || holdsNothing(node)) return undefined;
   const readers = outline.dailyReaders(node);
   const keepsPast = node.kind === 'source' && (readers.length > 0 || ledger.of(node).record?.past !== undefined);
@@ -23,8 +23,8 @@ export async function versioningOf(node: RelationNode, deciding: Deciding): Prom
     ledger.of(reader).built.stretches.flatMap(({ value }) => value.reads),
   );
   const unbuilt =
-    keepsPast && deciding.existing.has(node) ? readers.filter((reader) => ledger.of(reader).built.isEmpty) : [];
-  const coming = await Promise.all(unbuilt.map((reader) => plannedReading(reader, days.last, true, deciding)));
+    keepsPast && planning.existing.has(node) ? readers.filter((reader) => ledger.of(reader).built.isEmpty) : [];
+  const coming = await Promise.all(unbuilt.map((reader) => plannedReading(reader, days.last, true, planning)));
   const reads = [...recorded, ...coming.flatMap((reading) => reading.reads)].filter((read) => read.table === table);
   const picks = new Map<string, RowDay>();
   for (const { day, columns } of keepsPast ? reads.flatMap((read) => read.picks ?? []) : [])

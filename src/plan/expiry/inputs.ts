@@ -3,22 +3,22 @@ import { type Day, FAR_PAST } from '../../calendar/day.ts';
 import { daysRead } from '../../calendar/window.ts';
 import { labelOf, type RelationNode } from '../../compile/node.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import type { Deciding } from '../planning.ts';
+import type { Planning } from '../planning.ts';
 import { plannedReading } from '../sql/planned-reading.ts';
 
 /** The table that no longer has a day which the node's build of `day` would read. With `startsAgain`, its own don't count. */
 export async function expiredInput(
   node: RelationNode,
   day: Day,
-  deciding: Deciding,
+  planning: Planning,
   startsAgain = false,
 ): Promise<RelationNode | undefined> {
-  const { planned, outline } = deciding;
+  const { planned, outline } = planning;
   const tables = [...outline.dailyInputs(node), ...(startsAgain ? [] : [node])].filter(
     (table) => !planned.of(table).expired.isEmpty,
   );
   if (tables.length === 0 || outline.cadence(node) === 'undated') return undefined;
-  const { reads } = await plannedReading(node, day, (planned.of(node).built.firstDay ?? day) < day, deciding);
+  const { reads } = await plannedReading(node, day, (planned.of(node).built.firstDay ?? day) < day, planning);
   return tables.find((table) => {
     const window = reads.find((read) => read.table === planned.keyOf(table))?.window;
     const read = window ? daysRead(window, only(day)) : [];

@@ -5,7 +5,7 @@ import { type Reading, readingOf, READS_NOTHING } from './reads.ts';
 
 const readings = new WeakMap<object, Map<string, Promise<Reading>>>();
 
-/** What the node will read on the day. Deciding goes round several times, and this is worked out once. */
+/** What the node will read on the day. `decide` goes round several times, and this is worked out once. */
 export function plannedReading(
   node: RelationNode,
   day: Day,
