@@ -248,3 +248,22 @@ test.each<[string, Case, ...string[]]>([
   const output = await refusal(one);
   for (const part of parts) expect(output).toContain(part);
 });
+
+test.each([
+  ['joined files', 'item,city\na,x\nitem,city\nb,y\n', /data.csv:3: .*repeats the header/],
+  ['joined files with marks', '\uFEFFitem,n\na,1\n\uFEFFitem,n\nb,2\n', /data.csv:3: .*repeats the header/],
+  ['a second table', 'item,n\na,1\n,\nReturns,\nitem,n\nb,2\n', /data.csv:5: .*repeats the header/],
+  ['a title of two cells', 'Sales,March,\nid,item,n\n1,a,10\n', /data.csv:1: .*next line seems to name it/],
+  ['a header of two lines', 'Item,Q1,,Q2,\n,n,sum,n,sum\na,1,2,3,4\n', /data.csv:1: .*next line seems to name it/],
+])('names of columns are never loaded as a row: %s', async (_, content, message) => {
+  expect(await refusal({ content })).toMatch(message);
+});
+
+test('a row that has only some names of the header is data', async () => {
+  const project = projectOf({ t: { content: 'item,city\nitem,x\na,city\n' } });
+  await project.ok('run');
+  expect(await texts(project, table('t'))).toEqual([
+    ['a', 'city'],
+    ['item', 'x'],
+  ]);
+});

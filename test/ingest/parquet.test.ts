@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { DuckDBInstance } from '@duckdb/node-api';
 import { afterAll, expect, test } from 'vitest';
-import { sources, table, texts, typed, types, type Settings } from './support.ts';
+import { projectOf as projectOfFiles, refusal, sources, table, texts, typed, types, type Settings } from './support.ts';
 
 const database = await DuckDBInstance.create();
 const connection = await database.connect();
@@ -113,4 +113,23 @@ test('folders such as region=north give columns, in every format', async () => {
   }
   expect(await project.rows(`from ${table('own')}`)).toEqual([{ id: 1 }]);
   expect(await project.rows(`from ${table('spelled')}`)).toEqual([{ id: 1, shop: '007' }]);
+});
+
+/** A file whose column `at` has one INT96 timestamp. */
+function int96(julianDay: number, nanoseconds: bigint) {
+  const content = Buffer.from(
+    'UEFSMRUAFSQVJCwVAhUAFQYVBhwAAAACAAAAAgHoAwAAAAAAAI09JQAVBBksNQAYBnNjaGVtYRUCABUGJQIYAmF0ABYCGRwZHCYAHBUGGSUGABkYAmF0FQAWAhZKFkomCEkcFQAVABUCADwpBhkmAAIAAAAWShYCJggWSgAoIHBhcnF1ZXQtY3BwLWFycm93IHZlcnNpb24gMjUuMC4xGRwcAAAAfAAAAFBBUjE=',
+    'base64',
+  );
+  content.writeBigInt64LE(nanoseconds, 29);
+  content.writeInt32LE(julianDay, 37);
+  return { file: 'data.parquet', content };
+}
+
+test('an INT96 timestamp loads, unless its count of days has overflowed', async () => {
+  const project = projectOfFiles({ near: int96(2_440_589, 1000n), far: int96(107_641_749, 0n) });
+  await project.ok('run');
+  expect(await texts(project, table('near'))).toEqual([['1970-01-02 00:00:00.000001']]);
+  expect(await texts(project, table('far'))).toEqual([['290000-12-30 00:00:00']]);
+  expect(await refusal(int96(-105_862_232, -32_509_551_616_000n))).toMatch(/"at" of .*data.parquet has an INT96/);
 });

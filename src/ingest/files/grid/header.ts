@@ -61,10 +61,24 @@ export function doubtAboutHeader(
       hint: `${TITLE_HINT} If it is the header, set header: true.`,
     };
   }
+  if (names.some((name, index) => index > 0 && name.trim() === '' && isNamedByFirstRow(rows, index))) {
+    return {
+      code: 'doubtful-header',
+      message: 'The first line leaves a column of numbers without a name, and the next line seems to name it.',
+      hint: `${TITLE_HINT} For a header of two lines, skip both, set header: false and declare the columns. If the first line is the header, set header: true.`,
+    };
+  }
   if (!/^\s*-?\d[\d.:/ -]*$/.test(first)) return undefined;
   return {
     code: 'doubtful-header',
     message: `The first line starts with ${quotedHeading(reading, first)}, which looks like a value and not like the name of a column.`,
     hint: 'If the file has no header, set header: false and declare its columns. If this is the header, set header: true.',
   };
+}
+
+/** Whether the first row has nothing but words, one of which stands above the numbers in this column. */
+function isNamedByFirstRow([first = [], ...below]: readonly TextRow[], index: number): boolean {
+  const isNumber = (field: string | null): boolean => /^\s*[+-]?\d[\d.,' ]*$/.test(field ?? '');
+  const values = below.flatMap((fields) => fields[index] || []);
+  return Boolean(first[index]?.trim()) && !first.some(isNumber) && values.length > 0 && values.every(isNumber);
 }

@@ -14,6 +14,9 @@ import { HIVE_NULL } from './hive-text.ts';
 import { totalLines } from './totals.ts';
 import { unitLines } from './units.ts';
 
+/** Enough to tell a header from data, and few enough to keep the SQL of a wide file shallow. */
+const COMPARED_NAMES = 20;
+
 interface NamedGrid extends Grid {
   /** The column that each field goes to. */
   readonly columns: readonly string[];
@@ -87,7 +90,9 @@ function selectFields({ reading, work }: Input, group: readonly [Grid, ...Grid[]
 }
 
 /** Makes NULL of what stands for it, leaves out a spreadsheet's empty rows, and refuses a `\N` that no setting explains. */
-function withNulls({ reading, checks }: Input, { names, hasOwnNulls }: Grid, sql: string): string {
+function withNulls(input: Input, grid: Grid, sql: string): string {
+  const { reading, checks } = input;
+  const { names, hasOwnNulls } = grid;
   if (hasOwnNulls) return sql;
   const { format, null_values } = settingsOf(reading.node);
   const fields = names.map((_, index) => `c${index}`);
@@ -101,7 +106,7 @@ function withNulls({ reading, checks }: Input, { names, hasOwnNulls }: Grid, sql
   if (format === 'hive' || guessesTypes(reading)) return select;
 
   const written = fields.map((field) => `written.${field}`).join(', ');
-  const hasValue = fields.length === 1 ? 'true' : `coalesce(${written}) is not null`;
+  const hasValue = fields.length === 1 ? 'true' : unlessHeader(input, grid, `coalesce(${written}) is not null`);
   if (null_values) return `${select} where ${hasValue}`;
   const word = reading.session.dialect.quoteText(HIVE_NULL);
   const refusal = checks.refuse(word, {
@@ -113,6 +118,30 @@ function withNulls({ reading, checks }: Input, { names, hasOwnNulls }: Grid, sql
     }),
   });
   return `${select} where case when ${word} in (${written}) then ${refusal} else ${hasValue} end`;
+}
+
+/** The condition, except on a row that repeats the header, as where files were joined or a sheet has a second table. */
+function unlessHeader({ reading, checks }: Input, { names, headerLine }: Grid, condition: string): string {
+  const named = names.flatMap((name, index) => (name === '' ? [] : [{ name, field: `written.c${index}` }]));
+  const last = named.at(-1);
+  if (headerLine === undefined || !last || named.length < 2) return condition;
+  const { dialect } = reading.session;
+  // A file that was appended brings its byte-order mark along.
+  const [first, ...others] = named.map(({ name, field }, index) =>
+    index === 0
+      ? `${field} in (${dialect.quoteText(name)}, ${dialect.quoteText(`\uFEFF${name}`)})`
+      : `${field} = ${dialect.quoteText(name)}`,
+  );
+  const refusal = checks.refuse(last.field, {
+    spot: 'any field',
+    describe: () => ({
+      code: 'repeated-header',
+      message: 'This row repeats the header, so the file seems to hold several tables.',
+      hint: 'Deliver each as a file of its own, or remove the row and any title above it.',
+    }),
+  });
+  const isHeader = [...others.slice(0, COMPARED_NAMES), first].join(' and ');
+  return `case when ${isHeader} then ${refusal} else ${condition} end`;
 }
 
 async function locateValue(
