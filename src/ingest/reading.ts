@@ -54,6 +54,9 @@ export interface Delivered {
 /** Marks the rows of a `changed` table that were updated on the days just before, and may have been missed there. */
 export const EARLIER_COLUMN = '_wh_earlier';
 
+/** Marks the rows of a `changed` table that have no time, so that only their keys can tell whether they are new. */
+export const UNTIMED_COLUMN = '_wh_untimed';
+
 /** How the rows of a table in a database are told apart. Each name is among the rows' columns. */
 export interface Identity {
   /** Empty if there is none. */

@@ -32,6 +32,8 @@ export function changingTables(server: () => TestServer, time: string) {
       night: (day: string, call = 'run') => project.write({ 'project.yml': projectFile(day) }).ok(call),
       add: (id: number, amount: number, at: string) =>
         server().query(`insert into ${name} values (${id}, ${amount}, '${at}', '${at}')`),
+      addUntimed: (id: number, amount: number) =>
+        server().query(`insert into ${name} values (${id}, ${amount}, null, null)`),
       update: (id: number, amount: number, at: string) =>
         server().query(`update ${name} set amount = ${amount}, updated = '${at}' where id = ${id}`),
       remove: (id: number) => server().query(`delete from ${name} where id = ${id}`),
@@ -65,6 +67,37 @@ export function changingTables(server: () => TestServer, time: string) {
     expect(await project.values(`select amount from {{ ref('totals') }} where dt = '${D1}'`)).toEqual([[25]]);
     expect((await night(D2)).output).toMatch(/up to date/i);
     expect((await project.ok('status')).output).not.toContain('stale');
+  });
+
+  test('a changed row without a time goes to the next day that is extracted, and to no other', async () => {
+    const { night, addUntimed, update, stored } = await shop({ load: 'changed', updated_at: 'updated' });
+    await addUntimed(1, 1);
+    await night(D1);
+    await addUntimed(2, 2);
+    await night(D2);
+    await addUntimed(3, 3);
+    await update(1, 9, `${D3} 10:00:00`);
+    await night(D3);
+    await night(D3, `run --date ${D2} --reload`);
+    expect(await stored()).toEqual([
+      [1, 1, D1],
+      [2, 2, D2],
+      [1, 9, D3],
+      [3, 3, D3],
+    ]);
+  });
+
+  test('a late update with the same time as the version before it goes to the next day', async () => {
+    const { night, add, update, stored } = await shop(CHANGED);
+    for (const id of [1, 2]) await add(id, 1, `${D1} 23:59:59`);
+    await night(D1);
+    await update(1, 9, `${D1} 23:59:59`);
+    for (const day of [D2, D3]) await night(day);
+    expect(await stored()).toEqual([
+      [1, 1, D1],
+      [2, 1, D1],
+      [1, 9, D2],
+    ]);
   });
 
   test('late_days is the reach, also for a scheduler that names each day', async () => {

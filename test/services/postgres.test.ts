@@ -50,6 +50,20 @@ test('values arrive exact, with types and comments from the server', async () =>
   expect(await project.values(comments)).toEqual([["it's"], ['类型']]);
 });
 
+test('a table whose rows are all hidden from the user is refused, and not copied as empty', async () => {
+  await server.query(`create table guarded as select generate_series(1, 2) as id;
+    alter table guarded enable row level security;
+    create policy others on guarded to admin using (true);
+    create policy writes on guarded for update using (true)`);
+  const project = from({ guarded: {} });
+  const { code, output } = await project.wh('run');
+  expect(code).toBe(1);
+  expect(output).toContain('row-level security hides all its rows');
+  await server.query('create policy reads on guarded for select to pg_read_all_data using (id = 2)');
+  await project.ok('run');
+  expect(await project.values(`from ${table('guarded')}`)).toEqual([[2]]);
+});
+
 test('a row of many megabytes arrives whole', async () => {
   await server.query("create table large as select repeat('张\"', n) as text from unnest(array[1, 3000000]) as n");
   const project = from({ large: {} });

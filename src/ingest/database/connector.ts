@@ -85,6 +85,7 @@ export interface Transfer {
 
 export type Cause =
   | 'access-denied'
+  | 'hidden-rows'
   | 'missing-database'
   | 'missing-table'
   | 'bad-filter'

@@ -9,20 +9,20 @@ const MINUTE_MS = 60_000;
 const DAY_MINUTES = 1440;
 
 /** In the server's SQL, the condition on the day's rows, given the columns that say when a row was created or updated. */
-export function dayFilter(
-  reading: Reading<SourceNode>,
-  { quoteName }: Connector,
-  times: readonly RemoteColumn[],
-): string {
+export function dayFilter(reading: Reading<SourceNode>, connector: Connector, times: readonly RemoteColumn[]): string {
   const { day, isFirstDay } = reading;
   const ranges = times.map((column) => {
-    const name = quoteName(column.name);
+    const name = connector.quoteName(column.name);
     const beforeEnd = `${name} < '${startOf(addDays(day, 1), column, reading)}'`;
     return isFirstDay ? beforeEnd : `(${name} >= '${startOf(day, column, reading)}' and ${beforeEnd})`;
   });
-  // No later day would take a row that has no time.
-  if (isFirstDay) ranges.push(`(${times.map(({ name }) => `${quoteName(name)} is null`).join(' and ')})`);
+  if (isFirstDay) ranges.push(untimedFilter(connector, times));
   return ranges.join(' or ');
+}
+
+/** The condition on the rows that have no time, and so are on no day. */
+export function untimedFilter({ quoteName }: Connector, times: readonly RemoteColumn[]): string {
+  return `(${times.map(({ name }) => `${quoteName(name)} is null`).join(' and ')})`;
 }
 
 /** The condition on the rows whose time is in the `reach` days before the day. */

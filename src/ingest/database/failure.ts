@@ -11,6 +11,7 @@ const FIXES: Readonly<Record<Cause, readonly [string, string?]>> = {
     'connection',
     'Check the user and the password, that the user may select from the table, and whether the server requires tls.',
   ],
+  'hidden-rows': ['name', 'Give the user a policy for select on the table, or the attribute BYPASSRLS.'],
   'missing-database': ['connection', 'Check the name of the database at the end of the connection.'],
   'missing-table': ['name', 'If the table has another name on the server, or is in another schema, set remote_table.'],
   'bad-filter': ['where', "The filter is written in the server's SQL."],

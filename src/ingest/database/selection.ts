@@ -5,9 +5,9 @@ import { didYouMean } from '../../diagnostics/suggest.ts';
 import { findColumn } from '../../engine/relation.ts';
 import { DELETED_COLUMN, lateDaysOf, marksDeletions, TIME_SETTINGS } from '../../project/source-settings.ts';
 import { checkNames, declaredColumns } from '../columns/names.ts';
-import { EARLIER_COLUMN, type Reading } from '../reading.ts';
+import { EARLIER_COLUMN, UNTIMED_COLUMN, type Reading } from '../reading.ts';
 import type { Connector, RemoteColumn, RemoteTable } from './connector.ts';
-import { dayFilter, lateFilter } from './day-filter.ts';
+import { dayFilter, lateFilter, untimedFilter } from './day-filter.ts';
 import { locateQuietly } from './server.ts';
 
 /** What to ask the server for. */
@@ -67,18 +67,17 @@ export function selectionOf(reading: Reading<SourceNode>, connector: Connector, 
   const ofDay = stamps.length > 0 ? dayFilter({ ...reading, isFirstDay }, connector, stamps) : undefined;
   const reach = lateDaysOf(settings);
   const isCompared = reading.stored !== undefined && !reading.isFirstDay && !purpose?.looksAgain;
-  const ofEarlier =
-    isCompared &&
-    times.updated_at &&
-    key.length > 0 &&
-    reach > 0 &&
-    lateFilter(reading, connector, times.updated_at, reach);
-  const rows: Query = ofEarlier
-    ? {
-        columns: [...wanted, flag(EARLIER_COLUMN, `not coalesce(${ofDay}, false)`)],
-        conditions: [`${ofDay} or ${ofEarlier}`, ...filter],
-      }
-    : { columns: wanted, conditions: [...(ofDay ? [ofDay] : []), ...filter] };
+  const { updated_at: updated } = times;
+  let rows: Query = { columns: wanted, conditions: [...(ofDay ? [ofDay] : []), ...filter] };
+  if (isCompared && updated && key.length > 0) {
+    const untimed = untimedFilter(connector, stamps);
+    const ranges = [ofDay, untimed, ...(reach > 0 ? [lateFilter(reading, connector, updated, reach)] : [])];
+    const isEarlier = `not coalesce(${ofDay} or ${untimed}, false)`;
+    rows = {
+      columns: [...wanted, flag(EARLIER_COLUMN, isEarlier), flag(UNTIMED_COLUMN, untimed)],
+      conditions: [ranges.join(' or '), ...filter],
+    };
+  }
 
   // A row that a filter on the day has moved past is still there.
   const isDated = where !== undefined && compiler.renderSetting(node, where, addDays(day, -400)) !== filter[0];

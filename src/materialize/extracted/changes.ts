@@ -1,7 +1,7 @@
 import { addDays } from '../../calendar/day.ts';
 import type { SourceNode } from '../../compile/node.ts';
 import { type Column, findColumn } from '../../engine/relation.ts';
-import { EARLIER_COLUMN, type Identity, type Ingested } from '../../ingest/reading.ts';
+import { EARLIER_COLUMN, UNTIMED_COLUMN, type Identity, type Ingested } from '../../ingest/reading.ts';
 import { DELETED_COLUMN, lateDaysOf, marksDeletions } from '../../project/source-settings.ts';
 import { SOURCE_DAY_COLUMN } from '../../project/storage.ts';
 import type { Build } from '../build.ts';
@@ -11,7 +11,7 @@ import { hasAll, isAmong, type Side, storedWhere } from './compare.ts';
 
 /**
  * The day's rows of a `changed` table, together with what only a comparison with the earlier days shows: the updates
- * that were committed too late for their own day, and the keys that have gone.
+ * that were committed too late for their own day, the new rows that have no time, and the keys that have gone.
  */
 export async function withUnseenChanges(
   build: Build<SourceNode>,
@@ -20,36 +20,44 @@ export async function withUnseenChanges(
   stored: readonly Column[],
 ): Promise<Ingested> {
   const { session } = build;
-  const columns = rows.columns.filter(({ name }) => name !== EARLIER_COLUMN);
+  const columns = rows.columns.filter(isOwn);
   const fresh = { from: subquery(rows.sql), columns };
-  const hasEarlierRows = columns.length < rows.columns.length;
+  const hasOtherRows = columns.length < rows.columns.length;
   const select = `select ${nameList(session.dialect, namesOf(columns), 'fresh')} from ${fresh.from} as fresh`;
   const parts = [
-    hasEarlierRows ? `${select} where not fresh.${EARLIER_COLUMN}` : select,
-    ...(hasEarlierRows
-      ? [`${select} where fresh.${EARLIER_COLUMN} and ${isLateUpdate(build, fresh, identity, stored)}`]
-      : []),
+    ...(hasOtherRows
+      ? [
+          `${select} where not fresh.${EARLIER_COLUMN} and not fresh.${UNTIMED_COLUMN}`,
+          `${select} where fresh.${EARLIER_COLUMN} and ${isLateUpdate(build, fresh, identity, stored)}`,
+          `${select} where fresh.${UNTIMED_COLUMN} and ${isNewKey(build, fresh, identity, stored)}`,
+        ]
+      : [select]),
     ...deletions(build, fresh, identity, stored),
   ];
   if (parts.length === 1) return rows;
   const sql = `select * from ${await session.stage(parts.join('\nunion all\n'))} as changes`;
-  return { ...rows, sql, columns, delivered: rows.delivered.filter(({ name }) => name !== EARLIER_COLUMN) };
+  return { ...rows, sql, columns, delivered: rows.delivered.filter(isOwn) };
+}
+
+function isOwn({ name }: { readonly name: string }): boolean {
+  return name !== EARLIER_COLUMN && name !== UNTIMED_COLUMN;
+}
+
+/** Later days count too, or a past day that is extracted again would take the rows that they have. */
+function isNewKey(build: Build<SourceNode>, fresh: Side, { key }: Identity, stored: readonly Column[]): string {
+  const others = storedWhere(build, stored, `<> ${dayLiteral(build.renderOptions.day)}`);
+  return hasAll(others, key) ? `not ${isAmong(build.session.dialect, key, fresh, 'fresh', others)}` : 'false';
 }
 
 /** A day has one row for a key and keeps what it had, so a later version of that row goes to the next day instead. */
-function isLateUpdate(
-  build: Build<SourceNode>,
-  fresh: Side,
-  { key, updatedAt }: Identity,
-  stored: readonly Column[],
-): string {
+function isLateUpdate(build: Build<SourceNode>, fresh: Side, { key }: Identity, stored: readonly Column[]): string {
   const { dialect } = build.session;
   const { day } = build.renderOptions;
   const since = addDays(day, -lateDaysOf(build.node.table.settings));
   const recent = storedWhere(build, stored, `between ${dayLiteral(since)} and ${dayLiteral(addDays(day, -1))}`);
   if (!hasAll(recent, key)) return 'false';
-  const shared = namesOf(fresh.columns).filter((name) => findColumn(stored, name));
-  const version = updatedAt !== undefined && shared.includes(updatedAt) ? [...key, updatedAt] : shared;
+  // The time alone doesn't tell versions apart, since two updates can fall in one second, or on one date.
+  const version = namesOf(fresh.columns).filter((name) => name !== DELETED_COLUMN && findColumn(stored, name));
   return `${isAmong(dialect, key, fresh, 'fresh', recent)} and not ${isAmong(dialect, version, fresh, 'fresh', recent)}`;
 }
 

@@ -11,6 +11,15 @@ const FIND_TABLE = `
   from pg_catalog.pg_class
   where oid = coalesce(to_regclass($1), to_regclass($2))`;
 
+/** Where no policy lets the user select, the server gives no error, and the table seems empty. */
+const HIDES_ALL_ROWS = `
+  select 1
+  where row_security_active($1::oid) and not exists (
+    select from pg_catalog.pg_policy, unnest(polroles) as role
+    where polrelid = $1::oid and polpermissive and polcmd in ('r', '*')
+      and case when role = 0 then true else pg_has_role(role, 'usage') end
+  )`;
+
 /** Domains and arrays are unwrapped step by step, down to the type of a single value. */
 const LIST_COLUMNS = `
   with recursive layers as (
@@ -58,6 +67,8 @@ export async function describeTable(
   if (!found) throw new RemoteFailure('missing-table', `the table "${table}" doesn't exist`);
   // Until the transaction ends, this keeps the table from being altered.
   await client.rows(`select 1 from ${found.name} limit 0`);
+  if ((await client.rows(HIDES_ALL_ROWS, [found.id])).length > 0)
+    throw new RemoteFailure('hidden-rows', 'row-level security hides all its rows from this user');
   const described = await client.rows<Described>(LIST_COLUMNS, [found.id]);
   const columns = described.map((column): RemoteColumn => {
     const { name, type, comment, base, dimensions, isInPrimaryKey } = column;
