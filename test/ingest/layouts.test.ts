@@ -267,3 +267,8 @@ test('a row that has only some names of the header is data', async () => {
     ['item', 'x'],
   ]);
 });
+
+test("a date that doesn't follow the format that is set is told so", async () => {
+  const one = { content: 'id,day\n1,01.03.24\n', date_format: 'dd.MM.yyyy', columns: typed({ day: 'date' }) };
+  expect(await refusal(one)).toContain("It isn't a real date written as dd.MM.yyyy");
+});

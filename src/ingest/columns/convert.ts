@@ -1,4 +1,5 @@
 import type { TextSql } from '../../engine/loader.ts';
+import type { ReadingSettings } from '../../project/source-settings.ts';
 import { EXPONENT_FORM, LOCAL_DATE, LOCAL_NUMBER, SHORTENED, type Notation } from './notation.ts';
 import type { DayOrder } from './spelled-dates.ts';
 import type { Type } from './types.ts';
@@ -93,7 +94,7 @@ function timeValue(text: string, type: Type, { sql, notation, dayOrder }: Conver
 }
 
 /** The setting or the declaration with which a value that didn't fit would load. */
-export function hintFor(value: string, { family }: Type): string {
+export function hintFor(value: string, { family }: Type, settings: ReadingSettings): string {
   const is = (pattern: string): boolean => new RegExp(`^(?:${pattern})$`).test(value.trim());
   const isTime = family === 'date' || family === 'timestamp' || family === 'zoned timestamp';
   if (is(String.raw`\\N|NULL|null|NA|#?N/A|n/a|None|-`)) return `If it means NULL, set null_values: ['${value}'].`;
@@ -102,6 +103,9 @@ export function hintFor(value: string, { family }: Type): string {
   if (isTime && is(String.raw`\d{5}(?:\.\d+)?`))
     return "It looks like a spreadsheet's number for a date. Export the file again with that column formatted as dates.";
   if (isTime && (is(LOCAL_DATE) || !is(`${DATE}.*`))) {
+    const setting = family === 'date' ? 'date_format' : 'timestamp_format';
+    if (settings[setting] !== undefined)
+      return `It isn't a real date written as ${settings[setting]}. Correct the value, or ${setting}.`;
     return `Say how it is written with ${family === 'date' ? 'date_format, such as dd/MM/yyyy' : 'timestamp_format, such as dd/MM/yyyy HH:mm:ss'}.`;
   }
   if (family === 'integer' && is(SHORTENED))

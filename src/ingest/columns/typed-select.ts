@@ -170,7 +170,7 @@ function checkedValue(text: string, type: Type, place: { name: string; spot: Spo
       hint:
         guessesTypes(reading) && reading.stored
           ? 'If the column is to have another type, load the seed with --full-refresh.'
-          : hintFor(found, type),
+          : hintFor(found, type, settingsOf(reading.node)),
     }),
   });
   const isPresent = raw.format === 'delimited' ? `trim(${text}) <> ''` : `${text} is not null`;
