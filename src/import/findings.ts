@@ -20,6 +20,10 @@ export class Findings {
     this.#found.set(`${location && formatLocation(location)} ${message}`, { kind, message, location });
   }
 
+  addAll(other: Findings): void {
+    for (const [key, finding] of other.#found) this.#found.set(key, finding);
+  }
+
   of(kind: Finding['kind']): Finding[] {
     return [...this.#found.values()].filter((finding) => finding.kind === kind);
   }

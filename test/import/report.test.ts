@@ -47,14 +47,15 @@ test('nothing is executed, and no password is written or printed', async () => {
 test('an unknown value leaves out what depends on it, by its line, and the rest builds', async () => {
   const { project, code, output } = await imported([
     'most=$(hive -e "select max(n) from a")',
-    '[ "$most" -lt 0 ] && exit 1',
-    fill('a', '1'),
+    '[ "$most" -lt 0 ] && { sh /nowhere/alert.sh; exit 1; }',
+    `ssh -p 22 edge <<E\n${fill('a', '1')}\nE`,
     fill('b', '$most'),
     fill('c', 'n from b'),
   ]);
   expect(code).toBe(1);
-  expect(output).toMatch(/night.sh:4: default.b is left out. It depends on the output of hive \(\S*night.sh:1\)/);
+  expect(output).toMatch(/night.sh:6: default.b is left out. It depends on the output of hive \(\S*night.sh:1\)/);
   expect(output).toContain('default.c is left out. It needs default.b');
+  expect(output).not.toContain('alert.sh');
   await project.ok('run');
   expect(await project.values("select n, dt from {{ ref('a') }} order by dt")).toEqual([
     [1, '2024-02-28'],
@@ -75,6 +76,14 @@ test.each([
   [[fill('a', 'mine(1)')], /wh has no function mine.*--ddl/],
   [[fill('d', '1')], /No statement before this one creates default.d/],
   [[fill('a', '\\${hivevar:n}')], /The variable \$\{hivevar:n\} is not set/],
+  [
+    [
+      'for f in /in/$1/*; do',
+      `hive -e "load data local inpath '$f' into table a partition (dt='$(basename $f)')"`,
+      'done',
+    ],
+    /named after the day's files/,
+  ],
   [['bash gone.sh'], /night.sh:1: The script gone.sh was not read/],
   [[fill('a', '1'), 'if true; then'], /This script can't be read from here on/],
   [['[ $# = 2 ] || exit 2', fill('a', '1')], /night.sh:1: The script gives up here/],

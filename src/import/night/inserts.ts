@@ -29,6 +29,8 @@ import {
 export function staticValue(table: Table, column: string, text: string): StaticValue {
   const type = table.partitionColumns.find(({ name }) => name === column)?.type;
   if (!type) throw new Refusal(`${fullName(table)} has no partition column ${column}.`);
+  if (/[*?]/.test(text))
+    throw new Refusal("Its partition is named after the day's files, which only that day can tell.");
   return { text, sql: type.kind === 'string' ? quoteText(text) : cast(quoteText(text), type) };
 }
 

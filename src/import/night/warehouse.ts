@@ -32,7 +32,22 @@ export interface Table {
   fault?: { readonly message: string; readonly location: Location; readonly isInherited?: boolean };
 }
 
-export type FeedSettings = Readonly<Record<string, unknown>>;
+/** As in a source's YAML. Those that are named here are still to be made templates. */
+export interface FeedSettings {
+  readonly path?: string;
+  readonly where?: string;
+  readonly connection?: Connection;
+  readonly [setting: string]: unknown;
+}
+
+export interface Connection {
+  readonly scheme: string;
+  readonly user: string;
+  /** The environment variable that holds the password. */
+  readonly variable: string;
+  readonly server: string;
+  readonly database: string;
+}
 
 /** One mention of a table in a select. */
 export interface Read {

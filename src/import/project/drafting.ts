@@ -20,16 +20,6 @@ export interface UsedFeed {
   readonly nights: Set<Night>;
 }
 
-/** How a feed's settings describe a server. */
-export interface Connection {
-  readonly scheme: string;
-  readonly user: string;
-  /** The environment variable that holds the password. */
-  readonly variable: string;
-  readonly server: string;
-  readonly database: string;
-}
-
 export class Drafting {
   readonly steps = new Map<string, Step>();
   readonly feeds = new Map<Table, UsedFeed>();
@@ -90,7 +80,7 @@ export class Drafting {
   /** The call of `source` for a feed. */
   source(feed: Table, night: Night): string {
     const [settings] = feed.settings?.values() ?? [];
-    const connection = settings?.['connection'] as Connection | undefined;
+    const connection = settings?.connection;
     const source = plainName(
       !settings
         ? feed.database

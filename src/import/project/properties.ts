@@ -3,9 +3,9 @@ import { resolve } from 'node:path';
 import { Document, isMap, isSeq, visit } from 'yaml';
 import type { Day } from '../../calendar/day.ts';
 import { duckdbType, isNested, typeName } from '../../hive/index.ts';
-import { allColumns, type FeedSettings, type Table } from '../night/warehouse.ts';
+import { allColumns, type Connection, type FeedSettings, type Table } from '../night/warehouse.ts';
 import { escapeTags } from '../symbols.ts';
-import type { Connection, Drafting, UsedFeed } from './drafting.ts';
+import type { Drafting, UsedFeed } from './drafting.ts';
 import { mergeValues } from './merge.ts';
 import type { Model } from './models.ts';
 import { layerOf } from './names.ts';
@@ -16,6 +16,8 @@ export interface ProjectSettings {
   /** By the name of a var, the folders that paths may start with. */
   readonly folders: Readonly<Record<string, string>>;
 }
+
+const EVERY_ROW = '1 = 1';
 
 const SCHEMA_MACRO = `{# Each table keeps the name of its Hive database, with no prefix. #}
 {% macro generate_schema_name(custom_schema_name, node) -%}
@@ -127,30 +129,34 @@ function sourceTable(
 ): Record<string, unknown> {
   const all = [...(feed.settings ?? [])].filter(([night]) => nights.has(night) || !feed.isDated);
   const settings: FeedSettings = Object.assign({}, ...all.map(([, each]) => each)) as FeedSettings;
-  const byNight = (key: string, otherwise: string, templateOf: (value: string) => string): string | undefined => {
-    if (settings[key] === undefined) return undefined;
-    const valueOn = (each: FeedSettings | undefined): string =>
-      typeof each?.[key] === 'string' ? templateOf(each[key]) : otherwise;
+  const byNight = (valueOn: (own: FeedSettings | undefined) => string): string => {
     if (!feed.isDated) return valueOn(settings);
-    return mergeValues(
-      plan.nights.map((night) => ({
-        condition: night.condition,
-        text: valueOn(nights.has(night) ? feed.settings?.get(night) : undefined),
-      })),
-    );
+    const variants = plan.nights.map((night) => ({
+      condition: night.condition,
+      text: valueOn(nights.has(night) ? feed.settings?.get(night) : undefined),
+    }));
+    return mergeValues(variants);
   };
-  const path = byNight('path', '', (value) =>
-    splitPath(value)
-      .map((part, at) => (at === 0 ? part : plan.symbols.template(part)))
-      .join(''),
-  );
-  const where = byNight('where', '1 = 1', (value) => plan.symbols.template(value));
+  // On a night that doesn't read it, a source takes nothing.
+  const path = byNight((own) => {
+    const [start, rest] = splitPath(own?.path ?? '');
+    return start + plan.symbols.template(rest);
+  });
+  const where =
+    settings.connection && byNight((own) => plan.symbols.template(own ? (own.where ?? EVERY_ROW) : '1 = 0'));
   const columns = feed.columns.slice(0, feed.isDated ? -1 : undefined).map((column) => ({
     name: column.name,
     data_type: isNested(column.type) ? duckdbType(column.type) : typeName(column.type),
   }));
-  const connection = settings['connection'] && urlOf(settings['connection'] as Connection);
-  return { name, ...settings, connection, path, where, columns: columns.length > 0 ? columns : undefined };
+  const connection = settings.connection && urlOf(settings.connection);
+  return {
+    name,
+    ...settings,
+    connection,
+    path: path || undefined,
+    where: where === EVERY_ROW ? undefined : where,
+    columns: columns.length > 0 ? columns : undefined,
+  };
 }
 
 function urlOf({ scheme, user, variable, server, database }: Connection): string {

@@ -1,4 +1,5 @@
 // Conditions that only running the script could decide.
+import { Findings } from '../findings.ts';
 import { Leave, type Context, type ProgramCall, type Status } from './context.ts';
 import type { Process } from './process.ts';
 
@@ -8,6 +9,7 @@ interface Outcome {
   readonly process: Process;
   readonly output: string;
   readonly calls: readonly ProgramCall[];
+  readonly findings: Findings;
   readonly end: Status | Leave;
 }
 
@@ -22,6 +24,7 @@ export function branch(status: Status, context: Context, onSuccess: Branch, onFa
   const [first, second] = both.every(isGuard) ? both : both.filter((outcome) => !isGuard(outcome));
   const { process, output, end } = (first?.end instanceof Leave ? second : first) ?? first ?? both[0];
   Object.assign(context.process, process);
+  for (const outcome of [first, second]) if (outcome) context.host.findings.addAll(outcome.findings);
   if (first && second) merge(status, first, second, context);
   else {
     context.host.calls.push(...(first?.calls ?? []));
@@ -34,14 +37,15 @@ export function branch(status: Status, context: Context, onSuccess: Branch, onFa
 function attempt(work: Branch, context: Context): Outcome {
   const { calls } = context.host;
   const [process, output, before] = [context.process.fork(), [] as string[], calls.length];
+  const findings = new Findings();
   let end: Status | Leave;
   try {
-    end = work({ ...context, process, output });
+    end = work({ ...context, host: { ...context.host, findings }, process, output });
   } catch (error) {
     if (!(error instanceof Leave)) throw error;
     end = error;
   }
-  return { process, output: output.join(''), calls: calls.splice(before), end };
+  return { process, output: output.join(''), calls: calls.splice(before), findings, end };
 }
 
 function merge(symbol: string, first: Outcome, second: Outcome, { host, process, output }: Context): void {

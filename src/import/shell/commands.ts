@@ -10,6 +10,7 @@ import { expandHereDoc, expandText, expandWords } from './words.ts';
 
 /** The programs that are followed by name, even where a script of that name stands in for them. */
 export const FOLLOWED = /^(?:hive|beeline|spark\d?-sql|sqoop(?:-import)?|hadoop|hdfs)$/;
+const RUNS_HIVE = /\b(?:hive|beeline|spark\d?-sql|sqoop)\s/;
 const SHELLS = /^(?:ba|da|k|z)?sh$/;
 /** Each runs the command after its own flags. */
 const WRAPPERS = ['nohup', 'time', 'nice', 'timeout', 'sudo', 'env', 'command', 'exec', 'builtin', 'stdbuf'];
@@ -82,6 +83,8 @@ function dispatch([name = '', ...args]: readonly string[], context: Context): St
       host.runText({ ...context.script, text }, { ...inside, pinned: placeOf(context) });
     return name === 'eval' ? run(context) : inChild(own, rest, context, run);
   }
+  const remote = program === 'ssh' ? remoteCommand(args, context) : '';
+  if (RUNS_HIVE.test(remote)) return dispatch(['sh', '-c', remote], { ...context, input: undefined });
   if (name === 'source' || name === '.') return source(args, context);
   if (WRAPPERS.includes(program)) return unwrap(program, args, context);
   if (SHELLS.test(program)) {
@@ -97,6 +100,12 @@ function dispatch([name = '', ...args]: readonly string[], context: Context): St
   if (known) return known(args, context);
   if (!FOLLOWED.test(program) && isScript(name, context)) return runScript(name, args, context);
   return record(program, args, context);
+}
+
+function remoteCommand(args: readonly string[], { input }: Context): string {
+  const host = args.findIndex((arg, at) => !arg.startsWith('-') && !/^-[pilFo]$/.test(args[at - 1] ?? ''));
+  const command = args.slice(host + 1).join(' ');
+  return /^(?:(?:ba)?sh(?: -s)?)?$/.test(command) ? (input?.text ?? '') : command;
 }
 
 function isScript(name: string, context: Context): boolean {
