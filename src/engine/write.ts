@@ -46,4 +46,11 @@ export type Write =
       readonly retype: readonly (Column & { readonly using?: string | undefined })[];
       readonly drop: readonly string[];
     }
+  /** The columns keep their places and their values. */
+  | { readonly kind: 'renameColumns'; readonly columns: readonly ColumnRename[] }
   | { readonly kind: 'comment'; readonly relation: string | undefined; readonly columns: ReadonlyMap<string, string> };
+
+export interface ColumnRename {
+  readonly name: string;
+  readonly to: string;
+}

@@ -5,6 +5,7 @@ import { WhError } from '../diagnostics/diagnostic.ts';
 import { type Column, findColumn, type Relation } from '../engine/relation.ts';
 import type { Write } from '../engine/write.ts';
 import { type DayColumn, WHOLE } from '../ledger/facts.ts';
+import { listOf } from '../project/config.ts';
 import type { Build } from './build.ts';
 import { namesOf, placeOf, storedColumns, type Typed } from './columns.ts';
 import { altersValues, fittingType, noCommonType } from './fit-type.ts';
@@ -70,6 +71,7 @@ export function planChanges(
   const isGuarded = build.project.behaviour.safeguards.evolve_columns;
   const policy = stated ?? (exact || isGuarded ? 'append_new_columns' : 'ignore');
   const difference = compare(stored, incoming);
+  if (exact || isGuarded) refuseReplacedKey(build, difference);
   // dbt fails on a column that is gone, by default and under `ignore`. Failing damages nothing, so its default stays.
   const refusesRemoved = stated === undefined ? !exact : stated === 'ignore' && !isGuarded;
   refuseByPolicy(build, stated, difference, refusesRemoved);
@@ -124,6 +126,23 @@ function compare(stored: readonly Column[], incoming: readonly Column[]): Differ
   };
 }
 
+/** The stored rows would have NULL for such a key, so no new row would ever replace one of them. */
+function refuseReplacedKey(build: Build, { added, removed }: Difference): void {
+  const { node, history } = build;
+  const key = listOf(node.config.unique_key).find((name) => findColumn(added, name));
+  // A column that was dropped before is still in the table.
+  const latest = history.columns.stretches.at(-1)?.value;
+  const gone = removed.filter(({ name }) => !latest || findColumn(latest, name));
+  if (key === undefined || gone.length === 0 || node.storage.kind !== 'batches' || node.storage.appends) return;
+  const former = gone.length === 1 ? gone[0]?.name : 'OLD';
+  throw new WhError({
+    code: 'schema-change',
+    message: `The stored rows of ${labelOf(node)} lack its key "${key}", so new rows would never replace them.`,
+    hint: `If it was only renamed, add renamed_columns={'${former}': '${key}'}. Otherwise rebuild with --full-refresh.`,
+    location: placeOf(build, 'unique_key'),
+  });
+}
+
 function refuseByPolicy(
   build: Build,
   policy: Policy | undefined,
@@ -141,7 +160,7 @@ function refuseByPolicy(
   throw new WhError({
     code: 'schema-change',
     message: `The columns of ${labelOf(build.node)} have changed, and on_schema_change is ${policy ? `"${policy}"` : 'not set'}: ${faults.join(', ')}.`,
-    hint: 'Set on_schema_change to "append_new_columns" or "sync_all_columns", or rebuild with --full-refresh.',
+    hint: 'If a column was only renamed, say so with renamed_columns. Otherwise set on_schema_change to "append_new_columns" or "sync_all_columns", or rebuild with --full-refresh.',
     location: placeOf(build, 'on_schema_change'),
   });
 }

@@ -8,6 +8,7 @@ import { expiredInput, expiredReason } from './expiry/inputs.ts';
 import { lostInput, whyKept } from './keep.ts';
 import { seedsOf } from './outdated.ts';
 import type { Planning } from './planning.ts';
+import { renamedLayout, statedColumnRenames } from './rename/columns.ts';
 
 export function historyAtRisk(node: RelationNode, loss: string): WhError {
   return new WhError({
@@ -63,16 +64,21 @@ async function whatWouldBeLost(node: RelationNode, planning: Planning): Promise<
 }
 
 /** Whether the table keeps days in another way than the node now does: it is then replaced, or the node refused. */
-export function layoutChange(node: RelationNode, { ledger, outline }: Planning): 'replace' | Diagnostic | undefined {
+export function layoutChange(
+  node: RelationNode,
+  { ledger, outline, request }: Planning,
+): 'replace' | Diagnostic | undefined {
   const { built, record } = ledger.of(node);
-  const [was, is] = [record?.layout, outline.layoutOf(node)];
+  // A real run has renamed the columns by now.
+  const was = request.foresees ? renamedLayout(record?.layout, statedColumnRenames(node)) : record?.layout;
+  const is = outline.layoutOf(node);
   if (!record || was === is || built.isEmpty) return undefined;
   if (was === undefined && built.get(WHOLE)?.irreplaceable === undefined) return 'replace';
   const [before, now] = [was, is].map((layout) => layout ?? 'not kept by day');
   return {
     code: 'kind-changed',
     message: `${labelOf(node)} was built as ${before} and is now ${now}, so building it would lose its history.`,
-    hint: `Undo the change, or start the table again with: wh run --select ${labelOf(node)} --full-refresh`,
+    hint: `If a column was only renamed, say so with renamed_columns. Otherwise undo the change, or start the table again with: wh run --select ${labelOf(node)} --full-refresh`,
     location: locate(node.file, node.offset),
   };
 }

@@ -95,6 +95,11 @@ const RULES: readonly Rule[] = [
     applies: ({ materialized }) => materialized !== 'ephemeral',
   },
   {
+    settings: ['renamed_columns'],
+    needs: 'an incremental model or a snapshot',
+    applies: (config) => isIncremental(config) || isSnapshot(config),
+  },
+  {
     settings: ['keep_days'],
     needs: 'a model with a day_column',
     applies: ({ day_column: column }) => column !== undefined,

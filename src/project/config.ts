@@ -46,6 +46,7 @@ export interface NodeConfig extends ReadingSettings {
   readonly sql_header?: string;
   readonly allow_pii?: boolean;
   readonly renamed_from?: string;
+  readonly renamed_columns?: Readonly<Record<string, string>>;
   readonly keep_days?: number;
 
   readonly unique_key?: OneOrMany;

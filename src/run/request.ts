@@ -1,3 +1,5 @@
+import type { RelationNode } from '../compile/node.ts';
+import type { ColumnRename } from '../engine/write.ts';
 import type { Expiry } from '../plan/expiry/due.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Rename } from '../plan/rename/find.ts';
@@ -20,6 +22,7 @@ export interface RunRequest extends Omit<PlanRequest, 'isDeferred' | 'settled' |
 
 export interface RunListener {
   renamed?(renames: readonly Rename[]): void;
+  renamedColumns?(node: RelationNode, columns: readonly ColumnRename[]): void;
   /** Called again, with the further steps, when those before them have found more to do. */
   planned?(plan: Plan): void;
   started?(step: Step): void;

@@ -17,6 +17,7 @@ import { type HookOutcome, isFailure, type Outcome } from './outcome.ts';
 import { guardPlan } from './personal.ts';
 import { planRun } from './prepare.ts';
 import { runProjectHooks } from './project-hooks.ts';
+import { carryOutColumnRenames } from './rename-columns.ts';
 import { carryOutRenames } from './rename.ts';
 import type { RunListener, RunRequest } from './request.ts';
 import { exposureResults, resultsOf } from './results.ts';
@@ -45,6 +46,9 @@ export async function run(
   const request = await narrowToDifferences({ workspace, warehouse, journal }, asked);
   const renames = await carryOutRenames(workspace, warehouse, journal);
   if (renames.length > 0) listener.renamed?.(renames);
+  const renameColumns = (): Promise<void> =>
+    carryOutColumnRenames({ workspace, warehouse, journal }, request, listener);
+  await renameColumns();
   let context = await planRun(workspace, warehouse, request, journal);
   const { plan } = context;
   const hadFailures = [...journal.ledger.tables.values()].some(({ unfinished }) =>
@@ -53,6 +57,8 @@ export async function run(
   const loads = loadsToWaitFor(plan);
   listener.planned?.(loads ?? plan);
   await prepareWarehouse(context, warehouse);
+  // What --defer has just copied from production may have the old names too.
+  if (context.heirs.size > 0) await renameColumns();
   await resumeDraft(context, warehouse);
   const expire = async (): Promise<void> => {
     const expiries = await expireOldDays(context, warehouse);

@@ -163,3 +163,14 @@ test('a dbt project, which keeps no ledger, has the table moved by its name', as
   expect(await table(project, 'new')).toEqual([[1], [2]]);
   expect(await tablesOf(project)).toEqual(['main.new']);
 });
+
+test('a model is renamed with an index that its hook made', async () => {
+  const model = (more = '') =>
+    `{{ config(${more}${DAILY}, post_hook='create index if not exists by_id on {{ this }} (id)') }} select id ${TODAY}`;
+  const project = datedProject({ 'models/old.sql': model() });
+  await project.ok('run');
+  project.write({ 'models/old.sql': null, 'models/fresh.sql': model("renamed_from='old', ") });
+  await project.ok('run');
+  expect(await table(project, 'fresh', 'id')).toEqual([[1], [2], [3]]);
+  expect(await project.values('select table_name from duckdb_indexes()')).toEqual([['fresh']]);
+});

@@ -1,6 +1,8 @@
 import { listDays, only } from '../../calendar/day-set.ts';
+import { labelOf, type RelationNode } from '../../compile/node.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Kept } from '../../plan/decide.ts';
+import type { ColumnRename } from '../../engine/write.ts';
 import type { Expiry } from '../../plan/expiry/due.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Rename } from '../../plan/rename/find.ts';
@@ -38,6 +40,12 @@ export class RunReport implements RunListener {
 
   renamed(renames: readonly Rename[]): void {
     printRenames(this.out, renames, 'got');
+  }
+
+  renamedColumns(node: RelationNode, columns: readonly ColumnRename[]): void {
+    const name = labelOf(node);
+    for (const { name: from, to } of columns)
+      this.out.info(`In the stored rows of ${name}, "${from}" is now "${to}".`, 'renamed-column', { name, from, to });
   }
 
   planned(plan: Plan): void {

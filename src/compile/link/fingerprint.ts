@@ -21,7 +21,16 @@ function inOneSpelling(_key: string, value: unknown): unknown {
 }
 
 /** Settings that change none of a node's rows. */
-const LABELS = new Set(['tags', 'docs', 'group', 'access', 'freshness', 'renamed_from', 'keep_days']);
+const LABELS = new Set([
+  'tags',
+  'docs',
+  'group',
+  'access',
+  'freshness',
+  'renamed_from',
+  'renamed_columns',
+  'keep_days',
+]);
 
 function digest(parts: readonly unknown[]): string {
   return hash('sha256', JSON.stringify(parts, inOneSpelling)).slice(0, 16);

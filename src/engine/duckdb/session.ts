@@ -8,7 +8,7 @@ import { type Catalog, type CatalogChanges, mayChangeCatalog } from './catalog.t
 import { readResult } from './cells.ts';
 import type { Connection } from './connection.ts';
 import { createLoader } from './loader/index.ts';
-import { moveRelation } from './move.ts';
+import { moveRelation, renameColumns } from './move.ts';
 import type { StateTable } from './state-table.ts';
 import { type OwnWrite, statementsFor } from './statements.ts';
 
@@ -98,6 +98,11 @@ export class DuckDbSession implements Session {
 
   async write(relation: Relation, write: Write): Promise<number | undefined> {
     const schemaCreation = this.shared.schemaCreation(relation);
+    if (write.kind === 'renameColumns') {
+      await renameColumns(this, relation, write.columns);
+      await this.note(relation, write);
+      return undefined;
+    }
     if (write.kind === 'move') {
       if (schemaCreation) await this.connection.run(schemaCreation);
       await moveRelation(this, write.from, relation);

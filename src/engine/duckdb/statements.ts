@@ -3,8 +3,8 @@ import type { RelationKind } from '../relation.ts';
 import type { KeyMatch, Rows, Write } from '../write.ts';
 import { quoteName, quoteText } from './dialect.ts';
 
-/** A write that concerns no other relation. */
-export type OwnWrite = Exclude<Write, { readonly kind: 'move' }>;
+/** A write that concerns no other relation, and no index. */
+export type OwnWrite = Exclude<Write, { readonly kind: 'move' | 'renameColumns' }>;
 
 /** The statements for a write to `table`, which is an `existing` thing now. The last one writes the rows. */
 export function statementsFor(table: string, existing: RelationKind | undefined, write: OwnWrite): string[] {

@@ -1,5 +1,5 @@
 import { type Column, findColumn, type Relation } from '../relation.ts';
-import type { Write } from '../write.ts';
+import type { ColumnRename, Write } from '../write.ts';
 import type { Catalog, Description, Layout } from './catalog.ts';
 import { fullName, nameList, quoteName, quoteText } from './dialect.ts';
 import { describe } from './results.ts';
@@ -108,6 +108,15 @@ export async function draftAlter(
     'stored',
   )} from (select ${values.join(', ')} from ${readDraft(draft)} as old) as stored`;
   return draftWhole(bench, draft.relation, { columns, partitionBy: partitions.map(({ name }) => name) }, sql);
+}
+
+/** Files are read by the names of their columns, so the table is written anew. */
+export function draftRenamed(bench: Bench, draft: TableDraft, renames: readonly ColumnRename[]): Promise<TableDraft> {
+  const renamed = (name: string): string => findColumn(renames, name)?.to ?? name;
+  const columns = draft.columns.map(({ name, type }) => ({ name: renamed(name), type }));
+  const values = draft.columns.map(({ name }) => `${quoteName(name)} as ${quoteName(renamed(name))}`);
+  const sql = `select ${values.join(', ')} from ${readDraft(draft)} as old`;
+  return draftWhole(bench, draft.relation, { columns, partitionBy: draft.partitionBy.map(renamed) }, sql);
 }
 
 export async function draftRows(bench: Bench, draft: TableDraft, write: RowWrite): Promise<Drafted> {

@@ -7,7 +7,16 @@ import type { Publisher } from './publisher.ts';
 import { describe } from './results.ts';
 import { cancelled, type Server } from './server.ts';
 import { commentTable, type PublishStep } from './steps.ts';
-import { type Bench, draftAlter, draftNew, draftRows, readDraft, type TableDraft, untouched } from './table-draft.ts';
+import {
+  type Bench,
+  draftAlter,
+  draftNew,
+  draftRenamed,
+  draftRows,
+  readDraft,
+  type TableDraft,
+  untouched,
+} from './table-draft.ts';
 
 type Draft =
   | TableDraft
@@ -114,6 +123,14 @@ export class Transaction {
       return { draft };
     }
     if (draft.kind === 'view' || draft.kind === 'drop') throw new Error(`${fullName(relation)} is not a table.`);
+    if (write.kind === 'renameColumns') {
+      const { relation: text, columns } = this.#commentsOf(relation);
+      const renamed = [...columns].map(
+        ([name, comment]) => [findColumn(write.columns, name)?.to ?? name, comment] as const,
+      );
+      this.#comments.set(keyOf(relation), { relation: text, columns: new Map(renamed) });
+      return { draft: await draftRenamed(bench, draft, write.columns) };
+    }
     return write.kind === 'alter' ? { draft: await draftAlter(bench, draft, write) } : draftRows(bench, draft, write);
   }
 

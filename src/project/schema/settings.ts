@@ -70,6 +70,15 @@ export const settings = once((): ReadonlyMap<string, Setting> => {
     ],
     [STORED, storedSettings()],
     [MODELS, { ...incrementalSettings(), ...snapshotSettings(), ...externalSettings() }],
+    [
+      MODELS,
+      {
+        renamed_columns: [
+          z.record(text, text).refine(renamesEachOnce, 'A name can be an old one or a new one, but not both'),
+          'For each former name of a column, its name now. The stored rows keep their values under that.',
+        ],
+      },
+    ],
     [MODELS, { dialect: [z.enum(['hive', 'native']), "Whether the select is HiveQL, or the engine's own SQL."] }],
     [['model'], { parameters: [oneOrMany, 'The parameters of a table function.'] }],
     [['seed'], seedSettings()],
@@ -93,6 +102,12 @@ export const SYNONYMS: ReadonlyMap<string, string> = new Map([
   ['post-hook', 'post_hook'],
   ['predicates', 'incremental_predicates'],
 ]);
+
+/** After a swap or a chain of names, a table wouldn't show whether it has been renamed yet. */
+function renamesEachOnce(renames: Readonly<Record<string, string>>): boolean {
+  const former = new Set(Object.keys(renames).map((name) => name.toLowerCase()));
+  return Object.values(renames).every((name) => !former.has(name.toLowerCase()));
+}
 
 function storedSettings(): Group {
   const { text, flag, oneOrMany } = values();

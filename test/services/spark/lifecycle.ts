@@ -3,6 +3,22 @@ import { CUSTOMERS, SOURCES, sourcesOf, TRACE } from '../../lifecycle/customers.
 import { type GetSpark, SparkProject } from './project.ts';
 
 export function lifecycle(spark: GetSpark) {
+  it('renames stored columns, the day column among them, as DuckDB does', async () => {
+    const model = (day: string, name: string, more = '') => ({
+      'models/daily.sql': `{{ config(materialized='incremental', day_column='${day}'${more}) }} select '{{ run_date }}' as ${name}`,
+    });
+    const project = new SparkProject(spark(), model('dt', 'a'), { end_date: '2022-06-09' });
+    await project.onBoth('run');
+    project.write(model('day', 'b', ", renamed_columns={'a': 'b', 'dt': 'day'}"));
+    await project.onBoth('run');
+    await project.expectSame("ref('daily')");
+    expect(await project.values("select b from {{ ref('daily') }} order by 1")).toEqual([
+      ['2022-06-08'],
+      ['2022-06-09'],
+    ]);
+    await project.expectNoWorkLeft();
+  });
+
   it('erases a person, renames a snapshot and lets days expire, as DuckDB does', async () => {
     const project = new SparkProject(spark(), CUSTOMERS, { end_date: '2022-06-09' });
     await project.onBoth('run');
