@@ -42,6 +42,8 @@ export interface NodeAnalysis extends ColumnSet {
   readonly leftovers?: readonly StoredPersonal[] | undefined;
   /** Those of each select that its template can give, if it was traced. */
   readonly mentions?: readonly ColumnMention[] | undefined;
+  /** The places where the names of columns become values, as in an UNPIVOT or a whole row. */
+  readonly namesAsValues?: readonly ColumnMention[] | undefined;
 }
 
 /** Each node comes after its parents. */

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { dirname } from 'node:path';
 import type * as lsp from 'vscode-languageserver';
 import type { CacheOptions } from '../cache/index.ts';
@@ -30,6 +31,8 @@ export class Projects {
 
   constructor(options: ProjectsOptions) {
     this.options = options;
+    // Each project's watch listens, and there may be any number of projects.
+    setMaxListeners(0, this.ending.signal);
   }
 
   get all(): ServedProject[] {

@@ -57,13 +57,15 @@ export function answerRequests(
     ),
   );
   connection.onPrepareRename((asked) => at(asked, prepareRename));
-  connection.onRenameRequest((asked) =>
-    at(asked, (view, cursor, served) =>
+  connection.onRenameRequest((asked) => {
+    // The watch tells of a save only after a moment, and an edit that is worked out on older text would damage the file.
+    for (const { project } of projects.all) project.forget([project.root]);
+    return at(asked, (view, cursor, served) =>
       rename(served.project, view, cursor, asked.newName, capabilities().workspace?.workspaceEdit).finally(() =>
         projects.recheck(served),
       ),
-    ),
-  );
+    );
+  });
   connection.onCodeLens((asked) =>
     at(asked, (view, { file }) => lensesIn(view, file).map(({ range, command }) => ({ range, command })), false),
   );

@@ -17,7 +17,9 @@ describe('in unsaved buffers', () => {
   test('a column is renamed where it gets its name, through stars, and in YAML', async () => {
     expect(await editor.at('prepareRename', 'models/largest.sql', 'to‸tal')).toMatchObject({ placeholder: 'total' });
     expect(await rename('models/largest.sql', 'to‸tal', 'paid')).toEqual({
-      ...replaced('models/orders.sql', 'total', 'paid'),
+      'models/orders.sql': SHOP['models/orders.sql']
+        .replace('total', 'paid')
+        .replace('config(', "config(renamed_columns={'total': 'paid'}, "),
       ...replaced('models/revenue.sql', 'total', 'paid'),
       ...replaced('models/largest.sql', 'total', 'paid'),
       ...replaced('models/models.yml', 'total', 'paid'),
@@ -36,18 +38,22 @@ describe('in unsaved buffers', () => {
   test("a source's column keeps its name, and the first model gives it the new one", async () => {
     expect(await rename('models/revenue.sql', 'c.ci‸ty', 'town')).toEqual({
       ...replaced('models/customers.sql', 'city', 'city as town'),
-      ...replaced('models/revenue.sql', 'city', 'town'),
+      'models/revenue.sql': SHOP['models/revenue.sql']
+        .replace('city', 'town')
+        .replace('config(', "config(renamed_columns={'city': 'town'}, "),
     });
   });
 
   test("a macro's argument, a setting and the rows of a unit test are renamed too", async () => {
-    const texts = (name: string) => ({
-      'models/a.sql': `{{ config(materialized='incremental', unique_key=['${name}']) }} select 1 as ${name}`,
+    const texts = (name: string, setting = '') => ({
+      'models/a.sql': `{{ config(${setting}materialized='incremental', unique_key=['${name}']) }} select 1 as ${name}`,
       'models/b.sql': `select {{ cents('${name}') }} as c, 'n' as text -- n\nfrom {{ ref('a') }}`,
       'models/b.yml': `unit_tests: [{name: u, model: b, given: [{input: "ref('a')", rows: [{${name}: 1}]}], expect: {rows: [{c: 100}]}}]`,
     });
     for (const [file, text] of Object.entries(texts('n'))) await editor.type(file, text);
-    expect(await rename('models/a.sql', 'as ‸n', 'amount')).toEqual(texts('amount'));
+    expect(await rename('models/a.sql', 'as ‸n', 'amount')).toEqual(
+      texts('amount', "renamed_columns={'n': 'amount'}, "),
+    );
   });
 
   const orders = "{{ ref('orders') }}";
@@ -69,6 +75,21 @@ describe('in unsaved buffers', () => {
       /a template writes/,
     ],
     ['a pattern of names', 'paid', `select columns('^tot') from ${orders}`, /would (break|change)/],
+    ['an unpivot', 'paid', `unpivot ${orders} on total into name k value v`, /becomes a value/],
+    ['an unpivot of all', 'paid', `unpivot (select total from ${orders}) on columns(*)`, /becomes a value/],
+    ['a whole row', 'paid', `select to_json(o) ->> 'total' as n from ${orders} o`, /becomes a value/],
+    [
+      'a macro that makes a label',
+      'paid',
+      "{{ long_table_unpivot(ref('orders'), 'order_id', ['total']) }}",
+      /becomes a value/,
+    ],
+    [
+      'files of earlier days',
+      'paid',
+      `{{ config(materialized='external', day_column='dt') }} select * from ${orders}`,
+      /files of earlier days/,
+    ],
     ['a natural join', 'paid', `select 1 as n from ${orders} a natural join ${orders} b`, /natural join/],
     [
       'a hook',
@@ -104,6 +125,7 @@ describe('in unsaved buffers', () => {
   });
 
   test.each([
+    ["select orders.total from {{ ref('orders') }}", /would break.*other.sql:1/s],
     ['select 1 as n from main.orders', /without ref/],
     ["select 1 as n from {{ ref('ord' ~ 'ers') }}", /would break/],
   ])('a model is not renamed while another has %s', async (other, reason) => {
@@ -135,4 +157,41 @@ test('a renamed model keeps its rows, and nothing is rebuilt for it', async () =
   await expect(editor.at('rename', 'models/sold.sql', '‸', { newName: 'sales' })).rejects.toThrow(
     /still has renamed_from/,
   );
+});
+
+test('a column keeps its stored values, however often it is renamed between runs', async () => {
+  const editor = await Editor.start({
+    ...SHOP,
+    'snapshots/kept.sql': ['first', 'second']
+      .map(
+        (name) =>
+          `{% snapshot ${name} %}\r\n{{ config(strategy='check', unique_key='order_id', check_cols=['total']) }}\r\nselect * from {{ ref('orders') }}\r\n{% endsnapshot %}\r\n`,
+      )
+      .join(''),
+  });
+  const { project } = editor;
+  const rename = async (name: string, newName: string) => {
+    await editor.apply(await editor.at('rename', 'models/orders.sql', `amount as ‸${name}`, { newName }));
+    await editor.saveAll();
+  };
+  await project.ok('build');
+  await rename('total', 'paid');
+  await rename('paid', '金额');
+  await project.ok('build');
+  expect(await project.values("select top::double from {{ ref('largest') }}")).toEqual([[10.5]]);
+  await rename('金额', 'total');
+  await project.ok('build');
+  for (const name of ['orders', 'first', 'second'])
+    expect(await project.values(`select total::double from {{ ref('${name}') }} order by 1`)).toEqual([[7.25], [10.5]]);
+});
+
+test('a rename sees a file that was saved just before it', async () => {
+  const editor = await Editor.start(SHOP);
+  await editor.type('models/revenue.sql');
+  await editor.problems();
+  editor.project.write({ 'models/all_orders.sql': `-- Every sale.\n${SHOP['models/all_orders.sql']}` });
+  const texts = await editor.apply(
+    await editor.at('rename', 'models/revenue.sql', "ref('ord‸ers')", { newName: 'sold' }),
+  );
+  expect(texts['models/all_orders.sql']).toBe("-- Every sale.\nselect * from {{ ref('sold') }}\n");
 });

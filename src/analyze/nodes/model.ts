@@ -136,6 +136,7 @@ function merged(first: NodeAnalysis, second: NodeAnalysis): NodeAnalysis {
     unchecked: first.unchecked ?? second.unchecked,
     exposed: first.exposed || second.exposed,
     mentions: [...(first.mentions ?? []), ...(second.mentions ?? [])],
+    namesAsValues: [...(first.namesAsValues ?? []), ...(second.namesAsValues ?? [])],
   };
 }
 

@@ -57,7 +57,7 @@ export async function analyzeSelect(
     return { node, reads, exposed, columns, rest: undefined, complete: true, errors, unchecked };
   }
 
-  const { table, mentions } = traceRendered(parsed(), {
+  const { table, mentions, namesAsValues } = traceRendered(parsed(), {
     relations,
     reads,
     isNoColumn: noColumnTest(failures, forWarehouse.sql, binder.native || forWarehouse.dialect !== undefined),
@@ -71,7 +71,7 @@ export async function analyzeSelect(
       : tracedColumns(table, typeOf);
   const pivotNote =
     dependsOnData && !columns.complete ? uncheckedBecause(node, PIVOT_REASON, { hint: PIVOT_HINT }) : undefined;
-  return { node, reads, exposed, mentions, ...columns, errors, unchecked: unchecked ?? pivotNote };
+  return { node, reads, exposed, mentions, namesAsValues, ...columns, errors, unchecked: unchecked ?? pivotNote };
 }
 
 const UNBOUND: Binding = { columns: undefined, failures: [] };

@@ -48,7 +48,7 @@ export interface SelectInputs {
 export function traceRendered(
   { rendered, dialect, query }: ParsedSelect,
   { relations, reads, isNoColumn, prepared }: SelectInputs,
-): { table: TracedTable; mentions: ColumnMention[] } {
+): { table: TracedTable; mentions: ColumnMention[]; namesAsValues?: ColumnMention[] } {
   const { isMasked, isLibraryMask } = maskedParts(rendered.sql, dialect);
   if (!query) {
     return { table: guessColumns(tokenize(rendered.sql, dialect), reads.flatMap(tableOf), isMasked), mentions: [] };
@@ -58,6 +58,7 @@ export function traceRendered(
     reads.filter(({ node }) => isRelationNode(node) && relations.isMeant(node, path));
   const span = ({ start, end }: Range): SqlSpan => ({ rendered, start, end });
   const mentions = new Map<number, ColumnMention>();
+  const namesAsValues: ColumnMention[] = [];
   const table = traceStatement(query, {
     semantics: SEMANTICS[dialect],
     // A table that is named like a parent, in a schema that the project doesn't have, is most likely a copy of it.
@@ -75,8 +76,13 @@ export function traceRendered(
     mentioned: (name, definitions) => {
       if (definitions.length > 0) mentions.set(name.start, { span: span(name), definitions });
     },
+    usedAsValues: (place, columns) =>
+      void namesAsValues.push({
+        span: span(place),
+        definitions: columns.flatMap(({ definitions = [] }) => definitions),
+      }),
   });
-  return { table, mentions: [...mentions.values()].sort((a, b) => a.span.start - b.span.start) };
+  return { table, namesAsValues, mentions: [...mentions.values()].sort((a, b) => a.span.start - b.span.start) };
 }
 
 export function everythingRead(reads: readonly NodeAnalysis[], reason: string): TracedValue {

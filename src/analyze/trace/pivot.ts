@@ -69,8 +69,12 @@ export function traceUnpivot({ columns: items, nameColumn, valueColumns }: Unpiv
     const values = columns.map((column) => (isGap(column) ? blend([column.value]) : computed(column.value)));
     return outputs.length === 1 ? values.map((value) => [value]) : [values];
   });
+  const kept = unmentioned(entries.flat(), scope);
+  const [place] = entries.flat();
+  const turned = scope.from.columns.filter(({ name }) => !kept.some((column) => column.name === name));
+  if (place) scope.catalog.usedAsValues(place, turned);
   return [
-    ...unmentioned(entries.flat(), scope),
+    ...kept,
     { ...(nameColumn ? definedBy(nameColumn, scope) : { name: 'name' }), value: blend(lists.flat(), 'indirect') },
     ...outputs.map((output, position) => ({
       ...output,

@@ -31,6 +31,8 @@ export interface TraceCatalog {
   isNoColumn(name: Name): boolean;
   /** Is told of each name that stands for a column, and may be told more than once. */
   mentioned(name: Name, definitions: readonly ColumnDefinition[]): void;
+  /** Is told where the names of columns become values, as in an UNPIVOT or a whole row. */
+  usedAsValues(place: Range, columns: TracedTable): void;
 }
 
 /** The result of a `from` clause. */
@@ -103,7 +105,10 @@ function matchesOf(scope: TraceScope, path: readonly Name[]): NameMatch[] {
     const guessed = columnMatches(level.from, parts, guessedColumn);
     guesses.push(...guessed);
     const table = level.from.tables.find(({ name }) => sameName(name, first));
-    if (table && parts.length === 1) return [{ value: rowOf(table.columns), at: 0 }, ...guesses];
+    if (table && path[0] && parts.length === 1) {
+      scope.catalog.usedAsValues(path[0], table.columns);
+      return [{ value: rowOf(table.columns), at: 0 }, ...guesses];
+    }
     if (table && guessed.length > 0) break;
     const at = first === 'alias' && parts.length > 1 ? 1 : 0;
     const alias = level.aliases?.get(parts[at] ?? '');

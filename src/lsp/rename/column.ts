@@ -20,8 +20,9 @@ import { withBlankTags } from '../syntax/tags.ts';
 import type { ProjectView } from '../view.ts';
 import { inSettings } from './column-settings.ts';
 import { inProperties, inTest } from './column-yaml.ts';
-import { refuseDoubts } from './doubts.ts';
+import { refuseDoubts, refuseNameAsValue } from './doubts.ts';
 import { refuse, refuseEditsOfPackages, textsAfter, type Edit, type Renaming } from './edits.ts';
+import { keepStoredRows } from './stored-rows.ts';
 
 /** Renames the column where it got its name, and wherever that name has been passed on to. */
 export async function renameColumn(
@@ -139,6 +140,7 @@ async function planEdits(
     const written = columnsWritten(view, analysis, oldName).filter(({ names }) => names.some(isRenamed));
     const shared = written.find(({ names }) => !names.every(isRenamed));
     if (shared) refuse(`Here "${oldName}" also stands for the column of another table.`, shared.span);
+    if (node.kind !== 'test' || !node.generic) refuseNameAsValue(view, analysis, oldName, isRenamed, written);
     if (isRelationNode(node) && hasIt(node)) spans.push(...inSettings(view, node, oldName));
     if (written.length > 0 && node.kind === 'test' && node.generic) {
       spans.push(...inTest(view, node, oldName, hasIt));
@@ -150,7 +152,10 @@ async function planEdits(
   }
   refuseEditsOfPackages(view, spans);
   return {
-    edits: spans.filter((span) => sameName(textOf(span), oldName)).map((span) => ({ ...span, text: newName })),
+    edits: [
+      ...view.workspace.graph.order.filter(hasIt).flatMap((node) => keepStoredRows(node, oldName, newName)),
+      ...spans.filter((span) => sameName(textOf(span), oldName)).map((span) => ({ ...span, text: newName })),
+    ],
     shapes: shapesOf(view, analyses, (name) => (isRenamed(name) ? newName : name.column)),
     faulty: new Set([...analyses.values()].filter(({ errors }) => errors.length > 0).map(({ node }) => node.id)),
   };

@@ -1,9 +1,11 @@
 // The places where a column may be used without the lineage showing it.
 import type { NodeAnalysis, ProjectAnalysis } from '../../analyze/node-analysis.ts';
+import { locateSpan } from '../../analyze/trace/span.ts';
 import { sameName } from '../../analyze/trace/table.ts';
 import { labelOf, type Node } from '../../compile/node.ts';
 import { nameValue, tokenize } from '../../sql/index.ts';
-import { columnsWritten } from '../symbols/columns.ts';
+import { offsetOf } from '../places.ts';
+import { columnsWritten, namesOf, type ColumnName, type WrittenColumn } from '../symbols/columns.ts';
 import { occurrencesOf } from '../syntax/calls.ts';
 import { syntaxOf } from '../syntax/names.ts';
 import { contains, tagsIn, withBlankTags } from '../syntax/tags.ts';
@@ -45,6 +47,38 @@ export function refuseDoubts(
     }
     if (node.code !== '') refuseUnseenUses(view, analysis, name);
   }
+}
+
+/** Where a select makes a value of the column's name, a rename would change its rows. `written` are the places to change. */
+export function refuseNameAsValue(
+  view: ProjectView,
+  { node, mentions = [], namesAsValues = [] }: NodeAnalysis,
+  name: string,
+  isRenamed: (name: ColumnName) => boolean,
+  written: readonly WrittenColumn[],
+): void {
+  const reason = `Here the name "${name}" becomes a value, so the rows of ${labelOf(node)} would change.`;
+  const taken = namesAsValues.find(({ definitions }) => namesOf(node.id, definitions).some(isRenamed));
+  if (taken) refuse(reason, locateSpan(taken.span));
+
+  // A macro may write its argument both as a column and as a label.
+  const tags = tagsIn(node.file.text).filter((tag) =>
+    written.some(({ span }) => span.file.path === node.file.path && tag.start < span.start && span.end < tag.end),
+  );
+  for (const rendered of new Set(tags.length === 0 ? [] : mentions.map(({ span }) => span.rendered))) {
+    for (const { kind, text, start, end } of tokenize(rendered.sql, syntaxOf(view.workspace, node))) {
+      if (kind !== 'string' || !hasPart(text, name)) continue;
+      if (mentions.some(({ span }) => span.rendered === rendered && start <= span.start && span.end <= end)) continue;
+      const location = rendered.locate(start);
+      const offset = location.file === node.file.path ? offsetOf(node.file, location) : -1;
+      if (tags.some((tag) => tag.start <= offset && offset < tag.end)) refuse(reason, location);
+    }
+  }
+}
+
+/** Also as the part of a longer name, such as `amount_total`. */
+function hasPart(text: string, name: string): boolean {
+  return occurrencesOf(name.replaceAll('_', ' '), text.replaceAll('_', ' ')).length > 0;
 }
 
 function refuseUnseenUses(view: ProjectView, analysis: NodeAnalysis, name: string): void {

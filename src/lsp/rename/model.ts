@@ -1,16 +1,17 @@
 import { existsSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import { sameName } from '../../analyze/trace/table.ts';
-import { isEphemeral, isPython, labelOf, type ModelNode, type Node, type RelationNode } from '../../compile/node.ts';
+import { isEphemeral, labelOf, type ModelNode, type Node, type RelationNode } from '../../compile/node.ts';
 import { nameValue, tokenize, type SqlDialect } from '../../sql/index.ts';
 import { spanIn, type Span } from '../places.ts';
 import type { EditedProject } from '../project.ts';
 import { usesOf } from '../symbols/references.ts';
-import { occurrencesOf, writtenCalls } from '../syntax/calls.ts';
+import { occurrencesOf } from '../syntax/calls.ts';
 import { syntaxOf } from '../syntax/names.ts';
 import { withBlankTags } from '../syntax/tags.ts';
 import { scalarsOf, scalarsUnder } from '../syntax/yaml.ts';
 import type { ProjectView } from '../view.ts';
+import { addSetting } from './add-setting.ts';
 import { refuse, refuseEditsOfPackages, textsAfter, type Edit, type Renaming } from './edits.ts';
 
 export async function renameModel(
@@ -40,14 +41,23 @@ export async function renameModel(
   texts.set(move.to, texts.get(move.from) ?? node.file.text).set(move.from, null);
   const newId = `model.${node.packageName}.${name}`;
   const before = outlineOf(view, (id) => (id === node.id ? newId : id));
+  const analyses = await view.analyze(readersOf(view, node.id));
+  const sound = new Set([...analyses.values()].flatMap((each) => (each.errors.length === 0 ? [each.node.id] : [])));
   await project.suppose(texts, async (after) => {
-    const [fault] = after.errors;
+    // A table without an alias goes by its own name in a select, as in `orders.amount`.
+    const readers = after.errors.length > 0 ? [] : readersOf(after, newId).filter(({ id }) => sound.has(id));
+    const now = await after.analyze(readers);
+    const [fault] = [...after.errors, ...readers.flatMap(({ id }) => now.get(id)?.errors ?? [])];
     if (fault) refuse(`The rename would break this: ${fault.message}`, fault.location);
-    const now = new Set(outlineOf(after, (id) => id).values());
-    const changed = [...before].find(([, outline]) => !now.has(outline))?.[0];
+    const outlines = new Set(outlineOf(after, (id) => id).values());
+    const changed = [...before].find(([, outline]) => !outlines.has(outline))?.[0];
     if (changed) refuse(`${labelOf(changed)} would change in more than the name.`, { file: changed.file.path });
   });
   return { edits, move };
+}
+
+function readersOf({ workspace: { graph } }: ProjectView, id: string): Node[] {
+  return graph.order.filter(({ parents }) => parents.includes(id));
 }
 
 /** Each node with what it reads and how it is set up. The id of a generic test holds the name, so it is left out. */
@@ -64,21 +74,13 @@ function outlineOf({ workspace }: ProjectView, renamed: (id: string) => string):
 
 /** With this setting, the next run moves the model's table and its history, and builds nothing. */
 function renamedFrom(node: ModelNode): Edit[] {
-  const { file, name } = node;
+  const { name } = node;
   if (isEphemeral(node)) return [];
   const earlier = node.config.renamed_from;
   // Some warehouse may still have the table under that name, and another under the present one.
   if (earlier !== undefined)
     refuse(`${name} still has renamed_from='${earlier}'. Remove it once every target has run.`);
-  const setting = `renamed_from='${name}'`;
-  const call = writtenCalls(file).find(({ callee }) => /^(?:dbt\.)?config$/.test(callee.text));
-  const insert = (at: number, text: string): Edit[] => [{ file, start: at, end: at, text }];
-  const opening = call && file.text.indexOf('(', call.callee.end) + 1;
-  const space = opening ? /^\s*(?=\w+\s*=)/.exec(file.text.slice(opening))?.[0] : undefined;
-  if (opening && space !== undefined)
-    return insert(opening + space.length, `${setting},${space.includes('\n') ? space : ' '}`);
-  if (isPython(node)) refuse(`${name} needs a call of dbt.config() with a setting in it, to hold renamed_from.`);
-  return insert(0, `{{ config(${setting}) }}\n`);
+  return [addSetting(node, 'renamed_from', `'${name}'`)];
 }
 
 /** The project file may configure one model by its name, below its folders. */
