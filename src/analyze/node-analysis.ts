@@ -55,11 +55,6 @@ export function isTyped({ columns }: ColumnSet): boolean {
   return columns.every(({ type }) => type !== undefined);
 }
 
-/** A name as the settings or the documentation have it, which may be in quotes. */
-export function bareName(name: string): string {
-  return name.trim().replace(/^(["`])(.*)\1$/, '$2');
-}
-
 export function uncheckedBecause(
   node: Node,
   reason: string,

@@ -55,7 +55,7 @@ export function* manifestText(workspace: Workspace, compiled: ReadonlyMap<NodeId
   yield `${toSafeJson(rest).slice(1)}\n`;
 }
 
-export function metadataLine({ project, invocation }: Pick<Workspace, 'project' | 'invocation'>): string {
+function metadataLine({ project, invocation }: Pick<Workspace, 'project' | 'invocation'>): string {
   const metadata = {
     ...metadataOf('manifest/v12', invocation),
     project_name: project.name,
@@ -66,11 +66,7 @@ export function metadataLine({ project, invocation }: Pick<Workspace, 'project' 
 }
 
 /** `"ID":{...}` */
-export function nodeEntry(
-  { project, engine }: Pick<Workspace, 'project' | 'engine'>,
-  node: Node,
-  sql?: string,
-): string {
+function nodeEntry({ project, engine }: Pick<Workspace, 'project' | 'engine'>, node: Node, sql?: string): string {
   const data = nodeData(node, project, engine.dialect);
   // dbt's schema lets only a source's settings have keys of other tools.
   if (node.kind === 'source') Object.assign(data['config'] as Data, { wh_checksum: sourceChecksum(node.table) });

@@ -1,7 +1,7 @@
 import type { Argument, Option } from 'commander';
 import type { CacheOptions } from '../cache/index.ts';
 import type { Invocation } from '../compile/compiler.ts';
-import type { Diagnostic } from '../diagnostics/diagnostic.ts';
+import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';
 import type { OpenOptions } from '../engine/engine.ts';
 import type { Selection, SelectOptions } from '../graph/select.ts';
 import type { ProjectCache } from '../project/load.ts';
@@ -109,8 +109,10 @@ export class Call<Options = object> {
     return env === undefined ? undefined : (await import('../environment/index.ts')).environmentName(env);
   }
 
-  async confirm(question: string): Promise<boolean> {
-    return /^\s*y(es)?\s*$/i.test((await this.io.ask?.(`${question} [y/N] `)) ?? '');
+  /** Unless `--yes` was given, it asks, and ends the command with the message `otherwise` on any answer but yes. */
+  async confirm(this: Call<{ readonly yes?: boolean }>, question: string, otherwise: string): Promise<void> {
+    if (this.options.yes || /^\s*y(es)?\s*$/i.test((await this.io.ask?.(`${question} [y/N] `)) ?? '')) return;
+    throw new WhError({ code: 'not-confirmed', message: otherwise, hint: 'Answer yes, or pass --yes.' });
   }
 
   /** For a command with `selectionOptions`. */

@@ -1,6 +1,7 @@
 // Small pieces of HiveQL, and edits to the author's.
 import { typeName, type HiveType } from '../hive/index.ts';
 import type { Expression, Range } from '../sql/index.ts';
+import { escapedString, inBackticks } from '../sql/quote.ts';
 
 /** Those of Hive's reserved words that people name columns after. */
 const RESERVED = new Set(
@@ -13,12 +14,10 @@ const RESERVED = new Set(
 );
 
 export function quoteName(name: string): string {
-  return /^[a-z]\w*$/.test(name) && !RESERVED.has(name) ? name : `\`${name.replaceAll('`', '``')}\``;
+  return /^[a-z]\w*$/.test(name) && !RESERVED.has(name) ? name : inBackticks(name);
 }
 
-export function quoteText(text: string): string {
-  return `'${text.replaceAll(/[\\']/g, '\\$&')}'`;
-}
+export const quoteText = escapedString;
 
 export function cast(sql: string, type: HiveType): string {
   return `cast(${sql} as ${typeName(type, quoteName)})`;

@@ -4,6 +4,17 @@ import type { Reading, Store } from './reading.ts';
 export { digestOfFile, filesMatching, findFiles, type DayFiles, type FoundFile } from './find-files.ts';
 export type { Ingested, Reading, Store } from './reading.ts';
 
+/** For a look at an undated input that stores nothing. Its warnings are left for the run that loads it. */
+export function trialReading<N extends SeedNode | SourceNode>(
+  node: N,
+  { project, compiler }: Pick<Reading, 'project' | 'compiler'>,
+  session: Reading['session'],
+  { day, isFirstDay }: Pick<Reading, 'day' | 'isFirstDay'>,
+): Reading<N> {
+  const { signal } = new AbortController();
+  return { node, project, compiler, session, day, isFirstDay, daily: false, stored: undefined, signal, warn() {} };
+}
+
 // The readers are loaded on first use, because a run with nothing to do needs only `findFiles`.
 
 export async function readSeed<T>(reading: Reading<SeedNode>, store: Store<T>): Promise<T> {

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../calendar/day.ts';
 import type { RenderOptions } from '../compile/compiler.ts';
 import { labelOf, type Node, type SourceNode } from '../compile/node.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
@@ -18,7 +19,7 @@ export interface SourceFreshness {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-const PERIOD_MS = { minute: 60_000, hour: 3_600_000, day: 86_400_000 };
+const PERIOD_MS = { minute: 60_000, hour: 3_600_000, day: DAY_MS };
 
 export function hasFreshness(node: Node): node is SourceNode {
   const { warn_after, error_after } = node.config.freshness ?? {};

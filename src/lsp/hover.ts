@@ -70,7 +70,7 @@ async function describeNode(view: ProjectView, node: RelationNode, { file, offse
   ];
 }
 
-export function describeMacro({ workspace }: ProjectView, macro: Macro): Paragraphs {
+function describeMacro({ workspace }: ProjectView, macro: Macro): Paragraphs {
   const documented = workspace.project.packages
     .find(({ name }) => name === macro.packageName)
     ?.properties.macros.get(macro.name);

@@ -6,6 +6,7 @@ import type { Session } from '../engine/engine.ts';
 import { type Column, findColumn, type Relation } from '../engine/relation.ts';
 import type { Rows } from '../engine/write.ts';
 import { locateSetting } from '../project/resolve-config.ts';
+import { bareName } from '../sql/quote.ts';
 import type { Build } from './build.ts';
 import { subquery } from './sql.ts';
 import type { Typed } from './typed.ts';
@@ -36,7 +37,7 @@ export function requireColumns(
   columns: readonly Column[],
 ): string[] {
   return names.map((name) => {
-    const column = findColumn(columns, unquoted(name));
+    const column = findColumn(columns, bareName(name));
     if (column) return column.name;
     throw new WhError({
       code: 'missing-column',
@@ -45,10 +46,6 @@ export function requireColumns(
       location: placeOf(build, setting),
     });
   });
-}
-
-export function unquoted(name: string): string {
-  return name.trim().replace(/^(["`])(.*)\1$/, '$2');
 }
 
 /** The select with exactly `wanted` for columns: cast where a type differs, and NULL where it lacks one. */

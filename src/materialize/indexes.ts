@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { ModelNode } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { locate } from '../diagnostics/location.ts';
@@ -22,9 +22,7 @@ export async function createIndexes({ node, session }: Build<ModelNode>): Promis
   }
   const table = session.read(node.relation);
   for (const { columns, unique } of indexes) {
-    const digest = createHash('sha256')
-      .update(JSON.stringify([columns, unique]))
-      .digest('hex');
+    const digest = hash('sha256', JSON.stringify([columns, unique]));
     const name = session.dialect.quoteName(`${node.relation.name}_${digest.slice(0, 8)}`);
     await session.execute(`create ${unique ? 'unique ' : ''}index ${name} on ${table} (${columns.join(', ')})`);
   }

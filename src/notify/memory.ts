@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Address } from './request.ts';
@@ -15,13 +15,7 @@ export class Memory {
 
   constructor({ memoryFolder, target, database }: NotifySettings, { url }: Address) {
     const pathOf = (name: string | undefined): string =>
-      join(
-        memoryFolder,
-        createHash('sha256')
-          .update(JSON.stringify([name, database, url.href]))
-          .digest('hex')
-          .slice(0, 16),
-      );
+      join(memoryFolder, hash('sha256', JSON.stringify([name, database, url.href])).slice(0, 16));
     this.#folder = memoryFolder;
     this.#paths = [pathOf(target), pathOf(undefined)];
   }

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import type { Day } from '../calendar/day.ts';
 import { labelOf, type RelationNode } from '../compile/node.ts';
-import { findFiles, readSource } from '../ingest/index.ts';
+import { findFiles, readSource, trialReading } from '../ingest/index.ts';
 import type { Change } from '../ledger/change.ts';
 import { type FileRecord, WHOLE } from '../ledger/facts.ts';
 import { storedColumns } from '../materialize/columns.ts';
@@ -79,20 +79,7 @@ async function foreseePicks(
   if (node.kind !== 'source' || !readsFiles(node) || picks.length === 0) return [];
   const history = ledger.of(node);
   const changes = await probe.ask(`picks ${node.id}`, async (session) => {
-    const { project, compiler } = workspace;
-    const { signal } = new AbortController();
-    const reading = {
-      node,
-      project,
-      compiler,
-      session,
-      day: days.last,
-      isFirstDay: false,
-      daily: false,
-      stored: undefined,
-      signal,
-      warn() {},
-    };
+    const reading = trialReading(node, workspace, session, { day: days.last, isFirstDay: false });
     const before = {
       sql: `select * from ${session.read(node.relation)} as stored`,
       columns: await storedColumns(session, node.relation),

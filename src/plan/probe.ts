@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { includes, only } from '../calendar/day-set.ts';
 import { type Day, parseDay } from '../calendar/day.ts';
 import { daysRead } from '../calendar/window.ts';
@@ -13,7 +14,8 @@ type ChecksumsByDay = ReadonlyMap<Day, Checksum>;
 /** The few questions that planning puts to the warehouse. Each is asked once, and one that fails has no answer. */
 export class Probe {
   readonly #answers = new Map<string, Promise<unknown>>();
-  #last: Promise<unknown> = Promise.resolve();
+  /** A session takes one statement at a time. */
+  readonly #inTurn = pLimit(1);
 
   constructor(private readonly session: () => Promise<Session>) {}
 
@@ -62,15 +64,12 @@ export class Probe {
     });
   }
 
-  /** A session takes one statement at a time. */
   ask<T>(key: string, question: (session: Session) => Promise<T>): Promise<T | undefined> {
     const answer =
       this.#answers.get(key) ??
-      (this.#last = this.#last
-        .then(async () => question(await this.session()))
-        .catch((error: unknown) => {
-          if (!(error instanceof WhError)) throw error;
-        }));
+      this.#inTurn(async () => question(await this.session())).catch((error: unknown) => {
+        if (!(error instanceof WhError)) throw error;
+      });
     this.#answers.set(key, answer);
     return answer as Promise<T | undefined>;
   }

@@ -3,7 +3,7 @@ import { ALL_DAYS, listDays, only, union, without } from '../calendar/day-set.ts
 import type { Day } from '../calendar/day.ts';
 import { isBuildable, type Node, type RelationNode } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
-import { STATE_SCHEMA } from '../engine/state.ts';
+import { type State, STATE_SCHEMA } from '../engine/state.ts';
 import { findFiles } from '../ingest/index.ts';
 import { WHOLE } from '../ledger/facts.ts';
 import { Journal } from '../ledger/journal.ts';
@@ -25,9 +25,9 @@ export interface Holdings {
   readonly renames: readonly Rename[];
 }
 
-/** The ledger, migrated if it is of an earlier format. */
-export async function openJournal(workspace: Workspace, warehouse: Warehouse): Promise<Journal> {
-  const state = await warehouse.readState();
+/** The ledger, migrated if it is of an earlier format. `known` is the warehouse's state, if that has been read. */
+export async function openJournal(workspace: Workspace, warehouse: Warehouse, known?: State): Promise<Journal> {
+  const state = known ?? (await warehouse.readState());
   const journal = new Journal(state, workspace.project.target.database);
   if (journal.hasFormat1) {
     const { migrateFormat1 } = await import('./migrate/format-1.ts');

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { isBuildable, type Node, type NodeId, type RelationNode } from '../compile/node.ts';
 import type { Warehouse } from '../engine/engine.ts';
 import type { Adoption, Environment } from '../engine/environments.ts';
-import { Journal } from '../ledger/journal.ts';
+import type { Journal } from '../ledger/journal.ts';
 import { type Ledger, replacement } from '../ledger/ledger.ts';
 import { hasCustomMaterialization } from '../materialize/custom.ts';
 import { sideTablesOf } from '../materialize/side-table.ts';
@@ -10,7 +10,7 @@ import { assess } from '../plan/assess.ts';
 import { changedSince, lastDayIn } from '../plan/differences.ts';
 import { findRenames } from '../plan/rename/find.ts';
 import type { PlanRequest } from '../plan/request.ts';
-import { storeLedger, surveyWarehouse } from '../plan/survey.ts';
+import { openJournal, storeLedger, surveyWarehouse } from '../plan/survey.ts';
 import { dayColumnOf } from '../project/storage.ts';
 import { withSession, withSessionIfAsked } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -42,12 +42,7 @@ export async function productionLedger({
   workspace,
   environment,
 }: Pick<Layering, 'workspace' | 'environment'>): Promise<Ledger> {
-  const state = await environment.productionState();
-  const journal = new Journal(state, workspace.project.target.database);
-  if (!journal.hasFormat1) return journal.ledger;
-  const { migrateFormat1 } = await import('../plan/migrate/format-1.ts');
-  await migrateFormat1(state, journal.ledger, workspace, environment.production);
-  return journal.ledger;
+  return (await openJournal(workspace, environment.production, await environment.productionState())).ledger;
 }
 
 /** Undefined where production has no ledger to tell by. */

@@ -3,7 +3,7 @@ import { labelOf, type ModelNode, type RelationNode, type SeedNode, type SourceN
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import { findColumn, type Column } from '../engine/relation.ts';
-import { readSeed } from '../ingest/index.ts';
+import { readSeed, trialReading } from '../ingest/index.ts';
 import { listOf } from '../project/config.ts';
 import { locatePlace } from '../project/place.ts';
 import { dayColumnOf } from '../project/storage.ts';
@@ -32,23 +32,7 @@ export class ColumnFinder {
   /** What to put after `from` for the rows of a seed's file. */
   stageSeed(node: SeedNode): Promise<string> {
     const { workspace, session, options } = this;
-    const { project, compiler } = workspace;
-    const { day, isFirstDay } = options;
-    const { signal } = new AbortController();
-    // Its warnings are given when it is loaded.
-    const reading = {
-      node,
-      project,
-      compiler,
-      session,
-      day,
-      isFirstDay,
-      daily: false,
-      stored: undefined,
-      signal,
-      warn() {},
-    };
-    return readSeed(reading, ({ sql }) => session.stage(sql));
+    return readSeed(trialReading(node, workspace, session, options), ({ sql }) => session.stage(sql));
   }
 
   private async find(node: RelationNode): Promise<readonly Column[]> {

@@ -4,12 +4,13 @@ import type { ModelNode, UnitTestNode } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import { findColumn } from '../engine/relation.ts';
-import { namesOf, typed, unquoted, type Typed } from '../materialize/columns.ts';
+import { namesOf, typed, type Typed } from '../materialize/columns.ts';
 import { dayLiteral, nameList, subquery } from '../materialize/sql.ts';
 import { listOf } from '../project/config.ts';
 import { locatePlace } from '../project/place.ts';
 import type { Project } from '../project/project.ts';
 import { dayColumnOf } from '../project/storage.ts';
+import { bareName } from '../sql/quote.ts';
 import { selectRows } from './fixture.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
@@ -68,7 +69,7 @@ export async function historyAfter(
   const { dialect } = session;
   const { strategy, unique_key, order_by, deleted_flag } = model.config;
   const spelled = (names: readonly string[]): string[] =>
-    names.map((name) => findColumn(select.columns, unquoted(name))?.name ?? name);
+    names.map((name) => findColumn(select.columns, bareName(name))?.name ?? name);
   const [keys, order, flags] = [spelled(listOf(unique_key)), spelled(listOf(order_by)), spelled(listOf(deleted_flag))];
   const columns = select.columns.filter(({ name }) => !order.includes(name) && !flags.includes(name));
   const dates = HISTORY_COLUMNS.map((name) => ({ name, type: dialect.typeName('date') }));

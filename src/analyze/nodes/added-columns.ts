@@ -1,7 +1,8 @@
 import type { ModelNode } from '../../compile/node.ts';
 import { findColumn } from '../../engine/relation.ts';
 import { listOf } from '../../project/config.ts';
-import { bareName, type ColumnSet, type AnalyzedColumn } from '../node-analysis.ts';
+import { bareName } from '../../sql/quote.ts';
+import type { ColumnSet, AnalyzedColumn } from '../node-analysis.ts';
 import { sameName } from '../trace/table.ts';
 import { CONSTANT } from '../trace/value.ts';
 

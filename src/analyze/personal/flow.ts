@@ -3,7 +3,8 @@ import { findColumn } from '../../engine/relation.ts';
 import { marksOf } from '../../graph/marks.ts';
 import type { StoredPersonal } from '../../ledger/facts.ts';
 import type { Place } from '../../project/place.ts';
-import { bareName, type ColumnSet, type NodeAnalysis, type ProjectAnalysis } from '../node-analysis.ts';
+import { bareName } from '../../sql/quote.ts';
+import type { ColumnSet, NodeAnalysis, ProjectAnalysis } from '../node-analysis.ts';
 import { sameName } from '../trace/table.ts';
 import { LONGEST_PATH, type ColumnInput, type ColumnPath } from '../trace/value.ts';
 

@@ -1,7 +1,8 @@
 import { isBuildable, type Node, type NodeId } from '../../compile/node.ts';
 import { findColumn } from '../../engine/relation.ts';
 import { identitiesOf } from '../../graph/marks.ts';
-import { bareName, type NodeAnalysis, type ProjectAnalysis } from '../node-analysis.ts';
+import { bareName } from '../../sql/quote.ts';
+import type { NodeAnalysis, ProjectAnalysis } from '../node-analysis.ts';
 import type { ColumnInput, ColumnPath } from '../trace/value.ts';
 
 /** A column, or a field of one, that says which person a row is about. */

@@ -45,7 +45,7 @@ function axesIn(condition: Condition): Axis[] {
   return [...condition.left, ...condition.right].flatMap((side) => (side.kind === 'of day' ? [side.axis] : []));
 }
 
-export const MIRRORED = { '=': '=', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
+const MIRRORED = { '=': '=', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const;
 
 function allowed(condition: Condition, axis: Axis): DaySet {
   if (condition.kind !== 'compare') {

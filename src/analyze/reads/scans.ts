@@ -2,6 +2,7 @@ import { ALL_DAYS, between, type DaySet } from '../../calendar/day-set.ts';
 import { type Day, dayOfTime, FAR_PAST } from '../../calendar/day.ts';
 import type { Column } from '../../engine/relation.ts';
 import type { Query, TableFunction, TableName } from '../../sql/index.ts';
+import { inDoubleQuotes } from '../../sql/quote.ts';
 import { type Filter, narrow } from './bounds.ts';
 import { type Surrounding, termOf } from './expressions.ts';
 import { QueryWalk } from './query.ts';
@@ -117,9 +118,7 @@ function undatedRows(scan: UndatedScan, columns: readonly Column[]): Rows {
     columns.map(({ name, type }) => ({
       name: name.toLowerCase(),
       // Spark runs with double-quoted names, so this is one spelling for both engines.
-      term: () => [
-        { kind: 'of columns', scan, sql: `"${name.replaceAll('"', '""')}"`, columns: [name.toLowerCase()], type },
-      ],
+      term: () => [{ kind: 'of columns', scan, sql: inDoubleQuotes(name), columns: [name.toLowerCase()], type }],
     })),
   );
 }

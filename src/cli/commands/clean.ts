@@ -86,9 +86,7 @@ async function dropOrphans(call: Call<CleanOptions>): Promise<ExitCode> {
     const ending = spared.length > 0 ? EXIT.failed : EXIT.done;
     for (const { table, builtBy } of orphans) call.out.result(`${table} (built by ${builtBy})`);
     if (orphans.length === 0) return ending;
-    if (!call.options.yes && !(await call.confirm('Drop these, with all their history?'))) {
-      throw new WhError({ code: 'not-confirmed', message: 'Nothing was dropped.', hint: 'Answer yes, or pass --yes.' });
-    }
+    await call.confirm('Drop these, with all their history?', 'Nothing was dropped.');
     await warehouse.beginWriting?.();
     await storeLedger(journal, warehouse);
     for (const orphan of orphans) await withSession(warehouse, (session) => discard(session, journal, orphan));

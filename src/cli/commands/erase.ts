@@ -45,8 +45,7 @@ export const erase: CommandSpec<EraseOptions> = {
       out.info('This was a dry run, so nothing was changed.');
       return EXIT.done;
     }
-    if (!options.yes && !(await call.confirm(`Erase ${whom} for good? This can't be undone.`)))
-      throw new WhError({ code: 'not-confirmed', message: 'Nothing was erased.', hint: 'Answer yes, or pass --yes.' });
+    await call.confirm(`Erase ${whom} for good? This can't be undone.`, 'Nothing was erased.');
     await recordErasure(workspace, waiting, people);
     call.io.signal.throwIfAborted();
     out.aside('Removing the rows. If this is cut short, the next command that writes finishes it.');

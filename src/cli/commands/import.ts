@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { Argument, InvalidArgumentError, Option } from 'commander';
-import { isTimeZone, parseDay, type Day } from '../../calendar/day.ts';
+import { isTimeZone, type Day } from '../../calendar/day.ts';
 import { messageOf, WhError } from '../../diagnostics/diagnostic.ts';
 import type { Call, CommandSpec } from '../call.ts';
 import { EXIT, type ExitCode } from '../io.ts';
+import { dayOption } from '../options.ts';
 import { assignment, repeatable } from './hive.ts';
 import { projectName } from './init.ts';
 
@@ -19,14 +20,6 @@ interface ImportOptions {
   readonly root?: string;
   readonly exported?: string;
   readonly out: string;
-}
-
-function dayOption(flags: string, description: string): Option {
-  return new Option(flags, description).argParser((text) => {
-    const day = parseDay(text);
-    if (day === undefined) throw new InvalidArgumentError('Write a day as 2024-02-28.');
-    return day;
-  });
 }
 
 function checkLine(line: string): void {

@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { DAY_MS } from '../../calendar/day.ts';
 import { labelOf } from '../../compile/node.ts';
 import type { SourceFreshness } from '../../inspect/freshness.ts';
 import type { Call, CommandSpec } from '../call.ts';
@@ -59,6 +60,6 @@ function report({ out }: Call<Options>, check: SourceFreshness, isFailure: boole
 }
 
 function ageOf(milliseconds: number): string {
-  const days = Math.floor(milliseconds / 86_400_000);
+  const days = Math.floor(milliseconds / DAY_MS);
   return days < 3 ? duration(Math.max(0, milliseconds) / 1000) : count(days, 'day');
 }

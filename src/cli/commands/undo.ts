@@ -31,12 +31,7 @@ export const undo: CommandSpec<{ readonly yes?: boolean }> = {
     }
     try {
       call.out.result(formatUndoing(describeUndo(earlier, project.target.database), earlier.replacedAt));
-      if (!call.options.yes && !(await call.confirm('Go back?')))
-        throw new WhError({
-          code: 'not-confirmed',
-          message: 'Nothing was changed.',
-          hint: 'Answer yes, or pass --yes.',
-        });
+      await call.confirm('Go back?', 'Nothing was changed.');
       await earlier.restore();
     } finally {
       await earlier.close();

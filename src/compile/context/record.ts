@@ -14,7 +14,7 @@ import {
  * What is an object in dbt, and not a dict: a result, its node, its timings. It has its fields as attributes, and all of
  * them in `to_dict()`. `fields` is called when a template first looks, since a run may have thousands of results.
  */
-export class RecordValue extends TemplateObject {
+class RecordValue extends TemplateObject {
   private made: Dict | undefined;
 
   constructor(

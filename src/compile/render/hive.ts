@@ -6,6 +6,7 @@ import { cellToText } from '../../engine/result.ts';
 import { SqlError } from '../../engine/sql-error.ts';
 import type { DescribedTable } from '../../hive/index.ts';
 import { nameValue, tokenize, type Range } from '../../sql/index.ts';
+import { escapedString, inBackticks } from '../../sql/quote.ts';
 import type { RenderedSql, RenderOptions } from '../compiler.ts';
 import { RelationValue } from '../context/relation.ts';
 import { isBuildable, isEphemeral, labelOf, type Node, type RelationNode } from '../node.ts';
@@ -13,13 +14,10 @@ import { perSetup, type Setup } from '../setup.ts';
 import type { Rendering, RenderPhase } from './phase.ts';
 import { withEdits } from './sql.ts';
 
-const quoteName = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
-const quoteText = (text: string): string => `'${text.replaceAll(/[\\']/g, '\\$&')}'`;
-
 /** Macros prefer their `hive__` versions, and quote as HiveQL does. */
 export const hiveSetup = perSetup((setup): Setup => ({
   ...setup,
-  engine: { ...setup.engine, dialect: { ...setup.engine.dialect, quoteName, quoteText } },
+  engine: { ...setup.engine, dialect: { ...setup.engine.dialect, quoteName: inBackticks, quoteText: escapedString } },
   macros: setup.macros.preferring('hive'),
 }));
 
@@ -59,7 +57,7 @@ export class HiveSelect {
       // A microbatch model reads the whole table where it calls `.render()`.
       const whole = relation.render() === relation.str() ? [] : [[relation.render(), ['whole', ...path]] as const];
       for (const [sql, parts] of [[relation.str(), path] as const, ...whole]) {
-        names.set(sql, parts.map(quoteName).join('.'));
+        names.set(sql, parts.map(inBackticks).join('.'));
         this.#inputs.set(parts.join('.').toLowerCase(), { node: table, sql });
       }
     }

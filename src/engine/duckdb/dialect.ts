@@ -1,13 +1,9 @@
+import { inDoubleQuotes, standardString } from '../../sql/quote.ts';
 import type { Dialect } from '../engine.ts';
 import { widerType } from './wider-type.ts';
 
-export function quoteName(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
-}
-
-export function quoteText(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
-}
+export const quoteName = inDoubleQuotes;
+export const quoteText = standardString;
 
 /** Names always carry their database: a schema named like the database file is ambiguous without it. */
 export function duckdbDialect(defaultDatabase: string): Dialect {

@@ -1,8 +1,9 @@
+import { DAY_MS } from '../../calendar/day.ts';
 import type { Server, Ticket } from './server.ts';
 
 const IDLE_TIMEOUT = 'hive.server2.idle.operation.timeout';
 /** By the first letters of a unit. Hive takes a bare number for milliseconds. */
-const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS };
 const DEFAULT_TIMEOUT = '5d';
 
 /**

@@ -1,4 +1,5 @@
 import type { SparkTarget } from '../../project/spark-target.ts';
+import { escapedString, inBackticks } from '../../sql/quote.ts';
 import type { Dialect } from '../engine.ts';
 import type { Column, Relation } from '../relation.ts';
 import { STATE_SCHEMA } from '../state.ts';
@@ -6,13 +7,8 @@ import { quotesNamesAsAnsi } from './settings.ts';
 import { parseType, printType } from './types.ts';
 import { widerType } from './wider-type.ts';
 
-export function quoteName(name: string): string {
-  return `\`${name.replaceAll('`', '``')}\``;
-}
-
-export function quoteText(text: string): string {
-  return `'${text.replace(/[\\']/g, '\\$&')}'`;
-}
+export const quoteName = inBackticks;
+export const quoteText = escapedString;
 
 export function nameList(columns: readonly (Column | string)[], alias?: string): string {
   const prefix = alias === undefined ? '' : `${alias}.`;

@@ -1,4 +1,5 @@
 import type { ColumnDesc, OperationHandle, SessionHandle } from 'hive-driver/dist/hive/Types/index.js';
+import pLimit from 'p-limit';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { SparkTarget } from '../../project/spark-target.ts';
 import { statementError } from './errors.ts';
@@ -49,7 +50,7 @@ export class Server implements Statements {
   readonly #hidesValues: boolean;
   readonly #links: Link[] = [];
   readonly #idle: Link[] = [];
-  #lastChange: Promise<unknown> = Promise.resolve();
+  readonly #oneChangeAtATime = pLimit(1);
 
   private constructor(target: SparkTarget, home: Link, sessionHandle: SessionHandle, hidesValues: boolean) {
     this.#hidesValues = hidesValues;
@@ -95,9 +96,7 @@ export class Server implements Statements {
    * statements, so the session, and with it the lock, outlasts this one even if the process is killed.
    */
   change(sql: string): Promise<void> {
-    const changed = this.#lastChange.then(() => this.#perform(this.#home, sql, undefined, async () => {}));
-    this.#lastChange = changed.catch(() => {});
-    return changed;
+    return this.#oneChangeAtATime(() => this.#perform(this.#home, sql, undefined, async () => {}));
   }
 
   /** A statement that is never closed, so that the server knows its ticket until this session ends or it expires. */

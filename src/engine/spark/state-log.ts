@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { checkStateFormat, type State, STATE_FORMAT, type StateRecord } from '../state.ts';
 import type { Catalog } from './catalog.ts';
 import { fullName, quoteName, quoteText } from './dialect.ts';
@@ -20,7 +21,7 @@ export class StateLog {
   #format = 0;
   #generation = 0;
   #entries = 0;
-  #lastEntry: Promise<unknown> = Promise.resolve();
+  readonly #oneEntryAtATime = pLimit(1);
   #nextEntry: { readonly records: StateRecord[]; readonly written: Promise<void> } | undefined;
 
   constructor(server: Server, catalog: Catalog, schema: string) {
@@ -70,14 +71,13 @@ export class StateLog {
   append(records: readonly StateRecord[]): Promise<void> {
     if (!this.#nextEntry) {
       const waiting: StateRecord[] = [];
-      const written = this.#lastEntry.then(async () => {
+      const written = this.#oneEntryAtATime(async () => {
         this.#nextEntry = undefined;
         await this.#insert(this.#current(), this.#entries + 1, waiting);
         this.#entries += 1;
         this.#apply(waiting);
       });
       this.#nextEntry = { records: waiting, written };
-      this.#lastEntry = written.catch(() => {});
     }
     for (const record of records) this.#nextEntry.records.push(record);
     return this.#nextEntry.written;

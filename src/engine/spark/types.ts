@@ -1,3 +1,4 @@
+import { inBackticks } from '../../sql/quote.ts';
 import type { TypeFamily } from '../result.ts';
 import { splitAtCommas } from '../type-text.ts';
 
@@ -82,7 +83,7 @@ export function printType(type: Type, scalar?: string): string {
     case 'map':
       return `map<${printType(type.key, scalar)},${printType(type.item, scalar)}>`;
     case 'struct': {
-      const quoted = (name: string): string => (/^[a-z_]\w*$/i.test(name) ? name : `\`${name.replaceAll('`', '``')}\``);
+      const quoted = (name: string): string => (/^[a-z_]\w*$/i.test(name) ? name : inBackticks(name));
       return `struct<${type.fields.map((field) => `${quoted(field.name)}:${printType(field.type, scalar)}`).join(',')}>`;
     }
   }

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import type { SparkTarget } from '../../project/spark-target.ts';
 import type { Relation } from '../relation.ts';
 import type { Catalog, Schema } from './catalog.ts';
@@ -21,7 +21,7 @@ export class WorkTables {
     this.#statements = statements;
     this.#catalog = catalog;
     this.#target = target;
-    this.#targetPrefix = `wh_work_${createHash('sha256').update(target.schema.toLowerCase()).digest('hex').slice(0, 6)}_`;
+    this.#targetPrefix = `wh_work_${hash('sha256', target.schema.toLowerCase()).slice(0, 6)}_`;
     this.#runPrefix = `${this.#targetPrefix}${randomBytes(4).toString('hex')}_`;
   }
 

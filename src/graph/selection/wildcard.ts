@@ -1,10 +1,12 @@
+import escapeRegExp from 'escape-string-regexp';
+
 /** `*`, `?` and `[a-z]` as in a shell, but `*` matches dots and slashes too. */
 export function wildcard(pattern: string): (text: string) => boolean {
   if (!hasWildcard(pattern)) return (text) => text === pattern;
   const source = pattern.replaceAll(/\*+|\[!?\]?[^\]]*\]|[^]/gu, (part) => {
     if (part.startsWith('*')) return '.*';
     if (part === '?') return '.';
-    if (!/^\[.+\]$/.test(part)) return part.replace(/[\\^$.+()[\]{}|]/g, '\\$&');
+    if (!/^\[.+\]$/.test(part)) return escapeRegExp(part);
     const members = part.slice(1, -1).replace(/[\\^\]]/g, '\\$&');
     return `[${members.replace(/^!/, '^')}]`;
   });

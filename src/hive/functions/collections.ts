@@ -68,7 +68,7 @@ const mapValue = typed({ rest: any }, (_, ...args): Value => {
   return { sql: mapFromEntries(entries), type };
 });
 
-export function structValue(fields: readonly (readonly [name: string, value: Value])[]): Value {
+function structValue(fields: readonly (readonly [name: string, value: Value])[]): Value {
   const named = fields.map(([name, value]) => ({
     name: name.toLowerCase(),
     value: value.type.kind === 'void' ? convert(value, STRING) : value,

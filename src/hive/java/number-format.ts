@@ -31,7 +31,7 @@ export interface FormatArgument {
   readonly bits: number;
 }
 
-export const FORMAT_SPECIFIER = /%(?:(\d+)\$)?([-#+ 0,(]*)(\d+)?(?:\.(\d+))?([a-zA-Z%])/g;
+const FORMAT_SPECIFIER = /%(?:(\d+)\$)?([-#+ 0,(]*)(\d+)?(?:\.(\d+))?([a-zA-Z%])/g;
 
 /** `String.format`. */
 export function javaFormat(format: string, args: readonly FormatArgument[]): string {

@@ -1,4 +1,5 @@
 // `show` and `describe`, in the layout of Hive's command line.
+import { inBackticks } from '../../sql/quote.ts';
 import { functionNames } from '../functions/index.ts';
 import { refuse } from '../refusal.ts';
 import type { ColumnDefinition, Describe, Properties, Show } from '../statement/tree.ts';
@@ -114,7 +115,6 @@ export async function describe(
 }
 
 function createStatement(table: HiveTable): string[] {
-  const backticked = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
   const quoted = (text: string): string =>
     `'${text.replaceAll(/['\\]/g, '\\$&').replaceAll(/[^ -\uffff]|;/g, (sign) => `\\${sign.charCodeAt(0).toString(8).padStart(3, '0')}`)}'`;
   const list = (items: readonly string[]): string => `\n  ${items.join(', \n  ')})`;
@@ -122,14 +122,14 @@ function createStatement(table: HiveTable): string[] {
     list(
       all.map(
         ({ name, type, comment }) =>
-          `${backticked(name)} ${typeName(type, (field) => (/^\w+$/.test(field) ? field : backticked(field)))}${comment ? ` COMMENT ${quoted(comment)}` : ''}`,
+          `${inBackticks(name)} ${typeName(type, (field) => (/^\w+$/.test(field) ? field : inBackticks(field)))}${comment ? ` COMMENT ${quoted(comment)}` : ''}`,
       ),
     );
   const properties = (head: string, all: Properties): string[] =>
     Object.keys(all).length > 0
       ? [`${head} (${list(Object.entries(all).map((pair) => pair.map(quoted).join('=')))}`]
       : [];
-  if (table.view) return [`CREATE VIEW ${backticked(table.name)} AS ${table.view.text}`];
+  if (table.view) return [`CREATE VIEW ${inBackticks(table.name)} AS ${table.view.text}`];
   const {
     fileFormat = 'textfile',
     serde = 'org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe',
@@ -137,7 +137,7 @@ function createStatement(table: HiveTable): string[] {
   } = table.storage;
   const isText = fileFormat === 'textfile';
   return [
-    `CREATE ${table.isTemporary ? 'TEMPORARY ' : ''}${table.isExternal ? 'EXTERNAL ' : ''}TABLE ${backticked(table.name)}(${columns(table.columns)}`,
+    `CREATE ${table.isTemporary ? 'TEMPORARY ' : ''}${table.isExternal ? 'EXTERNAL ' : ''}TABLE ${inBackticks(table.name)}(${columns(table.columns)}`,
     ...(table.comment ? [`COMMENT ${quoted(table.comment)}`] : []),
     ...(table.partitionColumns.length > 0 ? [`PARTITIONED BY ( ${columns(table.partitionColumns)}`] : []),
     ...(isText

@@ -37,7 +37,7 @@ async function registered({ metastore }: Session, table: HiveTable): Promise<Par
   return partitions.length === 0 && table.partitionColumns.length === 0 ? [newPartition([])] : partitions;
 }
 
-export async function findDrift(session: Session, table: HiveTable, only?: readonly Partition[]): Promise<Drift[]> {
+async function findDrift(session: Session, table: HiveTable, only?: readonly Partition[]): Promise<Drift[]> {
   if (table.location === undefined) return [];
   const hasFolder = existsSync(localPath(table.location, session.state.root));
   const drifts: Drift[] = [];
@@ -52,7 +52,7 @@ export async function findDrift(session: Session, table: HiveTable, only?: reado
   return drifts;
 }
 
-export async function followFolders(session: Session, table: HiveTable, drifts: readonly Drift[]): Promise<void> {
+async function followFolders(session: Session, table: HiveTable, drifts: readonly Drift[]): Promise<void> {
   const deliveries: Delivery[] = [];
   const changed: Partition[] = [];
   for (const { partition, present, startsOver } of drifts) {

@@ -1,4 +1,5 @@
 // Hive's conversions in Spark SQL. They hold whether or not the session is in ANSI mode, and never fail on a bad value.
+import { inBackticks } from '../../sql/quote.ts';
 import { refuse } from '../refusal.ts';
 import {
   asDecimal,
@@ -31,9 +32,7 @@ export function sparkString(text: string): string {
   return `'${text.replaceAll(/['\\]/g, '\\$&').replaceAll(/[^ -\uffff]/g, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`)}'`;
 }
 
-export function sparkName(name: string): string {
-  return `\`${name.replaceAll('`', '``')}\``;
-}
+export const sparkName = inBackticks;
 
 export function sparkType(type: HiveType): string {
   if (isText(type) || type.kind === 'void') return 'string';

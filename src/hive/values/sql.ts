@@ -1,12 +1,11 @@
 // Small pieces of DuckDB SQL. Every expression that is passed around is an atom: it can stand beside any operator.
+import { inDoubleQuotes, standardString } from '../../sql/quote.ts';
 
-export function quoteName(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
-}
+export const quoteName = inDoubleQuotes;
 
 /** A NUL can't stand in DuckDB's SQL, which leaves it free to mark the places that are filled in later. */
 export function quoteText(text: string): string {
-  const quoted = `'${text.replaceAll("'", "''")}'`;
+  const quoted = standardString(text);
   return text.includes('\0') ? `(${quoted.replaceAll('\0', "' || chr(0) || '")})` : quoted;
 }
 

@@ -31,7 +31,7 @@ export function rolledDate(year: string, month: string, day: string): string {
  * Java prints a year before 1 without its era, so MySQL's `0000-00-00` comes out as `0002-11-30`. This gives the date
  * that prints the same.
  */
-export function withoutEra(date: string): string {
+function withoutEra(date: string): string {
   return share([date], (day) =>
     when(
       `year(${day}) > 0`,

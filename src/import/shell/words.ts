@@ -6,6 +6,7 @@ import { ANY_SYMBOL } from '../symbols.ts';
 import { calculate, calculateText, type Amount } from './arithmetic.ts';
 import { Leave, placeOf, unknown, type Context, type Status } from './context.ts';
 import { expandParameter, type Piece } from './parameters.ts';
+import { escapeRegex } from './patterns.ts';
 
 type Written = Pick<Word, 'text' | 'value' | 'parts'>;
 
@@ -89,9 +90,7 @@ export function expandPattern(word: Written, context: Context): string {
 }
 
 function patternOf(pieces: readonly Piece[]): string {
-  return joined(pieces, ({ text, kind }) =>
-    kind === 'quoted' ? text.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&') : text,
-  );
+  return joined(pieces, ({ text, kind }) => (kind === 'quoted' ? escapeRegex(text) : text));
 }
 
 export function expandHereDoc({ body, delimiter, operator }: HereDoc, context: Context): string {

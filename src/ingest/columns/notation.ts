@@ -1,3 +1,4 @@
+import escapeRegExp from 'escape-string-regexp';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Session } from '../../engine/engine.ts';
 import { locateInput, settingsOf, type Reading } from '../reading.ts';
@@ -35,10 +36,6 @@ const FIELDS: Readonly<Record<string, string>> = {
   T: 'T',
   Z: 'Z',
 };
-
-function literally(text: string): string {
-  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-}
 
 /** How the numbers and dates of one input are written, as SQL over a text expression. */
 export class Notation {
@@ -78,8 +75,8 @@ export class Notation {
   number(text: string): string {
     if (this.hasPlainNumbers) return text;
     const { dialect, loader } = this.#session;
-    const grouped = this.#grouping === undefined ? '' : String.raw`|\d{1,3}(?:${literally(this.#grouping)}\d{3})+`;
-    const pattern = String.raw`[+-]?(?:\d*${grouped})(?:${literally(this.#point)}\d*)?(?:[eE][+-]?\d+)?`;
+    const grouped = this.#grouping === undefined ? '' : String.raw`|\d{1,3}(?:${escapeRegExp(this.#grouping)}\d{3})+`;
+    const pattern = String.raw`[+-]?(?:\d*${grouped})(?:${escapeRegExp(this.#point)}\d*)?(?:[eE][+-]?\d+)?`;
     const digits = this.#grouping === undefined ? text : `replace(${text}, ${dialect.quoteText(this.#grouping)}, '')`;
     return `case when ${loader.sql.matches(text, pattern)} then replace(${digits}, '${this.#point}', '.') end`;
   }
@@ -101,7 +98,7 @@ function patternOf(format: string, setting: string, { node }: Reading): string {
   const parts = format.match(/([A-Za-z])\1*|[^A-Za-z]/g) ?? [];
   const unknown = parts.find((part) => /^[A-Za-z%]/.test(part) && !(part in FIELDS));
   if (unknown === undefined && ['y', 'M', 'd'].every((letter) => format.includes(letter))) {
-    return parts.map((part) => FIELDS[part] ?? literally(part)).join('');
+    return parts.map((part) => FIELDS[part] ?? escapeRegExp(part)).join('');
   }
   throw new WhError({
     code: 'bad-setting',

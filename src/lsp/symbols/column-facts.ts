@@ -1,8 +1,9 @@
-import { bareName, type AnalyzedColumn, type NodeAnalysis, type ProjectAnalysis } from '../../analyze/node-analysis.ts';
+import type { AnalyzedColumn, NodeAnalysis, ProjectAnalysis } from '../../analyze/node-analysis.ts';
 import { followPersonalData, personalIn, type PersonalValue } from '../../analyze/personal/flow.ts';
 import { isRelationNode } from '../../analyze/relations.ts';
 import { labelOf, type Node } from '../../compile/node.ts';
 import { findColumn } from '../../engine/relation.ts';
+import { bareName } from '../../sql/quote.ts';
 import { namesOf, namesUpstream, type ColumnName } from './columns.ts';
 
 /** The nearest that is written for the column, or for one whose name it has taken over. */

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { bareName, type ProjectAnalysis } from '../../analyze/node-analysis.ts';
+import type { ProjectAnalysis } from '../../analyze/node-analysis.ts';
 import { isRelationNode } from '../../analyze/relations.ts';
 import type { Macro } from '../../compile/compiler.ts';
 import type { RelationNode } from '../../compile/node.ts';
 import type { Place } from '../../project/place.ts';
 import { nameValue } from '../../sql/index.ts';
+import { bareName } from '../../sql/quote.ts';
 import { spanIn, type Cursor, type Span } from '../places.ts';
 import { isBracket, nest, type Item } from '../syntax/brackets.ts';
 import { occurrencesOf } from '../syntax/calls.ts';

@@ -64,7 +64,7 @@ async function columnUses(view: ProjectView, { names, within }: Extract<Meaning,
   });
 }
 
-export function analyzeWithDescendants(view: ProjectView, ids: readonly NodeId[]): Promise<ProjectAnalysis> {
+function analyzeWithDescendants(view: ProjectView, ids: readonly NodeId[]): Promise<ProjectAnalysis> {
   const { graph } = view.workspace;
   const wanted = new Set([...ids, ...graph.descendants(ids)]);
   return view.analyze(graph.order.filter(({ id }) => wanted.has(id)));

@@ -1,3 +1,4 @@
+import escapeRegExp from 'escape-string-regexp';
 import type { Reference } from '../../compile/node.ts';
 import type { SourceFile } from '../../diagnostics/location.ts';
 import type { Range } from '../../sql/index.ts';
@@ -59,10 +60,7 @@ export function occurrencesOf(
   text: string,
   { start, end }: Range = { start: 0, end: text.length },
 ): Word[] {
-  const pattern = new RegExp(
-    String.raw`(?<![\p{L}\p{N}_])${name.replaceAll(/[$()*+.?[\\\]^{|}/]/g, '\\$&')}(?![\p{L}\p{N}_])`,
-    'giu',
-  );
+  const pattern = new RegExp(String.raw`(?<![\p{L}\p{N}_])${escapeRegExp(name)}(?![\p{L}\p{N}_])`, 'giu');
   return [...text.slice(start, end).matchAll(pattern)].map(({ 0: found, index }) => ({
     text: found,
     start: start + index,

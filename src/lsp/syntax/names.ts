@@ -1,5 +1,6 @@
 import { isHive, type Node } from '../../compile/node.ts';
 import { parseQuery, type SqlDialect } from '../../sql/index.ts';
+import { inBackticks } from '../../sql/quote.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** What the node's SQL is written in. */
@@ -10,7 +11,7 @@ export function syntaxOf({ engine }: Workspace, node: Node | undefined): SqlDial
 /** The name as the node's SQL must have it. */
 export function nameIn(workspace: Workspace, node: Node, name: string): string {
   if (isPlainName(name, syntaxOf(workspace, node))) return name;
-  return isHive(node) ? `\`${name.replaceAll('`', '``')}\`` : workspace.engine.dialect.quoteName(name);
+  return isHive(node) ? inBackticks(name) : workspace.engine.dialect.quoteName(name);
 }
 
 /** Whether a column of this name can be written without quotes, which a reserved word can't. */

@@ -5,8 +5,9 @@ import { type Column, findColumn } from '../../engine/relation.ts';
 import type { KeyMatch, Write } from '../../engine/write.ts';
 import type { Behaviour } from '../../project/behaviour.ts';
 import { listOf, type NodeConfig } from '../../project/config.ts';
+import { bareName } from '../../sql/quote.ts';
 import type { Build } from '../build.ts';
-import { namesOf, placeOf, requireColumns, unquoted } from '../columns.ts';
+import { namesOf, placeOf, requireColumns } from '../columns.ts';
 import { nameList } from '../sql.ts';
 
 /** How a batch joins the rows that an incremental model has. */
@@ -60,7 +61,7 @@ export function strategyOf(build: Build<ModelNode>, columns: readonly Column[]):
   }
   if (name === 'append' || keys.length === 0) return { kind: 'append' };
   if (name === 'merge') return { kind: 'merge', match: match(), update: updatedColumns(build, columns) };
-  const isExpression = (key: string): boolean => /\W/.test(unquoted(key)) && !findColumn(columns, unquoted(key));
+  const isExpression = (key: string): boolean => /\W/.test(bareName(key)) && !findColumn(columns, bareName(key));
   if (keys.some(isExpression)) return { kind: 'replaceByExpression', expression: keys.join(', '), predicates };
   return { kind: 'replace', match: match() };
 }
@@ -68,7 +69,7 @@ export function strategyOf(build: Build<ModelNode>, columns: readonly Column[]):
 function updatedColumns(build: Build<ModelNode>, columns: readonly Column[]): string[] {
   const { merge_update_columns: only, merge_exclude_columns: except, unique_key } = build.node.config;
   if (listOf(only).length > 0) return requireColumns(build, 'merge_update_columns', listOf(only), columns);
-  const kept = [...listOf(except), ...listOf(unique_key)].map((name) => unquoted(name).toLowerCase());
+  const kept = [...listOf(except), ...listOf(unique_key)].map((name) => bareName(name).toLowerCase());
   return namesOf(columns).filter((name) => !kept.includes(name.toLowerCase()));
 }
 

@@ -2,8 +2,8 @@ import type { ModelNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { locate } from '../../diagnostics/location.ts';
 import { findColumn, type Column } from '../../engine/relation.ts';
+import { bareName } from '../../sql/quote.ts';
 import type { Build, Built } from '../build.ts';
-import { unquoted } from '../columns.ts';
 import { fittingType } from '../fit-type.ts';
 import { refuseDuplicateKeys } from '../one-row-per-key.ts';
 import {
@@ -46,7 +46,7 @@ export async function buildDbtSnapshot(build: Build<ModelNode>): Promise<Built> 
   const incoming = await session.stage(incomingRows(snapshot, select));
   if (keepsKeysApart) {
     const keys = keyColumns(snapshot);
-    await refuseDuplicateKeys(build, incoming, keys, snapshot.nullKeysMatch, snapshot.strategy.keys.map(unquoted));
+    await refuseDuplicateKeys(build, incoming, keys, snapshot.nullKeysMatch, snapshot.strategy.keys.map(bareName));
   }
   if (!stored)
     return { rows: await session.write(node.relation, { kind: 'table', sql: firstVersions(snapshot, incoming) }) };

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Day } from '../../calendar/day.ts';
 import { isBuildable, type Node, type RelationNode } from '../../compile/node.ts';
 import type { Relation } from '../../engine/relation.ts';
@@ -56,7 +56,7 @@ export function readOldTable(values: ReadonlyMap<string, string>): OldTable {
 }
 
 export function oldDigestOf(digests: readonly string[]): string {
-  return createHash('sha256').update(digests.join('\n')).digest('base64url').slice(0, 22);
+  return hash('sha256', digests.join('\n'), 'base64url').slice(0, 22);
 }
 
 /** What format 1 made of a node's templates. */

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { DuckDbTarget, Target } from '../../../project/target.ts';
 import type { Session, Warehouse } from '../../engine.ts';
 import type { Relation } from '../../relation.ts';
@@ -39,7 +40,7 @@ export function inMemory({ database = 'memory' }: Target): DuckDbTarget {
 export class BinderSessions {
   lacksExtensions = false;
   private readonly idle: Session[] = [];
-  private readonly waiting: ((session: Session) => void)[] = [];
+  private readonly whenOneIsIdle = pLimit(SESSIONS);
 
   /** Makes the databases and schemas of `relations`, and has names found as they are in the target. */
   async setUp(warehouse: Warehouse, target: Target, relations: readonly Relation[]): Promise<void> {
@@ -63,15 +64,15 @@ export class BinderSessions {
     }
   }
 
-  async lend<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    const session = this.idle.pop() ?? (await new Promise<Session>((resolve) => this.waiting.push(resolve)));
-    try {
-      return await work(session);
-    } finally {
-      const next = this.waiting.shift();
-      if (next) next(session);
-      else this.idle.push(session);
-    }
+  lend<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return this.whenOneIsIdle(async () => {
+      const session = this.idle.pop() as Session;
+      try {
+        return await work(session);
+      } finally {
+        this.idle.push(session);
+      }
+    });
   }
 
   /** Undefined if DuckDB refuses. */

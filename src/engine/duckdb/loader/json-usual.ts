@@ -1,5 +1,6 @@
 // Most lines of a log have one of a few sequences of keys. One pattern shows that such a line is an object by the
 // standard, that it repeats no key, and which kinds of value it has, several times sooner than parsing it would.
+import escapeRegExp from 'escape-string-regexp';
 
 /** The keys of an object in their order, and the `json_type` of each value. */
 export interface Sampled {
@@ -85,5 +86,5 @@ function sequencesOf(sample: readonly Sampled[]): Key[][] {
 
 function memberPattern({ name, types }: Key): string {
   const values = new Set([...types].flatMap((type) => VALUES[type]?.pattern ?? []));
-  return `"${name.replace(/[$()*+.?[\]^{|}]/g, '\\$&')}": ?(?:${[...values, 'null'].join('|')})`;
+  return `"${escapeRegExp(name)}": ?(?:${[...values, 'null'].join('|')})`;
 }

@@ -1,3 +1,4 @@
+import escapeRegExp from 'escape-string-regexp';
 import type { DelimitedScan, TextScan } from '../../loader.ts';
 
 /** With a chunk more, and three bytes to a character, a row of this many is still one that DuckDB can take. */
@@ -57,7 +58,7 @@ class Rows {
 }
 
 function fieldsPattern({ delimiter, quote, escape, width }: DelimitedScan, unquotable: string): string {
-  const [d, q, e] = [delimiter, quote, escape].map((character) => character.replace(/[\\^$.*+?()[\]{}|-]/, '\\$&'));
+  const [d, q, e] = [delimiter, quote, escape].map(escapeRegExp);
   const bare = `[^${d}\\r\\n]*`;
   const plain = `[^${q}${e}${unquotable}]*`;
   const quoted = `${q}${plain}(?:${e}[${q}${e}]${plain})*${q}`;

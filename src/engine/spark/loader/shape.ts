@@ -1,3 +1,4 @@
+import escapeRegExp from 'escape-string-regexp';
 import { isNamedAsPacked } from '../../file-kind.ts';
 import type { DelimitedScan, TextScan } from '../../loader.ts';
 import { encodingOfFile, readText } from '../../text-file.ts';
@@ -63,7 +64,7 @@ async function shapeOfRows(chunks: AsyncIterable<string>, scan: DelimitedScan): 
 /** A row and one character of its line end, in which a quote is either around a whole field or escaped inside one. */
 function strictRow({ delimiter, quote, escape }: DelimitedScan): RegExp {
   if (quote === '') return /[^\r\n]*[\r\n]/gy;
-  const [d, q, e] = [delimiter, quote, escape].map((text) => text.replace(/[\\^$.*+?()[\]{}|-]/g, '\\$&'));
+  const [d, q, e] = [delimiter, quote, escape].map(escapeRegExp);
   const field = `(?:${q}[^${q}${e}]*(?:${e}[${q}${e}][^${q}${e}]*)*${q}|[^${q}${d}\\r\\n]*)`;
   return new RegExp(`${field}(?:${d}${field})*[\\r\\n]`, 'gy');
 }

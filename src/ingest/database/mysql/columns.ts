@@ -1,9 +1,8 @@
+import { inBackticks } from '../../../sql/quote.ts';
 import type { RemoteColumn, RemoteTable, Transfer } from '../connector.ts';
 import type { MysqlClient } from './client.ts';
 
-export function quoteName(name: string): string {
-  return `\`${name.replaceAll('`', '``')}\``;
-}
+export const quoteName = inBackticks;
 
 export async function describeTable(client: MysqlClient, table: string): Promise<RemoteTable> {
   // Until the transaction ends, this also keeps the table from being altered.

@@ -1,9 +1,8 @@
+import { inDoubleQuotes } from '../../../sql/quote.ts';
 import { RemoteFailure, type RemoteColumn, type RemoteTable, type Transfer } from '../connector.ts';
 import type { PostgresClient } from './client.ts';
 
-export function quoteName(name: string): string {
-  return `"${name.replaceAll('"', '""')}"`;
-}
+export const quoteName = inDoubleQuotes;
 
 /** A name that has a dot is first looked for as it is, and then as `schema.table`. */
 const FIND_TABLE = `

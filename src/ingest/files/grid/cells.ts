@@ -1,7 +1,7 @@
 import type { CellValue, Sheet } from 'hucre';
+import { DAY_MS } from '../../../calendar/day.ts';
 import type { TextRow } from '../../../engine/loader.ts';
 
-const DAY_MS = 86_400_000;
 /** What a serial number of zero is read as. A time of day is a fraction above it. */
 const EPOCHS = { '1900': Date.UTC(1899, 11, 31), '1904': Date.UTC(1904, 0, 1) };
 
