@@ -2,7 +2,7 @@ import { hasRelation, isEphemeral, type Node } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import type { Relation, RelationKind } from '../engine/relation.ts';
-import { renderDay } from '../plan/days.ts';
+import { dayToRender } from '../plan/days.ts';
 import { withoutWaiting, withSession, withWarehouse } from '../workspace/connect.ts';
 import { metadataOf, writeJsonArtifact } from '../workspace/target-files.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -27,7 +27,7 @@ export async function writeCatalog(workspace: Workspace): Promise<void> {
 
 async function readCatalog(workspace: Workspace, session: Session): Promise<Section> {
   const { project, compiler, graph, invocation } = workspace;
-  const options = { ...renderDay(project, invocation.startedAt), session: async () => session };
+  const options = { ...dayToRender(project, invocation.startedAt), session: async () => session };
   const comments = JSON.parse(await compiler.callMacro('wh._stored_comments', {}, undefined, options)) as Comments;
   const [nodes, sources, errors]: [Section, Section, string[]] = [{}, {}, []];
   for (const node of graph.order) {

@@ -17,7 +17,7 @@ import { finishPendingErasure } from './pending-erasure.ts';
 import { printPlan, printRenames } from './report/plan.ts';
 import { RunReport } from './report/run.ts';
 import { warnIfUnwritten } from './report/unwritten.ts';
-import { rangeOf, type RunOptions } from './run-options.ts';
+import { dayRangeOf, type RunOptions } from './run-options.ts';
 
 type Command = RunRequest['command'];
 type Resume = (workspace: Workspace) => Partial<RunRequest>;
@@ -93,7 +93,7 @@ function checkOptions(options: RunOptions): void {
   const refuse = (message: string, hint: string): never => {
     throw new WhError({ code: 'bad-flags', message, hint });
   };
-  if (options.reload && rangeOf(options).from === undefined)
+  if (options.reload && dayRangeOf(options).from === undefined)
     refuse(
       '--reload replaces past days with what their inputs hold now, so it needs them named.',
       'Add --date, or --from and --to.',
@@ -116,7 +116,7 @@ async function requestOf(call: Call<RunOptions>, command: Command, workspace: Wo
   const { options, io } = call;
   const { fullRefresh, discardHistory, reload, skipTests, storeFailures, empty } = options;
   return {
-    ...rangeOf(options),
+    ...dayRangeOf(options),
     command,
     selected: new Set((await call.select(workspace)).nodes),
     excluded: excludedTests(call, workspace),

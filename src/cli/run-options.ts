@@ -31,7 +31,7 @@ export function dayOptions(): Option[] {
   ].map((option) => option.helpGroup('Days:'));
 }
 
-export function rangeOf({ date, from, to }: DayOptions): DayRange {
+export function dayRangeOf({ date, from, to }: DayOptions): DayRange {
   return { from: date ?? from, to: date ?? to };
 }
 

@@ -1,7 +1,7 @@
 import type { NodeConfig } from '../project/config.ts';
 import { omit, type Data } from '../project/data.ts';
 import { writtenSettings } from '../project/resolve-config.ts';
-import type { Description } from './node.ts';
+import type { NodeDescription } from './node.ts';
 
 /** The schema, after the target's, of the tables that keep failing rows. */
 export const FAILURES_SCHEMA = 'dbt_test__audit';
@@ -37,7 +37,7 @@ export const STORED_DEFAULTS = {
 const META_COLUMNS = nones('dbt_valid_to dbt_valid_from dbt_scd_id dbt_updated_at dbt_is_deleted');
 
 /** Every setting that dbt has for a kind of node, with its value when it isn't set. */
-export const DEFAULT_SETTINGS: Readonly<Record<Description['kind'], Data>> = {
+export const DEFAULT_SETTINGS: Readonly<Record<NodeDescription['kind'], Data>> = {
   model: { ...STORED_DEFAULTS, access: 'protected', freshness: null },
   analysis: STORED_DEFAULTS,
   seed: { ...STORED_DEFAULTS, delimiter: ',', quote_columns: null },
@@ -61,7 +61,7 @@ const STATED_DEFAULTS = new Map(
 );
 
 /** A node's settings under dbt's names. */
-export function configData(node: Description): Record<string, unknown> {
+export function configData(node: NodeDescription): Record<string, unknown> {
   const { kind, config } = node;
   const { pre_hook: before, post_hook: after } = config;
   const data: Record<string, unknown> = Object.assign({}, STATED_DEFAULTS.get(kind));
@@ -78,7 +78,7 @@ export function configData(node: Description): Record<string, unknown> {
   return data;
 }
 
-function testSettings(node: Description, data: Record<string, unknown>): Record<string, unknown> {
+function testSettings(node: NodeDescription, data: Record<string, unknown>): Record<string, unknown> {
   const { severity, store_failures: stores, store_failures_as: storedAs } = node.config;
   // dbt keeps the letter case in which the severity was written.
   const { severity: written = 'ERROR' } = writtenSettings(node.config);

@@ -10,11 +10,11 @@ import { fromJs, repr, type Dict } from '../template/index.ts';
 import { configData, DEFAULT_SETTINGS, nones, STORED_DEFAULTS } from './config-data.ts';
 import { columnsData, modelConstraintData, primaryKeyOf } from './data/columns.ts';
 import { exposureData, sourceData, unitTestData } from './data/declared.ts';
-import { refData, searchedPath, sourcesFirst, versionData, type Subject } from './data/identity.ts';
+import { refData, searchedPath, sourcesFirst, versionData, type PossiblyLinked } from './data/identity.ts';
 import {
   isEphemeral,
   isPython,
-  type Description,
+  type NodeDescription,
   type ModelNode,
   type Node,
   type SeedNode,
@@ -25,13 +25,17 @@ import type { Setup } from './setup.ts';
 type Data = Record<string, unknown>;
 
 /** As manifest.json holds it. What its kind lacks is undefined. */
-export function nodeData(node: Subject, project: Project, dialect: Dialect): Data {
+export function nodeData(node: PossiblyLinked, project: Project, dialect: Dialect): Data {
   if (node.kind === 'source') return sourceData(node, project, dialect);
   if (node.kind === 'exposure') return exposureData(node, project);
   return node.kind === 'unit_test' ? unitTestData(node, project) : codedNodeData(node, project, dialect);
 }
 
-function codedNodeData(node: Subject<ModelNode | SeedNode | TestNode>, project: Project, dialect: Dialect): Data {
+function codedNodeData(
+  node: PossiblyLinked<ModelNode | SeedNode | TestNode>,
+  project: Project,
+  dialect: Dialect,
+): Data {
   const { kind, config, file, relation, references = [], parents = [] } = node;
   const settings = configData(node);
   const selecting = node.kind === 'seed' ? undefined : node;
@@ -96,7 +100,7 @@ function codedNodeData(node: Subject<ModelNode | SeedNode | TestNode>, project: 
 }
 
 /** Only those that the node calls itself, and not those that they call. */
-function calledMacros(node: Subject): readonly string[] {
+function calledMacros(node: PossiblyLinked): readonly string[] {
   if (node.kind !== 'test' || !node.generic) return node.calledMacros ?? [];
   const { name } = node.generic;
   const own = node.calledMacros ?? node.macros ?? [];
@@ -111,7 +115,7 @@ function inDbtSpelling(written: Readonly<Data>, generic?: TestNode['generic']): 
 }
 
 /** The template that dbt makes of a test in YAML. */
-function genericTestCode({ config }: Description, generic: NonNullable<TestNode['generic']>): string {
+function genericTestCode({ config }: NodeDescription, generic: NonNullable<TestNode['generic']>): string {
   const spelt = (value: unknown): string =>
     typeof value === 'string' ? `"${value.replaceAll('"', '\\"')}"` : repr(fromJs(value));
   const called = calledSettings(config);
@@ -127,7 +131,7 @@ function isoMoment(written: string): string {
   return day === undefined ? written : `${day}T${time}${offset.replace('Z', '+00:00')}`;
 }
 
-function isStored(node: Description): boolean {
+function isStored(node: NodeDescription): boolean {
   if (node.kind === 'test')
     return node.config.store_failures === true || ['table', 'view'].includes(node.config.store_failures_as ?? '');
   return node.kind !== 'analysis' && !isEphemeral(node);
@@ -147,7 +151,7 @@ const UNSET: Partial<Record<Node['kind'], Readonly<Data>>> = {
 };
 
 /** What templates see as `model`, in `graph`, and as the `node` of a naming macro. */
-export function nodeValue(node: Subject, setup: Pick<Setup, 'project' | 'engine' | 'invocation'>): Dict {
+export function nodeValue(node: PossiblyLinked, setup: Pick<Setup, 'project' | 'engine' | 'invocation'>): Dict {
   const data = Object.assign(nodeData(node, setup.project, setup.engine.dialect), UNSET[node.kind]);
   data['config'] = { ...DEFAULT_SETTINGS[node.kind], ...(data['config'] as Data) };
   data['created_at'] = setup.invocation.startedAt.getTime() / 1000;

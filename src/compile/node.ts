@@ -147,16 +147,16 @@ export type Node = RelationNode | TestNode | UnitTestNode | ExposureNode;
 type Without<N, Keys extends PropertyKey> = N extends unknown ? Omit<N, Keys> : never;
 
 /** What can be said of a node from its own files, before it is linked to the others. */
-export type Description<N extends Node = Node> = Without<
+export type NodeDescription<N extends Node = Node> = Without<
   N,
   'offset' | 'parents' | 'references' | 'macros' | 'fingerprint' | 'wording' | 'settings' | 'reads' | 'storage'
 >;
 
-export function isEphemeral(node: Description): boolean {
+export function isEphemeral(node: NodeDescription): boolean {
   return node.kind === 'model' && node.config.materialized === 'ephemeral';
 }
 
-export function isHive(node: Description): boolean {
+export function isHive(node: NodeDescription): boolean {
   return node.config.dialect === 'hive';
 }
 
@@ -164,19 +164,19 @@ export function isTest(node: Node): node is TestNode | UnitTestNode {
   return node.kind === 'test' || node.kind === 'unit_test';
 }
 
-export function hasRelation(node: Description): node is Description<RelationNode | TestNode> {
+export function hasRelation(node: NodeDescription): node is NodeDescription<RelationNode | TestNode> {
   return node.kind !== 'unit_test' && node.kind !== 'exposure';
 }
 
 /** Whether `wh run` has anything to store for the node. */
-export function isBuildable<D extends Description>(node: D): node is Extract<D, { kind: RelationNode['kind'] }> {
+export function isBuildable<D extends NodeDescription>(node: D): node is Extract<D, { kind: RelationNode['kind'] }> {
   if (node.kind === 'source') return node.origin !== undefined;
   if (node.kind === 'model') return !isEphemeral(node);
   return node.kind === 'seed' || node.kind === 'snapshot';
 }
 
 /** The name that people use: `orders`, `orders.v2`, `gmall.sku_info`. */
-export function labelOf(node: Description): string {
+export function labelOf(node: NodeDescription): string {
   if (node.kind === 'source') return `${node.sourceName}.${node.name}`;
   return node.kind === 'model' && node.version !== undefined ? `${node.name}.v${node.version}` : node.name;
 }

@@ -1,8 +1,8 @@
 import type { Relation } from '../engine/relation.ts';
-import { type Description, isBuildable, type RelationNode } from './node.ts';
+import { type NodeDescription, isBuildable, type RelationNode } from './node.ts';
 
 /** Finds the node whose table a name in SQL means, as the engine would find the table. */
-export class TableNames<N extends Description> {
+export class TableNames<N extends NodeDescription> {
   readonly #nodes = new Map<string, Extract<N, { kind: RelationNode['kind'] }>>();
   readonly #database: string;
   readonly #searchSchema: string;
@@ -12,7 +12,7 @@ export class TableNames<N extends Description> {
     this.#searchSchema = searchSchema;
     for (const node of nodes) {
       if (!hasTable(node)) continue;
-      const key = this.#keyOf((node as Description<RelationNode>).relation);
+      const key = this.#keyOf((node as NodeDescription<RelationNode>).relation);
       // A source may be another name for a table that the project builds.
       if (isBuildable(node) || !this.#nodes.has(key)) this.#nodes.set(key, node);
     }
@@ -35,6 +35,6 @@ export class TableNames<N extends Description> {
   }
 }
 
-function hasTable<N extends Description>(node: N): node is Extract<N, { kind: RelationNode['kind'] }> {
+function hasTable<N extends NodeDescription>(node: N): node is Extract<N, { kind: RelationNode['kind'] }> {
   return node.config.enabled && (node.kind === 'source' || isBuildable(node));
 }

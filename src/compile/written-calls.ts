@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { MacroIndex } from './macro-index.ts';
-import type { Description, Reference, RelationNode } from './node.ts';
+import type { NodeDescription, Reference, RelationNode } from './node.ts';
 
 const CALL =
   /\b(ref|source)\(\s*['"]([^'"]+)['"]\s*(?:,\s*['"]([^'"]+)['"]\s*)?(?:,\s*v(?:ersion)?\s*=\s*['"]?([\w.]+))?/g;
@@ -23,7 +23,7 @@ export function namesNoNode(text: string): Diagnostic {
 }
 
 /** The call that names the node, spelt as in dbt's manifest. */
-export function callOf(node: Description<RelationNode>): string {
+export function callOf(node: NodeDescription<RelationNode>): string {
   if (node.kind === 'source') return `source('${node.sourceName}', '${node.name}')`;
   const version = node.kind === 'model' && node.version !== undefined ? `, version='${node.version}'` : '';
   return `ref('${node.name}'${version})`;

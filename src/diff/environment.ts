@@ -2,7 +2,7 @@ import type { DaySet } from '../calendar/day-set.ts';
 import { isBuildable, type Node, type RelationNode } from '../compile/node.ts';
 import type { Session, Warehouse } from '../engine/engine.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { renderDay } from '../plan/days.ts';
+import { dayToRender } from '../plan/days.ts';
 import { openJournal } from '../plan/survey.ts';
 import { dayColumnOf } from '../project/storage.ts';
 import { analysisOptionsOf } from '../run/context.ts';
@@ -10,8 +10,8 @@ import { notYetBuilt, productionLedger } from '../run/environment.ts';
 import { withSession } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { compare, type Comparison } from './compare.ts';
-import { keyOf } from './key.ts';
-import { withoutPersonalValues } from './personal.ts';
+import { uniqueKeyOf } from './key.ts';
+import { hidePersonalValues } from './personal.ts';
 
 export interface TableDiff {
   readonly node: RelationNode;
@@ -70,7 +70,7 @@ async function diffTable(
   const published = await session.environment?.inProduction(node.relation);
   const { days, condition = 'true' } = session.environment?.ownRows(node.relation) ?? {};
   const rows = (from: string, where: string): string => `(select * from ${from} as compared where ${where})`;
-  const stated = options.key ?? keyOf(workspace, node);
+  const stated = options.key ?? uniqueKeyOf(workspace, node);
   const dayColumn = dayColumnOf(node.storage);
   const key = stated.length > 0 && dayColumn !== undefined ? [...new Set([dayColumn, ...stated])] : stated;
   await session.begin();
@@ -85,8 +85,8 @@ async function diffTable(
       samples: options.samples,
     },
   );
-  const { day } = renderDay(workspace.project, workspace.invocation.startedAt);
-  const comparison = await withoutPersonalValues(
+  const { day } = dayToRender(workspace.project, workspace.invocation.startedAt);
+  const comparison = await hidePersonalValues(
     found,
     workspace,
     node,

@@ -19,8 +19,8 @@ import { AsOf } from '../run/step/as-of.ts';
 import { compare, type Comparison } from './compare.ts';
 import { withSession } from '../workspace/connect.ts';
 import { analysisOptionsOf, type StepContext } from '../run/context.ts';
-import { keyOf } from './key.ts';
-import { withoutPersonalValues } from './personal.ts';
+import { uniqueKeyOf } from './key.ts';
+import { hidePersonalValues } from './personal.ts';
 import { newBuild } from '../run/step/new-build.ts';
 import { planRun } from '../run/prepare.ts';
 import { traced } from '../compile/trace.ts';
@@ -94,9 +94,9 @@ export async function diffModel(
         ? ['start_date', 'end_date', ...listOf(node.config.partition_by)]
         : []),
     ];
-    const key = (request.key ?? keyOf(workspace, node)).filter((name) => !ignored.includes(name));
+    const key = (request.key ?? uniqueKeyOf(workspace, node)).filter((name) => !ignored.includes(name));
     const found = await compare(session, before, after, { key, ignored, samples: request.samples });
-    const safe = await withoutPersonalValues(found, workspace, node, analysisOptionsOf(session, day, journal.ledger));
+    const safe = await hidePersonalValues(found, workspace, node, analysisOptionsOf(session, day, journal.ledger));
     return { ...safe, day: days || cadence === 'undated' ? undefined : day };
   });
 }

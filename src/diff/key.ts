@@ -4,7 +4,7 @@ import { isSnapshot } from '../project/storage.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** The model's `unique_key`, or else what one of its tests says is unique. */
-export function keyOf({ graph }: Workspace, node: RelationNode): readonly string[] {
+export function uniqueKeyOf({ graph }: Workspace, node: RelationNode): readonly string[] {
   const stated = listOf(node.config.unique_key);
   if (isSnapshot(node.storage))
     return node.storage.kind === 'snapshot'

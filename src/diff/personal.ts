@@ -9,7 +9,7 @@ import type { Comparison } from './compare.ts';
  * Takes personal values out of the samples and the sums. The old rows may be from before a column was masked or dropped.
  * Not every warehouse has a ledger to tell that, so a column that is named like a personal one upstream is hidden too.
  */
-export async function withoutPersonalValues(
+export async function hidePersonalValues(
   found: Comparison,
   workspace: Workspace,
   node: Node,

@@ -14,7 +14,7 @@ import {
   oneOf,
   parseSelection,
   splitWords,
-  type Spec,
+  type SelectionSpec,
 } from './selection/spec.ts';
 
 export interface SelectOptions {
@@ -70,7 +70,7 @@ export function select(project: Project, graph: Graph, options: SelectOptions = 
 }
 
 /** Undefined for every node. */
-function specOf({ selectors }: Project, options: SelectOptions): Spec | undefined {
+function specOf({ selectors }: Project, options: SelectOptions): SelectionSpec | undefined {
   const [included, excluded] = [splitWords(options.select), splitWords(options.exclude)];
   if (options.select?.length && included.length === 0) {
     throw invalidSelector('--select is empty', 'To select everything, leave it out.');

@@ -4,7 +4,7 @@ import { labelOf, type Node, type SourceNode } from '../compile/node.ts';
 import { WhError, type Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import { cellToText, type QueryResult } from '../engine/result.ts';
-import { renderDay } from '../plan/days.ts';
+import { dayToRender } from '../plan/days.ts';
 import type { FreshnessLimit } from '../project/config.ts';
 import { locatePlace } from '../project/place.ts';
 import { runProjectHooks } from '../run/project-hooks.ts';
@@ -37,7 +37,7 @@ export async function checkSources(
   workspace: Workspace,
   session: Session,
 ): Promise<{ checks: SourceFreshness[]; faults: Diagnostic[] }> {
-  const options = { ...renderDay(workspace.project, workspace.invocation.startedAt), session: async () => session };
+  const options = { ...dayToRender(workspace.project, workspace.invocation.startedAt), session: async () => session };
   const hooks = async (moment: 'start' | 'end'): Promise<Diagnostic[]> => {
     const outcomes = runsHooks(workspace) ? await runProjectHooks(moment, workspace, session, options) : [];
     return outcomes.flatMap(({ diagnostics }) => diagnostics);

@@ -3,7 +3,7 @@ import type { Node } from '../compile/node.ts';
 import type { Session } from '../engine/engine.ts';
 import type { QueryResult } from '../engine/result.ts';
 import { subquery } from '../materialize/sql.ts';
-import { renderDay } from '../plan/days.ts';
+import { dayToRender } from '../plan/days.ts';
 import { traced } from '../compile/trace.ts';
 import { renderingIn } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -22,7 +22,7 @@ export async function preview(
   subject: Node | string,
   { date, limit }: { readonly date: Day | undefined; readonly limit: number | undefined },
 ): Promise<QueryResult> {
-  const options = { ...renderDay(project, invocation.startedAt, date), ...renderingIn(session) };
+  const options = { ...dayToRender(project, invocation.startedAt, date), ...renderingIn(session) };
   const rendered = await (typeof subject === 'string' || subject.kind === 'source' || subject.kind === 'seed'
     ? compiler.renderInline(typeof subject === 'string' ? subject : selectAll(subject), options)
     : compiler.render(subject, options));

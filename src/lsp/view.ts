@@ -5,7 +5,7 @@ import { isRelationNode } from '../analyze/relations.ts';
 import type { Macro } from '../compile/compiler.ts';
 import type { Node, Reference, RelationNode } from '../compile/node.ts';
 import { Problems, type Diagnostic } from '../diagnostics/diagnostic.ts';
-import { renderDay } from '../plan/days.ts';
+import { dayToRender } from '../plan/days.ts';
 import { readIfPresent, type ProjectCache } from '../project/files.ts';
 import type { ProjectFile } from '../project/project.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -33,8 +33,8 @@ export class ProjectView {
   }
 
   /** The day that templates are rendered for. */
-  get day(): ReturnType<typeof renderDay> {
-    return renderDay(this.workspace.project, this.workspace.invocation.startedAt);
+  get day(): ReturnType<typeof dayToRender> {
+    return dayToRender(this.workspace.project, this.workspace.invocation.startedAt);
   }
 
   get macros(): readonly Macro[] {

@@ -3,7 +3,7 @@ import { findColumn } from '../engine/relation.ts';
 import { typesAsOf } from '../ledger/columns.ts';
 import { dayColumnOf } from '../project/storage.ts';
 import type { Build } from './build.ts';
-import { conform, storedColumns, typed } from './columns.ts';
+import { conform, storedColumns, describeSelect } from './columns.ts';
 import { stageBatch } from './incremental/batch.ts';
 import { replayedAsOf } from './incremental/replayed.ts';
 import { snapshotAsOf } from './snapshot/by-day.ts';
@@ -44,6 +44,6 @@ export async function rebuiltRows(build: Build<ModelNode>): Promise<string> {
   const sql = await build.render({ isIncremental: false });
   const { storage } = build.node;
   if (storage.kind !== 'batches' || storage.appends) return sql;
-  const select = await typed(build.session, sql);
+  const select = await describeSelect(build.session, sql);
   return `select * from ${await stageBatch(build, select, select.columns)} as batch`;
 }

@@ -13,7 +13,7 @@ import type { Typed } from './typed.ts';
 
 export type { Typed };
 
-export async function typed(session: Session, sql: string): Promise<Typed> {
+export async function describeSelect(session: Session, sql: string): Promise<Typed> {
   return { sql, columns: await session.describe(sql) };
 }
 
@@ -25,7 +25,7 @@ export function namesOf(columns: readonly Column[]): string[] {
   return columns.map(({ name }) => name);
 }
 
-export function placeOf({ node }: Pick<Build, 'node'>, setting?: string): Location {
+export function locateInNode({ node }: Pick<Build, 'node'>, setting?: string): Location {
   return (setting === undefined ? undefined : locateSetting(node.config, setting)) ?? locate(node.file, node.offset);
 }
 
@@ -43,7 +43,7 @@ export function requireColumns(
       code: 'missing-column',
       message: `${setting} names "${name}", but ${labelOf(build.node)} selects no such column.`,
       hint: didYouMean(name, namesOf(columns)) ?? `It selects ${namesOf(columns).join(', ')}.`,
-      location: placeOf(build, setting),
+      location: locateInNode(build, setting),
     });
   });
 }

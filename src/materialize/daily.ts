@@ -4,7 +4,7 @@ import { findColumn } from '../engine/relation.ts';
 import type { Rows } from '../engine/write.ts';
 import { listOf } from '../project/config.ts';
 import type { Batch, Build, Built } from './build.ts';
-import { conform, placeOf, requireColumns, type Typed, typed } from './columns.ts';
+import { conform, locateInNode, requireColumns, type Typed, describeSelect } from './columns.ts';
 import { contractDefinitions } from './contract.ts';
 import { settleColumns, startColumns } from './day-columns.ts';
 import { dayLiteral, subquery } from './sql.ts';
@@ -13,7 +13,7 @@ import { createTable } from './whole.ts';
 /** An incremental model with a `day_column`: running a day replaces exactly that day's rows. */
 export async function buildDaily(build: Build<ModelNode>, column: string): Promise<Built> {
   const { node, session } = build;
-  const select = await typed(session, await renderDay(build, column));
+  const select = await describeSelect(session, await renderDay(build, column));
   const partitions = requireColumns(
     build,
     'partition_by',
@@ -67,7 +67,7 @@ export function checkDay(build: Build, select: Typed, column: string): Typed {
       code: 'bad-day-column',
       message: `The day_column "${column}" of ${labelOf(node)} is ${dayColumn.type}, and must be a date.`,
       hint: "Write date '{{ run_date }}', or leave the column out and it is added.",
-      location: placeOf(build, 'day_column'),
+      location: locateInNode(build, 'day_column'),
     });
   const items = select.columns.map((each) => {
     const name = dialect.quoteName(each.name);

@@ -7,7 +7,7 @@ import type { Write } from '../engine/write.ts';
 import { type DayColumn, WHOLE } from '../ledger/facts.ts';
 import { listOf } from '../project/config.ts';
 import type { Build } from './build.ts';
-import { namesOf, placeOf, storedColumns, type Typed } from './columns.ts';
+import { namesOf, locateInNode, storedColumns, type Typed } from './columns.ts';
 import { altersValues, fittingType, noCommonType } from './fit-type.ts';
 import { subquery } from './sql.ts';
 
@@ -139,7 +139,7 @@ function refuseReplacedKey(build: Build, { added, removed }: Difference): void {
     code: 'schema-change',
     message: `The stored rows of ${labelOf(node)} lack its key "${key}", so new rows would never replace them.`,
     hint: `If it was only renamed, add renamed_columns={'${former}': '${key}'}. Otherwise rebuild with --full-refresh.`,
-    location: placeOf(build, 'unique_key'),
+    location: locateInNode(build, 'unique_key'),
   });
 }
 
@@ -161,7 +161,7 @@ function refuseByPolicy(
     code: 'schema-change',
     message: `The columns of ${labelOf(build.node)} have changed, and on_schema_change is ${policy ? `"${policy}"` : 'not set'}: ${faults.join(', ')}.`,
     hint: 'If a column was only renamed, say so with renamed_columns. Otherwise set on_schema_change to "append_new_columns" or "sync_all_columns", or rebuild with --full-refresh.',
-    location: placeOf(build, 'on_schema_change'),
+    location: locateInNode(build, 'on_schema_change'),
   });
 }
 

@@ -3,7 +3,7 @@ import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import type { Column } from '../engine/relation.ts';
 import type { Build } from './build.ts';
-import { placeOf } from './columns.ts';
+import { locateInNode } from './columns.ts';
 
 /** A column, with what to put after `from` to read its values. */
 export interface ColumnValues extends Column {
@@ -28,7 +28,7 @@ export function noCommonType(build: Build, stored: Column, incoming: string): Wh
     code: 'type-change',
     message: `Column "${stored.name}" of ${labelOf(build.node)} is stored as ${stored.type} and is now ${incoming}, and no type holds both exactly.`,
     hint: `Cast it to ${stored.type}, or rebuild with --full-refresh.`,
-    location: placeOf(build),
+    location: locateInNode(build),
   });
 }
 

@@ -4,7 +4,7 @@ import { didYouMean } from '../diagnostics/suggest.ts';
 import { MODEL_KINDS } from '../project/applicability.ts';
 import { modelStorage, type Storage } from '../project/storage.ts';
 import type { Build, Built } from './build.ts';
-import { placeOf } from './columns.ts';
+import { locateInNode } from './columns.ts';
 import { buildCustom, hasCustomMaterialization } from './custom.ts';
 import { buildDaily } from './daily.ts';
 import { buildDbtSnapshot } from './snapshot/by-clock.ts';
@@ -33,7 +33,12 @@ export function materialize(build: Build): Promise<Built> {
 function warnOfGrants(build: Build): void {
   if (Object.keys(build.node.config.grants ?? {}).length === 0) return;
   const message = `The grants of ${labelOf(build.node)} weren't applied: the database has no users.`;
-  build.warn({ code: 'no-grants', message, hint: 'Remove them for this target.', location: placeOf(build, 'grants') });
+  build.warn({
+    code: 'no-grants',
+    message,
+    hint: 'Remove them for this target.',
+    location: locateInNode(build, 'grants'),
+  });
 }
 
 function buildAs(storage: Storage, build: Build<ModelNode>): Promise<Built> {
@@ -67,6 +72,6 @@ function unknownKind(build: Build): WhError {
     code: 'unknown-materialization',
     message: `There is no materialization "${materialized}".`,
     hint: didYouMean(materialized, MODEL_KINDS) ?? `Use one of ${MODEL_KINDS.join(', ')}.`,
-    location: placeOf(build, 'materialized'),
+    location: locateInNode(build, 'materialized'),
   });
 }

@@ -3,7 +3,7 @@ import { WhError } from '../diagnostics/diagnostic.ts';
 import { cellToText } from '../engine/result.ts';
 import { listOf } from '../project/config.ts';
 import type { Build } from './build.ts';
-import { namesOf, placeOf, requireColumns, type Typed } from './columns.ts';
+import { namesOf, locateInNode, requireColumns, type Typed } from './columns.ts';
 import { nameList, subquery } from './sql.ts';
 
 const KEYS_SHOWN = 5;
@@ -56,6 +56,6 @@ export async function refuseDuplicateKeys(
       : node.storage.kind === 'clock snapshot'
         ? 'Select one row for each key, or add the columns that tell them apart to unique_key.'
         : "Select one row for each key, or set order_by to the column that picks a key's last row.",
-    location: placeOf(build, 'unique_key'),
+    location: locateInNode(build, 'unique_key'),
   });
 }

@@ -3,7 +3,7 @@ import { redact } from '../diagnostics/secrets.ts';
 import { isData } from '../project/data.ts';
 import { type HttpAnswer, request } from '../project/http.ts';
 import { locatePlace } from '../project/place.ts';
-import type { Environment } from '../project/project.ts';
+import type { EnvironmentVariables } from '../project/project.ts';
 import { FORMATS } from './formats.ts';
 import { type Address, signed } from './request.ts';
 import type { Webhook } from './settings.ts';
@@ -14,7 +14,12 @@ const LONGEST_QUOTE = 200;
 const SHORTEST_TOKEN = 6;
 
 /** Posts once. A redirect isn't followed, since it would take the message and its headers to another server. */
-export async function post(webhook: Webhook, address: Address, body: unknown, env: Environment): Promise<void> {
+export async function post(
+  webhook: Webhook,
+  address: Address,
+  body: unknown,
+  env: EnvironmentVariables,
+): Promise<void> {
   const seconds = webhook.timeout ?? DEFAULT_TIMEOUT;
   const signal = AbortSignal.timeout(Math.ceil(seconds * 1000));
   const { headers, url } = address;

@@ -11,12 +11,12 @@ import type { Planning } from './planning.ts';
 import { Probe } from './probe.ts';
 import type { PlanRequest } from './request.ts';
 import { readerOf } from './sql/reader.ts';
-import { type Holdings, surveyFiles } from './survey.ts';
+import { type Survey, surveyFiles } from './survey.ts';
 
 /** Gathers the facts that decisions are made from. The session is asked for only if there is a question for the warehouse. */
 export async function assess(
   workspace: Workspace,
-  holdings: Holdings,
+  holdings: Survey,
   request: PlanRequest,
   session: () => Promise<Session>,
 ): Promise<Planning> {

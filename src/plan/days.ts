@@ -35,7 +35,7 @@ export function endDayOf({ endDate, timezone }: Project, now: Date): Day {
 }
 
 /** The day for a command that renders one day without looking at the warehouse. */
-export function renderDay(project: Project, now: Date, date?: Day): { day: Day; isFirstDay: boolean } {
+export function dayToRender(project: Project, now: Date, date?: Day): { day: Day; isFirstDay: boolean } {
   const day = date ?? endDayOf(project, now);
   return { day, isFirstDay: day === project.startDate };
 }

@@ -30,7 +30,7 @@ import type { BuildOrder, Keeping } from './step.ts';
 import { type Candidate, dayOfWhole, forcedKeys, wantedKeys } from './wanted.ts';
 
 /** A day that is left as it is, though it was asked for or is out of date. */
-export interface Kept extends Keeping {
+export interface KeptDay extends Keeping {
   readonly node: NodeId;
   readonly name: string;
   /** Undefined for a node that isn't daily. */
@@ -41,7 +41,7 @@ export interface Kept extends Keeping {
 
 export interface Decisions {
   readonly steps: StepsByNode;
-  readonly kept: Kept[];
+  readonly kept: KeptDay[];
   /** The days that may gain late rows. What is built from them follows in the same run, even if other days were named. */
   readonly lookedAt: Day[];
   /** Its `planned` is the ledger as it will be if every step succeeds. */

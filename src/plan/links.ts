@@ -67,8 +67,8 @@ export function linkSteps(planning: Planning, steps: StepsByNode): void {
       linkToOwnEarlierDays(step, own[index - 1], own[0]);
       for (const parent of parents) {
         const isPerDay = isPureSelect(parent.storage) && (step.dated || outline.cadence(parent) === 'undated');
-        if (isPerDay) link(step, steps, parent, step.dated ? only(step.day) : []);
-        else link(step, steps, parent, ALL_DAYS);
+        if (isPerDay) waitFor(step, steps, parent, step.dated ? only(step.day) : []);
+        else waitFor(step, steps, parent, ALL_DAYS);
       }
       linkToInputs(
         planning,
@@ -81,7 +81,7 @@ export function linkSteps(planning: Planning, steps: StepsByNode): void {
 }
 
 /** The step waits for the node's steps up to the last of these days, and for its undated one in any case. */
-export function link(step: DraftStep, steps: StepsByNode, node: Node, days: DaySet): void {
+export function waitFor(step: DraftStep, steps: StepsByNode, node: Node, days: DaySet): void {
   const last = lastStepUpTo(steps.get(node), days.at(-1)?.to ?? FAR_PAST);
   if (!last) return;
   step.after.add(last);
@@ -108,7 +108,7 @@ function linkToInputs({ outline, ledger }: Planning, steps: StepsByNode, step: D
   for (const input of outline.dailyInputs(step.node)) {
     const [first] = steps.get(input) ?? [];
     if (!first) continue;
-    link(
+    waitFor(
       step,
       steps,
       input,

@@ -10,12 +10,12 @@ import { locate } from '../diagnostics/location.ts';
 import { WHOLE } from '../ledger/facts.ts';
 import { AsOfPlanner } from './as-of.ts';
 import type { RunDays } from './days.ts';
-import { decide, type Kept } from './decide.ts';
+import { decide, type KeptDay } from './decide.ts';
 import { type DraftStep, draftStep, finishSteps, type StepsByNode } from './draft.ts';
 import { faultsOfKeptDays } from './expiry/check.ts';
 import { expiriesDue, type Expiry } from './expiry/due.ts';
 import { addGates, gateTests, rankNodes } from './gates.ts';
-import { addPassingSteps, link, linkSteps } from './links.ts';
+import { addPassingSteps, waitFor, linkSteps } from './links.ts';
 import type { Planning } from './planning.ts';
 import { docsOf } from './publication.ts';
 import { suggestRenames } from './rename/suggest.ts';
@@ -25,7 +25,7 @@ import { addTestSteps, blockOnTests } from './test-steps.ts';
 export interface Plan {
   /** Oldest day first, and within a day parents first. Of the steps that can start, the earliest here goes next. */
   readonly steps: readonly Step[];
-  readonly kept: readonly Kept[];
+  readonly kept: readonly KeptDay[];
   /** What will expire if every step succeeds. */
   readonly expiries: readonly Expiry[];
   readonly warnings: readonly Diagnostic[];
@@ -112,7 +112,7 @@ function addTests(planning: Planning, steps: StepsByNode, asOf: AsOfPlanner): Ma
   // A unit test takes its column types from the model's parents.
   for (const test of unitTests) {
     const parents = test.kind === 'unit_test' ? graph.parents(test.subject) : [];
-    for (const step of steps.get(test) ?? []) for (const parent of parents) link(step, steps, parent, ALL_DAYS);
+    for (const step of steps.get(test) ?? []) for (const parent of parents) waitFor(step, steps, parent, ALL_DAYS);
   }
   // Where tests are gates, what is published has passed them, and those that run again here hold nothing back.
   if (command === 'build') blockOnTests(graph, steps, behaviour.test_before_publish ? unitTests : alone);

@@ -5,10 +5,10 @@ import type { RunDays } from './days.ts';
 import type { FileState } from './files.ts';
 import type { Probe } from './probe.ts';
 import type { PlanRequest } from './request.ts';
-import type { Reader } from './sql/reads.ts';
+import type { SqlReader } from './sql/reads.ts';
 
 /** All that one plan is made from. `ledger` is as it is before the run. */
-export interface Planning extends Reader {
+export interface Planning extends SqlReader {
   /** The ledger as the steps that are decided on so far will leave it. Until `decide` has begun, it is `ledger`. */
   readonly planned: Ledger;
   readonly request: PlanRequest;

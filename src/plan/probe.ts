@@ -7,7 +7,7 @@ import type { Session } from '../engine/engine.ts';
 import type { Column } from '../engine/relation.ts';
 import { cellToText } from '../engine/result.ts';
 import type { Checksum, OutsideRead, RowPick } from '../ledger/facts.ts';
-import { isAmong } from '../materialize/past/read.ts';
+import { isOneOfDays } from '../materialize/past/read.ts';
 
 type ChecksumsByDay = ReadonlyMap<Day, Checksum>;
 
@@ -24,7 +24,7 @@ export class Probe {
   }
 
   async hasRows(from: string, pick: RowPick, day: Day): Promise<boolean> {
-    const sql = `select 1 from ${from} as probed where ${isAmong(pick.day, daysRead(pick.window, only(day)))} limit 1`;
+    const sql = `select 1 from ${from} as probed where ${isOneOfDays(pick.day, daysRead(pick.window, only(day)))} limit 1`;
     return (await this.ask(sql, async (session) => (await session.query(sql)).rows.length > 0)) ?? false;
   }
 
@@ -49,7 +49,7 @@ export class Probe {
 
   /** All the days of a file come from one pass, since it has no partitions. */
   #checksumsByDay({ from, paths, pick }: OutsideRead, day: Day): Promise<ChecksumsByDay | undefined> {
-    const where = pick && !paths ? isAmong(pick.day, daysRead(pick.window, only(day))) : 'true';
+    const where = pick && !paths ? isOneOfDays(pick.day, daysRead(pick.window, only(day))) : 'true';
     return this.ask(`checksum ${from} ${pick?.day} ${where}`, async (session) => {
       const rows = `select ${pick?.day ?? "''"} as row_day, ${session.dialect.rowHash('probed')} as row_hash from ${from} as probed where ${where}`;
       const found = await session.query(

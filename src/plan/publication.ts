@@ -6,12 +6,12 @@ import { type Entry, type Era, type FileRecord, type History, type TableRecord, 
 import { forgetting, type Ledger } from '../ledger/ledger.ts';
 import { sameContent } from './files.ts';
 import { hashOf } from './sql/code.ts';
-import type { Reading } from './sql/reads.ts';
+import type { BuildReads } from './sql/reads.ts';
 import type { BuildOrder, Step } from './step.ts';
 
 /** What a build found out as it went. The planner assumes these, and the runner knows them. */
-export interface Findings {
-  readonly reading: Reading;
+export interface BuildFindings {
+  readonly reading: BuildReads;
   readonly isFirstDay: boolean;
   /** The table was made anew, so its other days are gone. */
   readonly replaced: boolean;
@@ -28,7 +28,7 @@ export interface Findings {
 }
 
 export type Publication = Pick<Step, 'name' | 'day' | 'key' | 'cadence'> &
-  Findings & { readonly node: RelationNode; readonly build: BuildOrder };
+  BuildFindings & { readonly node: RelationNode; readonly build: BuildOrder };
 
 export function docsOf({ description, columns }: RelationNode): string | undefined {
   const described = columns

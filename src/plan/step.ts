@@ -4,7 +4,7 @@ import type { NodeId } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Cadence } from '../graph/cadence.ts';
 import type { EventTime, Extraction, RowDay, TableKey, TableRecord } from '../ledger/facts.ts';
-import type { Reading } from './sql/reads.ts';
+import type { BuildReads } from './sql/reads.ts';
 
 /** One node on one day. It is plain data, so a dry run prints the very thing that a run does. */
 export interface Step {
@@ -63,7 +63,7 @@ export interface BuildOrder {
   >;
   readonly code: string;
   readonly seeds?: string | undefined;
-  readonly reading: Reading;
+  readonly reading: BuildReads;
   /**
    * Why the table is made anew: it was asked for, it keeps days in another way now, or an undated incremental model
    * has to take back a day that was corrected.

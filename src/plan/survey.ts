@@ -17,7 +17,7 @@ import { renamingOf } from './rename/changes.ts';
 import { findRenames, type Rename } from './rename/find.ts';
 
 /** What the warehouse holds before a run. What was found to be untrue is already corrected in the journal's ledger. */
-export interface Holdings {
+export interface Survey {
   readonly journal: Journal;
   /** The nodes whose table or view exists. */
   readonly existing: ReadonlySet<Node>;
@@ -37,7 +37,7 @@ export async function openJournal(workspace: Workspace, warehouse: Warehouse, kn
 }
 
 /** Give it the journal of a run that is under way. */
-export async function surveyWarehouse(workspace: Workspace, warehouse: Warehouse, opened?: Journal): Promise<Holdings> {
+export async function surveyWarehouse(workspace: Workspace, warehouse: Warehouse, opened?: Journal): Promise<Survey> {
   const { graph } = workspace;
   const journal = opened ?? (await openJournal(workspace, warehouse));
   const { ledger } = journal;

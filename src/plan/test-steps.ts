@@ -6,7 +6,7 @@ import type { Graph } from '../graph/graph.ts';
 import { WHOLE } from '../ledger/facts.ts';
 import { dayColumnOf } from '../project/storage.ts';
 import { draftStep, type StepsByNode } from './draft.ts';
-import { link } from './links.ts';
+import { waitFor } from './links.ts';
 import type { Planning } from './planning.ts';
 
 /** Steps for tests that run by themselves. */
@@ -46,7 +46,7 @@ export function blockOnTests(graph: Graph, steps: StepsByNode, tests: readonly N
     const blocked = test.kind === 'unit_test' ? [graph.node(test.subject)] : nearestCommonDescendants(graph, test);
     for (const node of blocked) {
       if (node.kind === 'test' || node.kind === 'unit_test') continue;
-      for (const step of steps.get(node) ?? []) link(step, steps, test, ALL_DAYS);
+      for (const step of steps.get(node) ?? []) waitFor(step, steps, test, ALL_DAYS);
     }
   }
 }

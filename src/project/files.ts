@@ -4,7 +4,7 @@ import { join, relative, resolve, sep } from 'node:path';
 import { Cache } from '../cache/index.ts';
 import { messageOf, WhError } from '../diagnostics/diagnostic.ts';
 import type { SourceFile } from '../diagnostics/location.ts';
-import type { Environment } from './project.ts';
+import type { EnvironmentVariables } from './project.ts';
 
 /**
  * What earlier loads read and parsed. Given to `loadProject` again, it spares all but the work that
@@ -87,11 +87,11 @@ export function readIfPresent(root: string, path: string, cache?: ProjectCache):
 }
 
 /** A shell would have put the home folder in place of a leading `~`, but nothing does in a file or after `--flag=`. */
-export function withHomeFolder(path: string, env: Environment): string {
+export function withHomeFolder(path: string, env: EnvironmentVariables): string {
   return path.replace(/^~(?=$|[/\\])/, () => env['HOME'] ?? homedir());
 }
 
-export function resolvePath(folder: string, path: string, env: Environment): string {
+export function resolvePath(folder: string, path: string, env: EnvironmentVariables): string {
   return resolve(folder, withHomeFolder(path, env));
 }
 

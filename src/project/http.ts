@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
 import { messageOf } from '../diagnostics/diagnostic.ts';
 import { registerSecret } from '../diagnostics/secrets.ts';
-import type { Environment } from './project.ts';
+import type { EnvironmentVariables } from './project.ts';
 
 export interface HttpRequest {
   readonly url: string;
@@ -20,7 +20,7 @@ export interface HttpAnswer {
 }
 
 /** Goes through the proxies that `env` names. What it throws has the innermost cause as its message. */
-export async function request({ url, ...init }: HttpRequest, env: Environment): Promise<HttpAnswer> {
+export async function request({ url, ...init }: HttpRequest, env: EnvironmentVariables): Promise<HttpAnswer> {
   // Node's own fetch knows nothing of proxies.
   const { EnvHttpProxyAgent, fetch } = await import('undici');
   const dispatcher = new EnvHttpProxyAgent({ ...proxiesOf(env), proxyTunnel: false });
@@ -39,7 +39,7 @@ export async function request({ url, ...init }: HttpRequest, env: Environment): 
   }
 }
 
-function proxiesOf(env: Environment): { httpProxy: string; httpsProxy: string; noProxy: string } {
+function proxiesOf(env: EnvironmentVariables): { httpProxy: string; httpsProxy: string; noProxy: string } {
   const read = (name: string): string | undefined => env[name] || env[name.toUpperCase()];
   const proxy = (name: string): string => {
     const address = read(name) || read('all_proxy') || '';

@@ -8,7 +8,7 @@ import { dbtSetting } from './environment.ts';
 import { readIfPresent, resolvePath, type ProjectCache } from './files.ts';
 import { settingName } from './layer.ts';
 import { within, type KeyPath, type Place } from './place.ts';
-import type { Environment } from './project.ts';
+import type { EnvironmentVariables } from './project.ts';
 import { renderYaml, type YamlContext } from './render-yaml.ts';
 import { strictness } from './resolve-config.ts';
 import { LATE_WEBHOOK_KEYS } from './schema/notify.ts';
@@ -42,7 +42,7 @@ export function hasProjectFile(folder: string): boolean {
 }
 
 /** The stated folder, or else the nearest one that has a project file. */
-export function findProjectRoot(projectDir: string | undefined, env: Environment): string {
+export function findProjectRoot(projectDir: string | undefined, env: EnvironmentVariables): string {
   const stated = projectDir ?? (existsSync('project.yml') ? undefined : dbtSetting(env, 'PROJECT_DIR'));
   const start = resolvePath('.', stated ?? '.', env);
   for (let folder = start; ; folder = dirname(folder)) {

@@ -9,7 +9,7 @@ import type { Place } from './place.ts';
 import type { Properties } from './properties.ts';
 import type { Target } from './target.ts';
 
-export type Environment = Readonly<Record<string, string | undefined>>;
+export type EnvironmentVariables = Readonly<Record<string, string | undefined>>;
 
 export interface ProjectOptions {
   /** By default the nearest folder, from the current one upwards, that has a project file. */
@@ -24,7 +24,7 @@ export interface ProjectOptions {
   readonly profile?: string | undefined;
   readonly targetPath?: string | undefined;
   /** By default the process's. */
-  readonly env?: Environment | undefined;
+  readonly env?: EnvironmentVariables | undefined;
 }
 
 export interface Project {
@@ -53,7 +53,7 @@ export interface Project {
   readonly packages: readonly [Package, ...Package[]];
   /** From `--vars`. Each package's `vars` include them. */
   readonly cliVars: ReadonlyMap<string, Value>;
-  readonly env: Environment;
+  readonly env: EnvironmentVariables;
   /** For a macro namespace, the packages that `adapter.dispatch` searches, in order. */
   readonly dispatch: ReadonlyMap<string, readonly string[]>;
   readonly quoting: Quoting;
@@ -81,14 +81,14 @@ export interface Package {
   readonly writtenVars: ReadonlyMap<string, Value>;
   /** The rest of that file, rendered, for templates to read. */
   readonly settings: Readonly<Record<string, unknown>>;
-  readonly onRunStart: readonly ProjectHook[];
-  readonly onRunEnd: readonly ProjectHook[];
+  readonly onRunStart: readonly WrittenHook[];
+  readonly onRunEnd: readonly WrittenHook[];
   readonly folderConfig: Readonly<Partial<Record<ResourceKind, FolderConfig>>>;
   /** Whether other packages may refer only to its public models. */
   readonly restrictAccess: boolean;
 }
 
-export interface ProjectHook {
+export interface WrittenHook {
   /** Not yet rendered. */
   readonly sql: string;
   readonly place: Place;

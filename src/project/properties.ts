@@ -21,7 +21,7 @@ export interface Properties {
   readonly semantic: readonly SemanticEntry[];
 }
 
-export interface Entry {
+export interface DescribedEntry {
   readonly name: string;
   /** Not yet rendered, since it may call `doc()`. */
   readonly description: string;
@@ -29,7 +29,7 @@ export interface Entry {
   readonly place: Place;
 }
 
-export interface NodeProperties extends Entry {
+export interface NodeProperties extends DescribedEntry {
   /** For `resolveConfig`. `meta`, `tags`, `docs`, `group` and `access` beside `config:` are in here too. */
   readonly layers: readonly ConfigLayer[];
   readonly columns: readonly ColumnProperties[];
@@ -95,7 +95,7 @@ export interface TestProperties {
   readonly place: Place;
 }
 
-export interface SourceTable extends Entry {
+export interface SourceTable extends DescribedEntry {
   /** How wh loads it: the table's settings over the source's. Those that are templates aren't yet rendered. */
   readonly settings: SourceSettings;
   readonly sourceName: string;
@@ -126,7 +126,7 @@ export interface Fixture {
   readonly fixture?: string | undefined;
 }
 
-export interface UnitTest extends Entry {
+export interface UnitTest extends DescribedEntry {
   readonly model: string;
   /** `input` is `ref('orders')`, `source('a', 'b')` or `this`. */
   readonly given: readonly (Fixture & { readonly input: string })[];
@@ -143,7 +143,7 @@ export interface Owner {
   readonly email?: string | readonly string[] | undefined;
 }
 
-export interface Exposure extends Entry {
+export interface Exposure extends DescribedEntry {
   readonly type: string;
   readonly label?: string | undefined;
   readonly url?: string | undefined;
@@ -154,17 +154,17 @@ export interface Exposure extends Entry {
   readonly layers: readonly ConfigLayer[];
 }
 
-export interface Group extends Entry {
+export interface Group extends DescribedEntry {
   readonly owner: Owner;
 }
 
 /** A part of dbt's semantic layer. Only templates and the manifest have a use for it. */
-export interface SemanticEntry extends Omit<Entry, 'description'> {
+export interface SemanticEntry extends Omit<DescribedEntry, 'description'> {
   readonly kind: 'semantic_model' | 'metric' | 'saved_query';
   readonly written: Data;
 }
 
-export interface MacroProperties extends Entry {
+export interface MacroProperties extends DescribedEntry {
   readonly meta: Data;
   readonly arguments: readonly {
     readonly name: string;

@@ -7,7 +7,7 @@ import { installedPath } from './installation.ts';
 import { findPackageFiles, type SearchPaths } from './package-files.ts';
 import { locatePlace, within } from './place.ts';
 import type { WrittenProject } from './project-file.ts';
-import type { Package, Project, ProjectHook } from './project.ts';
+import type { Package, Project, WrittenHook } from './project.ts';
 import { readPropertiesFiles, type StampedProperties } from './properties/cached.ts';
 import { gatherProperties } from './properties/gather.ts';
 import type { YamlContext } from './render-yaml.ts';
@@ -112,7 +112,7 @@ function searchPaths(settings: ProjectSettings): SearchPaths {
   };
 }
 
-function hooksOf({ written, settings }: Declaration, key: 'on-run-start' | 'on-run-end'): ProjectHook[] {
+function hooksOf({ written, settings }: Declaration, key: 'on-run-start' | 'on-run-end'): WrittenHook[] {
   return [settings[key] ?? []].flat().map((hook, index) => ({
     sql: typeof hook === 'string' ? hook : hook.sql,
     place: within(written.place, key, index),

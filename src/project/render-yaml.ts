@@ -16,19 +16,19 @@ import {
 import { isData, type Data } from './data.ts';
 import { missingEnvVar, readEnvVar } from './environment.ts';
 import { locatePlace, type KeyPath, type Place } from './place.ts';
-import type { Environment } from './project.ts';
+import type { EnvironmentVariables } from './project.ts';
 import type { Checking } from './validate.ts';
 import { withPlainScalars, type FreeForm } from './yaml-scalars.ts';
 
 /** What Jinja in a YAML file can see. */
 export interface YamlContext {
-  readonly env: Environment;
+  readonly env: EnvironmentVariables;
   readonly vars: ReadonlyMap<string, Value>;
   /** Further names as plain data: `target`, `project_name`. */
   readonly names?: Data | undefined;
 }
 
-export interface Rendering {
+export interface YamlRendering {
   readonly context: YamlContext;
   readonly checking: Checking;
   /** Whether what lies at this path is left as written, for a later stage to render. */
@@ -37,12 +37,12 @@ export interface Rendering {
 }
 
 /** `data` with the Jinja in its values rendered, and plain scalars. Undefined once a fault is noted. */
-export function renderYaml(data: Data, place: Place, rendering: Rendering): Data | undefined {
+export function renderYaml(data: Data, place: Place, rendering: YamlRendering): Data | undefined {
   const rendered = hasJinja(place.file.text) ? renderValues(data, place, rendering) : data;
   return withPlainScalars(rendered, rendering.freeForm) as Data | undefined;
 }
 
-function renderValues(data: Data, place: Place, { context, checking, isLate }: Rendering): Data | undefined {
+function renderValues(data: Data, place: Place, { context, checking, isLate }: YamlRendering): Data | undefined {
   const globals = globalsOf(context);
   const options = {
     undefined: checking.unknown === 'error' ? 'strict' : 'lenient',

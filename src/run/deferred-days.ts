@@ -9,7 +9,7 @@ import type { TableKey } from '../ledger/facts.ts';
 import { Journal } from '../ledger/journal.ts';
 import { type Ledger, replacement } from '../ledger/ledger.ts';
 import { sideTablesOf } from '../materialize/side-table.ts';
-import type { Holdings } from '../plan/survey.ts';
+import type { Survey } from '../plan/survey.ts';
 import { dayColumnOf } from '../project/storage.ts';
 import { withSession, withWarehouse } from '../workspace/connect.ts';
 import { statedRelations } from '../workspace/defer.ts';
@@ -28,7 +28,7 @@ export interface Inheritance {
 export async function inheritEarlierDays(
   workspace: Workspace,
   warehouse: Warehouse,
-  { journal: { ledger }, existing }: Holdings,
+  { journal: { ledger }, existing }: Survey,
   { defer, selected, command, fullRefresh, empty, from }: RunRequest,
 ): Promise<Map<RelationNode, Inheritance[]>> {
   const { project, graph } = workspace;

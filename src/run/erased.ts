@@ -3,7 +3,7 @@ import { isBuildable, labelOf, type NodeId, type RelationNode } from '../compile
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { findColumn } from '../engine/relation.ts';
 import { identitiesOf } from '../graph/marks.ts';
-import { typed, type Typed } from '../materialize/columns.ts';
+import { describeSelect, type Typed } from '../materialize/columns.ts';
 import { isErased, keyColumnsOf } from '../materialize/erased.ts';
 import { subquery } from '../materialize/sql.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -16,7 +16,7 @@ export async function withoutErased(context: StepContext, node: RelationNode, se
   if (journal.erasures.isEmpty || !storesRows(node)) return sql;
   const inherited = (await unclearedKeys(context)).get(node.id) ?? [];
   if (inherited.length === 0 && identitiesOf(node).length === 0) return sql;
-  const rows = typeof select === 'string' ? await typed(session, sql) : select;
+  const rows = typeof select === 'string' ? await describeSelect(session, sql) : select;
   const marked = markedKeys(node, rows.columns);
   const missing = marked.find(({ path }) => !findColumn(rows.columns, path[0] ?? ''));
   if (missing && rows.columns.length > 0) throw keyMissing(node, missing);

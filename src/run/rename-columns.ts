@@ -6,7 +6,7 @@ import type { ColumnRename } from '../engine/write.ts';
 import type { Journal } from '../ledger/journal.ts';
 import { storedColumns } from '../materialize/columns.ts';
 import { sideTablesOf } from '../materialize/side-table.ts';
-import { renderDay } from '../plan/days.ts';
+import { dayToRender } from '../plan/days.ts';
 import { renamingColumns, statedColumnRenames } from '../plan/rename/columns.ts';
 import { storeLedger } from '../plan/survey.ts';
 import { locateSetting } from '../project/resolve-config.ts';
@@ -58,7 +58,7 @@ async function dueRenames(workspace: Workspace, session: Session, node: Relation
   if (stated.length === 0) return [];
 
   const { analyzeProject } = await import('../analyze/project.ts');
-  const { day } = renderDay(workspace.project, workspace.invocation.startedAt);
+  const { day } = dayToRender(workspace.project, workspace.invocation.startedAt);
   const analyses = await analyzeProject(workspace, [node], analysisOptionsOf(session, day), 'all');
   const { columns = [], complete = false } = analyses.get(node.id) ?? {};
   const renames: ColumnRename[] = [];

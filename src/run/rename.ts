@@ -3,7 +3,7 @@ import { WHOLE } from '../ledger/facts.ts';
 import type { Journal } from '../ledger/journal.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import { sideTablesOf } from '../materialize/side-table.ts';
-import { renderDay } from '../plan/days.ts';
+import { dayToRender } from '../plan/days.ts';
 import { renamingOf } from '../plan/rename/changes.ts';
 import { findRenames, type Rename } from '../plan/rename/find.ts';
 import { storeLedger } from '../plan/survey.ts';
@@ -27,7 +27,7 @@ export async function carryOutRenames(workspace: Workspace, warehouse: Warehouse
     await journal.commit(session, changes);
     // Spark takes a view only once its tables are published. One that a kill leaves out is simply built by the next run.
     for (const view of views) {
-      const day = renderDay(project, invocation.startedAt, ledger.of(view.node).built.get(WHOLE)?.day);
+      const day = dayToRender(project, invocation.startedAt, ledger.of(view.node).built.get(WHOLE)?.day);
       await session.begin();
       const { sql } = await compiler.render(view.node, { ...day, ...renderingIn(session) });
       await session.write(view.node.relation, { kind: 'view', sql });

@@ -8,7 +8,7 @@ import { isTest, labelOf, type Node, type NodeId } from '../compile/node.ts';
 import { type Diagnostic, withoutRepeats } from '../diagnostics/diagnostic.ts';
 import { readsDay } from '../graph/cadence.ts';
 import type { Graph } from '../graph/graph.ts';
-import { renderDay } from '../plan/days.ts';
+import { dayToRender } from '../plan/days.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { readBuilds } from './builds.ts';
 import { describeColumnsOf } from './columns.ts';
@@ -24,12 +24,12 @@ export type FormatErrors = (errors: readonly Diagnostic[]) => string;
 export interface DescribeOptions {
   readonly format: FormatErrors;
   /** It spares the work on unchanged SQL, and has the columns of what is broken now. */
-  readonly earlier?: Description;
+  readonly earlier?: SiteDescription;
   /** A file of data has changed since, which can change columns though no SQL has. */
   readonly dataChanged?: boolean;
 }
 
-export interface Description {
+export interface SiteDescription {
   readonly data: SiteData;
   /** Those in the SQL of the nodes. */
   readonly errors: readonly Diagnostic[];
@@ -41,10 +41,10 @@ export interface Description {
 }
 
 /** Needs nothing to be built, and never waits for the warehouse. */
-export async function describeWarehouse(workspace: Workspace, options: DescribeOptions): Promise<Description> {
+export async function describeWarehouse(workspace: Workspace, options: DescribeOptions): Promise<SiteDescription> {
   const { project, graph, compiler, invocation } = workspace;
   const { earlier, dataChanged, format } = options;
-  const when = renderDay(project, invocation.startedAt);
+  const when = dayToRender(project, invocation.startedAt);
   const day = graph.order.some(readsDay) ? when.day : undefined;
   const builds = await readBuilds(workspace);
   const isAlike = !dataChanged && earlier?.wasLocked === builds.wasLocked && earlier.data.day === day;

@@ -1,5 +1,5 @@
 import { WhError } from '../diagnostics/diagnostic.ts';
-import { Frame, type Entry } from './evaluate/frame.ts';
+import { Frame, type FrameEntry } from './evaluate/frame.ts';
 import { invoke } from './evaluate/invocation.ts';
 import { enter, Macro } from './evaluate/macro.ts';
 import { Output, type Execute } from './evaluate/output.ts';
@@ -89,11 +89,11 @@ export async function callAsync(
   return invoke(start('async', options), callee, args, kwargs);
 }
 
-function start(mode: Run['mode'], options: RenderOptions): Entry {
+function start(mode: Run['mode'], options: RenderOptions): FrameEntry {
   return { run: new Run(mode, options), renderText };
 }
 
-function renderText(text: string, globals: Globals, entry: Entry): MaybeAsync<string> {
+function renderText(text: string, globals: Globals, entry: FrameEntry): MaybeAsync<string> {
   const { site } = entry;
   const template = parseTemplate({
     path: site?.source.path ?? '<template>',
@@ -111,7 +111,12 @@ function compiled(template: Template): Execute {
   return latest.execute;
 }
 
-function render(template: Template, globals: Globals, entry: Entry, output = new Output([])): MaybeAsync<Rendered> {
+function render(
+  template: Template,
+  globals: Globals,
+  entry: FrameEntry,
+  output = new Output([]),
+): MaybeAsync<Rendered> {
   const { source } = template;
   const frame = new Frame(entry, source, globals, 'rendered text');
   const signal = enter(frame, () => compiled(template)(new Scope(frame), output));

@@ -4,7 +4,7 @@ import type { ModelNode, UnitTestNode } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Session } from '../engine/engine.ts';
 import { findColumn } from '../engine/relation.ts';
-import { namesOf, typed, type Typed } from '../materialize/columns.ts';
+import { namesOf, describeSelect, type Typed } from '../materialize/columns.ts';
 import { dayLiteral, nameList, subquery } from '../materialize/sql.ts';
 import { listOf } from '../project/config.ts';
 import { locatePlace } from '../project/place.ts';
@@ -86,5 +86,5 @@ export async function historyAfter(
     and not exists (select 1 from (${stated}) as s where ${same.join(' and ')})`;
   const changes = strategy === 'full' ? `(${stated} union all ${vanished})` : `(${stated})`;
   const rule = { history, changes, unique_key: keys, columns: namesOf(columns), deleted_flag: '_wh_deleted' };
-  return typed(session, await compiler.callMacro('wh.scd2_merge', rule, model, options));
+  return describeSelect(session, await compiler.callMacro('wh.scd2_merge', rule, model, options));
 }

@@ -4,7 +4,7 @@ import { WhError } from '../diagnostics/diagnostic.ts';
 import type { Location } from '../diagnostics/location.ts';
 import type { Session } from '../engine/engine.ts';
 import { findColumn } from '../engine/relation.ts';
-import { namesOf, typed, type Typed } from '../materialize/columns.ts';
+import { namesOf, describeSelect, type Typed } from '../materialize/columns.ts';
 import { nameList, subquery } from '../materialize/sql.ts';
 import { locatePlace } from '../project/place.ts';
 import { traced } from '../compile/trace.ts';
@@ -99,9 +99,9 @@ async function compare(trial: Trial, sql: string, inputs: Inputs): Promise<strin
   const { test, model, workspace, session, options } = trial;
   const at = (): Location => locatePlace(test.definition.place, 'expect');
   const content = readFixture(test.definition.expect, test, workspace.project, at);
-  const expected = typeof content === 'string' ? await typed(session, content) : (content ?? []);
+  const expected = typeof content === 'string' ? await describeSelect(session, content) : (content ?? []);
 
-  const select = withDayColumn(model, await typed(session, sql), session, options.day);
+  const select = withDayColumn(model, await describeSelect(session, sql), session, options.day);
   const named = 'sql' in expected ? namesOf(expected.columns) : expected.flatMap((row) => Object.keys(row));
   const wantsHistory =
     model.storage.kind === 'snapshot' && named.some((name) => HISTORY_COLUMNS.includes(name.toLowerCase()));

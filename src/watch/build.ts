@@ -14,7 +14,7 @@ import { run } from '../run/run.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Backlog } from './backlog.ts';
 import type { WatchListener } from './listener.ts';
-import { previewOf, type Shape, shapeBefore } from './preview.ts';
+import { previewOf, type TableShape, shapeBefore } from './preview.ts';
 
 export interface Round {
   readonly workspace: Workspace;
@@ -53,7 +53,7 @@ export async function buildFirst(round: Round, nodes: readonly Node[], dayIsName
 export async function buildEdits(round: Round, work: ReadonlySet<Node>): Promise<void> {
   const { workspace, warehouse, backlog, listener, day, signal } = round;
   const shown = toShow(workspace, work, backlog.edited);
-  const before = new Map<Node, Shape | undefined>();
+  const before = new Map<Node, TableShape | undefined>();
   await withSession(warehouse, async (session) => {
     for (const node of shown) before.set(node, await shapeBefore(session, node, day));
   });

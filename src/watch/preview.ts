@@ -14,7 +14,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 const ROWS_SHOWN = 5;
 
 /** Of a table that keeps days apart, that of one day. */
-export interface Shape {
+export interface TableShape {
   readonly rows: number;
   readonly columns: readonly Column[];
 }
@@ -24,14 +24,14 @@ export interface Preview {
   /** Set if the rows are those of one day. */
   readonly day: Day | undefined;
   /** Undefined for a table that is new. */
-  readonly before: Shape | undefined;
-  readonly after: Shape;
+  readonly before: TableShape | undefined;
+  readonly after: TableShape;
   /** With personal columns hidden. */
   readonly sample: QueryResult;
 }
 
 /** Undefined if the table is missing, or is a view that no longer works. */
-export async function shapeBefore(session: Session, node: RelationNode, day: Day): Promise<Shape | undefined> {
+export async function shapeBefore(session: Session, node: RelationNode, day: Day): Promise<TableShape | undefined> {
   if (!(await session.kindOf(node.relation))) return undefined;
   const rows = rowsOf(session, node, day);
   try {
@@ -47,7 +47,7 @@ export async function previewOf(
   session: Session,
   node: RelationNode,
   day: Day,
-  before: Shape | undefined,
+  before: TableShape | undefined,
   ledger: Ledger | undefined,
 ): Promise<Preview> {
   const rows = rowsOf(session, node, day);

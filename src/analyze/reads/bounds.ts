@@ -4,12 +4,12 @@ import { type Day, DAY_MS, dayOfTime, daysBetween, FAR_FUTURE, FAR_PAST } from '
 import { order, type Scalar } from './scalar.ts';
 import type { Axis, OfDay, Possibility, Term } from './term.ts';
 
-export type Comparison = '=' | '<' | '<=' | '>' | '>=';
+export type Comparator = '=' | '<' | '<=' | '>' | '>=';
 
 /** What a row must satisfy. An `and` of nothing always holds, and stands for all that isn't understood. */
 export type Condition =
   | { readonly kind: 'and' | 'or'; readonly parts: readonly Condition[] }
-  | { readonly kind: 'compare'; readonly operator: Comparison; readonly left: Term; readonly right: Term };
+  | { readonly kind: 'compare'; readonly operator: Comparator; readonly left: Term; readonly right: Term };
 
 export const ANYTHING: Condition = { kind: 'and', parts: [] };
 
@@ -90,7 +90,7 @@ function rangesOf(term: Term): ValueRange[] | undefined {
   return ranges.every((range) => range !== undefined) ? ranges : undefined;
 }
 
-function canHold(left: ValueRange | undefined, operator: Comparison, right: ValueRange): boolean | undefined {
+function canHold(left: ValueRange | undefined, operator: Comparator, right: ValueRange): boolean | undefined {
   if (!left) return undefined;
   if (operator === '=') return canHold(left, '<=', right) && canHold(left, '>=', right);
   const sign = operator.startsWith('<') ? order(right.high, left.low) : order(left.high, right.low);
@@ -100,7 +100,7 @@ function canHold(left: ValueRange | undefined, operator: Comparison, right: Valu
 /** Something like a day of the month can only be tried day by day. */
 const MOST_DAYS_TRIED = 800;
 
-function daysWhere(side: OfDay, operator: Comparison, other: Term): DaySet {
+function daysWhere(side: OfDay, operator: Comparator, other: Term): DaySet {
   const ranges = rangesOf(other);
   if (!ranges) return ALL_DAYS;
   if (side.direction !== 0) return union(...ranges.map((range) => searchDays(side, operator, range)));
@@ -113,7 +113,7 @@ function daysWhere(side: OfDay, operator: Comparison, other: Term): DaySet {
 }
 
 /** A value that keeps its direction meets a bound on one side of one day, which halving finds. */
-function searchDays(side: OfDay, operator: Comparison, range: ValueRange): DaySet {
+function searchDays(side: OfDay, operator: Comparator, range: ValueRange): DaySet {
   if (operator === '=') return intersection(searchDays(side, '<=', range), searchDays(side, '>=', range));
   const holds = (day: number): boolean | undefined =>
     canHold(rangeBetween(side, day * DAY_MS, day * DAY_MS), operator, range);

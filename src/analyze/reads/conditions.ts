@@ -1,6 +1,6 @@
 import { parseDay } from '../../calendar/day.ts';
 import type { Expression } from '../../sql/index.ts';
-import { ANYTHING, type Comparison, type Condition } from './bounds.ts';
+import { ANYTHING, type Comparator, type Condition } from './bounds.ts';
 import { firstColumn, lowerCase, type Surrounding, termOf } from './expressions.ts';
 import { DAY_FUNCTIONS } from './functions.ts';
 import { date, number, type Scalar, text, textOf, timeOf, timestamp } from './scalar.ts';
@@ -13,7 +13,7 @@ export function conditionOf(expression: Expression | undefined, place: Surroundi
   const compare = (left: Expression, operator: string, right: Expression): Condition => {
     const meant = negated ? OPPOSITE[operator] : operator;
     if (meant === undefined || meant === '<>' || !Object.hasOwn(OPPOSITE, meant)) return ANYTHING;
-    return comparison(termOf(left, place), meant as Comparison, termOf(right, place));
+    return comparison(termOf(left, place), meant as Comparator, termOf(right, place));
   };
   const ofFile = negated ? undefined : dayInFileName(expression, place);
   if (ofFile) return ofFile;
@@ -86,7 +86,7 @@ function startsWith(term: Term, [pattern, another]: Term): Condition {
   return comparison(applied(left, [spelled, constant(number(prefix.length))]), '=', constant(text(prefix)));
 }
 
-export function comparison(left: Term, operator: Comparison, right: Term): Condition {
+export function comparison(left: Term, operator: Comparator, right: Term): Condition {
   const [a, b] = [comparable(left, right), comparable(right, left)];
   const isUnknown = (term: Term): boolean => term.every(({ kind }) => kind === 'unknown');
   return isUnknown(a) || isUnknown(b) ? ANYTHING : { kind: 'compare', operator, left: a, right: b };

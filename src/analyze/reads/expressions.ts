@@ -1,6 +1,6 @@
 import { type Expression, type Name, type Query, type SqlNode, walk } from '../../sql/index.ts';
 import { ADD_MONTHS, DAY_FUNCTIONS, type DayFunction } from './functions.ts';
-import { lookUp, type NameScope, type Rows } from './rows.ts';
+import { lookUp, type NameScope, type KnownColumns } from './rows.ts';
 import { interval, number, numberOf, parseInterval, text, textOf } from './scalar.ts';
 import { applied, asOfDay, constant, detached, type OfColumns, type Term, UNKNOWN } from './term.ts';
 
@@ -19,7 +19,7 @@ export interface Surrounding {
     | ((expression: string, columns: readonly NamedSql[]) => Omit<NamedSql, 'name'> | undefined)
     | undefined;
   readonly scope: NameScope | undefined;
-  rowsOf(subquery: Query): Rows;
+  rowsOf(subquery: Query): KnownColumns;
 }
 
 export function lowerCase({ text: name }: Name): string {

@@ -21,17 +21,17 @@ import {
   listedRows,
   mapRows,
   type NameScope,
-  type Output,
+  type OutputColumn,
   renamedRows,
-  type Rows,
+  type KnownColumns,
   stackedRows,
   UNKNOWN_ROWS,
 } from './rows.ts';
 import { detached, type Term, UNKNOWN } from './term.ts';
-import { aboveWindows, type Mentions, type WindowCall } from './window-functions.ts';
+import { aboveWindows, type MentionCounter, type WindowCall } from './window-functions.ts';
 
 /** Each CTE is walked anew wherever it is read, since each reader may bound it in another way. */
-type Ctes = ReadonlyMap<string, () => Rows>;
+type Ctes = ReadonlyMap<string, () => KnownColumns>;
 
 type From = Pick<NameScope, 'tables' | 'all'>;
 
@@ -41,13 +41,13 @@ const NO_TABLES: From = { tables: [], all: listedRows([]) };
 export class QueryWalk {
   constructor(
     private readonly text: Pick<Surrounding, 'sql' | 'translate'>,
-    private readonly mentions: Mentions & { readonly count: number },
-    private readonly rowsOfTable: (table: TableName | TableFunction, place: Surrounding) => Rows,
+    private readonly mentions: MentionCounter & { readonly count: number },
+    private readonly rowsOfTable: (table: TableName | TableFunction, place: Surrounding) => KnownColumns,
   ) {}
 
-  query(query: Query, outer: NameScope | undefined, outerCtes: Ctes): Rows {
+  query(query: Query, outer: NameScope | undefined, outerCtes: Ctes): KnownColumns {
     const ctes = query.with.reduce((known, cte) => this.withCte(cte, outer, known), outerCtes);
-    let rows: Rows;
+    let rows: KnownColumns;
     if (query.kind === 'select') rows = this.select(query, outer, ctes);
     else {
       const place = this.place(outer, ctes);
@@ -67,7 +67,7 @@ export class QueryWalk {
   private withCte(cte: Cte, outer: NameScope | undefined, known: Ctes): Ctes {
     const name = lowerCase(cte.name);
     const feedsItself = cte.recursive && cte.query.kind === 'set-operation';
-    const rows = (): Rows => {
+    const rows = (): KnownColumns => {
       this.mentions.next();
       if (!feedsItself) return renamedRows(this.query(cte.query, outer, known), cte.columnAliases.map(lowerCase));
       // Its first branch may read a table of the same name, and its rows feed the later rounds.
@@ -84,8 +84,8 @@ export class QueryWalk {
   }
 
   private place(scope: NameScope | undefined, ctes: Ctes): Surrounding {
-    const walked = new Map<Query, Rows>();
-    const rowsOf = (subquery: Query): Rows => {
+    const walked = new Map<Query, KnownColumns>();
+    const rowsOf = (subquery: Query): KnownColumns => {
       const rows = walked.get(subquery) ?? this.query(subquery, scope, ctes);
       walked.set(subquery, rows);
       return rows;
@@ -93,7 +93,7 @@ export class QueryWalk {
     return { sql: this.text.sql, translate: this.text.translate, scope, rowsOf };
   }
 
-  private select(select: Select, outer: NameScope | undefined, ctes: Ctes): Rows {
+  private select(select: Select, outer: NameScope | undefined, ctes: Ctes): KnownColumns {
     const first = this.mentions.count;
     const from = select.from ? this.table(select.from, outer, ctes) : NO_TABLES;
     const end = this.mentions.count;
@@ -116,7 +116,7 @@ export class QueryWalk {
 
   private table(table: Table, outer: NameScope | undefined, ctes: Ctes): From {
     const place = this.place(outer, ctes);
-    const named = (rows: Rows, ownName?: Name): From => {
+    const named = (rows: KnownColumns, ownName?: Name): From => {
       const name = table.alias ?? ownName;
       const renamed = renamedRows(table.sample ? mapRows(rows, detached) : rows, table.columnAliases.map(lowerCase));
       return { tables: [{ name: name && lowerCase(name), rows: renamed }], all: renamed };
@@ -204,7 +204,7 @@ function visit(parts: readonly SqlNode[], place: Surrounding): WindowCall[] {
   return windows;
 }
 
-function termIn(rows: Rows, name: string): Term {
+function termIn(rows: KnownColumns, name: string): Term {
   const found = rows.find(name);
   return typeof found === 'object' ? found.term() : UNKNOWN;
 }
@@ -213,16 +213,16 @@ function mapFrom({ tables, all }: From, change: (term: Term) => Term): From {
   return { tables: tables.map(({ name, rows }) => ({ name, rows: mapRows(rows, change) })), all: mapRows(all, change) };
 }
 
-function unordered(rows: Rows): Rows {
+function unordered(rows: KnownColumns): KnownColumns {
   return { find: (name) => rows.find(name), list: () => undefined };
 }
 
 /** A column that both sides may have is the first's, so the other's can't stand for it. */
-function preferring(first: Rows, other: Rows): Rows {
+function preferring(first: KnownColumns, other: KnownColumns): KnownColumns {
   return { find: (name) => first.find(name) ?? other.find(name), list: () => undefined };
 }
 
-function outputOf({ expression, alias }: SelectItem, place: () => Surrounding): Output {
+function outputOf({ expression, alias }: SelectItem, place: () => Surrounding): OutputColumn {
   const name = alias ?? (expression.kind === 'column' ? expression.path.at(-1) : undefined);
   let term: Term | undefined;
   return {
@@ -236,12 +236,12 @@ function outputOf({ expression, alias }: SelectItem, place: () => Surrounding): 
   };
 }
 
-function hidesColumn({ alias, expression }: SelectItem, below: Rows): boolean {
+function hidesColumn({ alias, expression }: SelectItem, below: KnownColumns): boolean {
   if (!alias || typeof below.find(lowerCase(alias)) !== 'object') return false;
   return expression.kind !== 'column' || expression.path.map(lowerCase).at(-1) !== lowerCase(alias);
 }
 
-function rowsOfItem(item: SelectItem, output: Output, from: From, place: Surrounding): Rows {
+function rowsOfItem(item: SelectItem, output: OutputColumn, from: From, place: Surrounding): KnownColumns {
   if (item.expression.kind === 'star') return rowsOfStar(item.expression, from, place);
   let isSeveral = item.columnAliases.length > 0;
   walk(item.expression, (node) => {
@@ -253,7 +253,7 @@ function rowsOfItem(item: SelectItem, output: Output, from: From, place: Surroun
   return isSeveral ? UNKNOWN_ROWS : listedRows([output]);
 }
 
-function rowsOfStar({ qualifier, exclude, replace, rename }: Star, from: From, place: Surrounding): Rows {
+function rowsOfStar({ qualifier, exclude, replace, rename }: Star, from: From, place: Surrounding): KnownColumns {
   const table = qualifier.map(lowerCase).at(-1);
   const rows = table === undefined ? from.all : from.tables.find(({ name }) => name === table)?.rows;
   if (!rows || rename.length > 0 || exclude.some((path) => path.length > 1)) return UNKNOWN_ROWS;
@@ -261,7 +261,7 @@ function rowsOfStar({ qualifier, exclude, replace, rename }: Star, from: From, p
   const replaced = listedRows(
     replace.map(({ name, value }) => ({ name: lowerCase(name), term: () => termOf(value, place) })),
   );
-  const replacing = (output: Output): Output => {
+  const replacing = (output: OutputColumn): OutputColumn => {
     const other = replaced.find(output.name ?? '');
     return typeof other === 'object' ? other : output;
   };

@@ -1,27 +1,27 @@
 import { type Term, UNKNOWN } from './term.ts';
 
-export interface Output {
+export interface OutputColumn {
   /** In lower case. Undefined for an expression without an alias. */
   readonly name: string | undefined;
   term(this: void): Term;
 }
 
 /** The columns of a table or a query, as far as they are known. */
-export interface Rows {
+export interface KnownColumns {
   /** `maybe` where not all the columns are known. The name is in lower case. */
-  find(name: string): Output | 'maybe' | undefined;
+  find(name: string): OutputColumn | 'maybe' | undefined;
   /** All the columns in order, if they can be known. It may have to ask the warehouse. */
-  list(): readonly Output[] | undefined;
+  list(): readonly OutputColumn[] | undefined;
 }
 
-export const UNKNOWN_ROWS: Rows = { find: () => 'maybe', list: () => undefined };
+export const UNKNOWN_ROWS: KnownColumns = { find: () => 'maybe', list: () => undefined };
 
-export function listedRows(outputs: readonly Output[]): Rows {
+export function listedRows(outputs: readonly OutputColumn[]): KnownColumns {
   return { find: (name) => outputs.find((output) => output.name === name), list: () => outputs };
 }
 
 /** Side by side, as in a join or a select list. Of two columns with one name, the first counts. */
-export function beside(parts: readonly Rows[]): Rows {
+export function beside(parts: readonly KnownColumns[]): KnownColumns {
   return {
     find(name) {
       const found = parts.map((part) => part.find(name));
@@ -34,8 +34,8 @@ export function beside(parts: readonly Rows[]): Rows {
   };
 }
 
-export function mapRows(rows: Rows, change: (term: Term) => Term): Rows {
-  const changed = ({ name, term }: Output): Output => ({ name, term: () => change(term()) });
+export function mapRows(rows: KnownColumns, change: (term: Term) => Term): KnownColumns {
+  const changed = ({ name, term }: OutputColumn): OutputColumn => ({ name, term: () => change(term()) });
   return {
     find(name) {
       const found = rows.find(name);
@@ -46,7 +46,7 @@ export function mapRows(rows: Rows, change: (term: Term) => Term): Rows {
 }
 
 /** With new names for its first columns. */
-export function renamedRows(rows: Rows, names: readonly string[]): Rows {
+export function renamedRows(rows: KnownColumns, names: readonly string[]): KnownColumns {
   if (names.length === 0) return rows;
   const list = rows.list();
   return list
@@ -55,17 +55,18 @@ export function renamedRows(rows: Rows, names: readonly string[]): Rows {
 }
 
 /** The branches of a union, an intersection or a difference. A condition on the whole holds for each. */
-export function stackedRows(branches: readonly Rows[], byName: boolean): Rows {
-  const termOf = (found: ReturnType<Rows['find']>): Term => (typeof found === 'object' ? found.term() : UNKNOWN);
+export function stackedRows(branches: readonly KnownColumns[], byName: boolean): KnownColumns {
+  const termOf = (found: ReturnType<KnownColumns['find']>): Term =>
+    typeof found === 'object' ? found.term() : UNKNOWN;
   if (byName) {
     const term = (name: string) => (): Term => branches.flatMap((rows) => termOf(rows.find(name)));
-    const find: Rows['find'] = (name) => {
+    const find: KnownColumns['find'] = (name) => {
       const found = beside(branches).find(name);
       return typeof found === 'object' ? { name, term: term(name) } : found;
     };
     return { find, list: () => undefined };
   }
-  const list = (): Output[] | undefined =>
+  const list = (): OutputColumn[] | undefined =>
     branches[0]?.list()?.map(({ name }, place) => ({
       name,
       term: () => branches.flatMap((rows) => termOf(rows.list()?.[place])),
@@ -76,11 +77,11 @@ export function stackedRows(branches: readonly Rows[], byName: boolean): Rows {
 /** What the names in one select can mean. */
 export interface NameScope {
   /** Each table of its `from`, by the name that qualifies its columns. */
-  readonly tables: readonly { readonly name: string | undefined; readonly rows: Rows }[];
+  readonly tables: readonly { readonly name: string | undefined; readonly rows: KnownColumns }[];
   /** What a star gives, and an unqualified name is looked for in. */
-  readonly all: Rows;
+  readonly all: KnownColumns;
   /** The select list's aliases, which DuckDB lets `where` and later items use. */
-  readonly aliases?: Rows | undefined;
+  readonly aliases?: KnownColumns | undefined;
   readonly outer: NameScope | undefined;
 }
 

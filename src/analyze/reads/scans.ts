@@ -6,7 +6,7 @@ import { inDoubleQuotes } from '../../sql/quote.ts';
 import { type Filter, narrow } from './bounds.ts';
 import { type Surrounding, termOf } from './expressions.ts';
 import { QueryWalk } from './query.ts';
-import { listedRows, type Rows, UNKNOWN_ROWS } from './rows.ts';
+import { listedRows, type KnownColumns, UNKNOWN_ROWS } from './rows.ts';
 import { timeOf } from './scalar.ts';
 import { type Axis, dayOf, type Term, type UndatedScan, UNKNOWN } from './term.ts';
 
@@ -17,7 +17,7 @@ export interface ParsedSql {
 }
 
 /** What a name or a function after `from` stands for. `T` is the caller's own word for a table. */
-export type Meaning<T> =
+export type TableMeaning<T> =
   /** A view, or a table that is nothing but its select. */
   | { readonly kind: 'select'; readonly select: ParsedSql }
   | { readonly kind: 'dated'; readonly table: T; readonly dayColumn: string; columns(): readonly Column[] | undefined }
@@ -48,7 +48,7 @@ class TooLarge extends Error {}
 export function scansOf<T>(
   select: ParsedSql,
   day: Day,
-  meaningOf: (table: TableName | TableFunction, sql: string, isHive: boolean) => Meaning<T>,
+  meaningOf: (table: TableName | TableFunction, sql: string, isHive: boolean) => TableMeaning<T>,
 ): Scan<T>[] | undefined {
   const filters: Filter[] = [];
   const found: { table: T; axis?: Axis; undated?: UndatedScan }[] = [];
@@ -64,14 +64,14 @@ export function scansOf<T>(
     },
   };
 
-  const rowsOfSelect = (parsed: ParsedSql): Rows => {
+  const rowsOfSelect = (parsed: ParsedSql): KnownColumns => {
     if (++depth > DEEPEST_VIEW) throw new TooLarge();
     const rows = new QueryWalk(parsed, mentions, rowsOfTable).query(parsed.query, undefined, new Map());
     depth--;
     return rows;
   };
 
-  function rowsOfTable(written: TableName | TableFunction, place: Surrounding): Rows {
+  function rowsOfTable(written: TableName | TableFunction, place: Surrounding): KnownColumns {
     const owner = mentions.next();
     const meaning = meaningOf(written, place.sql, place.translate !== undefined);
     if (meaning.kind === 'select') return rowsOfSelect(meaning.select);
@@ -102,7 +102,7 @@ export function scansOf<T>(
   }));
 }
 
-function datedRows(dayColumn: string, axis: Axis, columns: () => readonly Column[] | undefined): Rows {
+function datedRows(dayColumn: string, axis: Axis, columns: () => readonly Column[] | undefined): KnownColumns {
   const output = (name: string): { name: string; term(): Term } => ({
     name,
     term: () => (name === dayColumn ? [dayOf(axis)] : UNKNOWN),
@@ -113,7 +113,7 @@ function datedRows(dayColumn: string, axis: Axis, columns: () => readonly Column
   };
 }
 
-function undatedRows(scan: UndatedScan, columns: readonly Column[]): Rows {
+function undatedRows(scan: UndatedScan, columns: readonly Column[]): KnownColumns {
   return listedRows(
     columns.map(({ name, type }) => ({
       name: name.toLowerCase(),
@@ -124,7 +124,7 @@ function undatedRows(scan: UndatedScan, columns: readonly Column[]): Rows {
 }
 
 /** A series of days, such as a model joins to so as to have a row for each. */
-function calendarRows({ call }: TableFunction, owner: number, place: Surrounding): Rows {
+function calendarRows({ call }: TableFunction, owner: number, place: Surrounding): KnownColumns {
   const name = call.name.text.toLowerCase();
   if (name !== 'generate_series' && name !== 'range') return UNKNOWN_ROWS;
   const [from, to] = call.args.slice(0, 2).map((arg) => {

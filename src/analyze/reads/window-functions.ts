@@ -8,7 +8,7 @@ import { applied, type Axis, dayOf, type OfColumns, type Term, UNKNOWN } from '.
 
 export type WindowCall = Call & { readonly over: Window };
 
-export interface Mentions {
+export interface MentionCounter {
   /** The number of a new mention. */
   next(): number;
   readonly filters: Filter[];
@@ -22,7 +22,7 @@ export function aboveWindows(
   select: Select,
   calls: readonly WindowCall[],
   place: Surrounding,
-  mentions: Mentions,
+  mentions: MentionCounter,
 ): (term: Term) => Term {
   const owner = mentions.next();
   const outputs = new Map<Axis, Axis>();

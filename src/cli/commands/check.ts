@@ -1,7 +1,7 @@
 import type { Day } from '../../calendar/day.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Selection } from '../../graph/select.ts';
-import { renderDay } from '../../plan/days.ts';
+import { dayToRender } from '../../plan/days.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Call, CommandSpec } from '../call.ts';
 import { EXIT } from '../io.ts';
@@ -19,7 +19,7 @@ export const check: CommandSpec<SelectionOptions & { readonly date?: Day }> = {
     const { checkProject, ANALYSES } = await import('../../analyze/check/cached.ts');
     const workspace = await call.workspace();
     const { nodes, ids } = await call.select(workspace);
-    const { day } = renderDay(workspace.project, new Date(), call.options.date);
+    const { day } = dayToRender(workspace.project, new Date(), call.options.date);
     const found = await (call.options.env === undefined
       ? checkProject(workspace, nodes, ids, day)
       : checkInEnvironment(call, workspace, { nodes, ids }, day));

@@ -36,13 +36,13 @@ export const compile: CommandSpec<Options> = {
     ...selectionOptions(),
   ],
   async run(call) {
-    const [{ renderDay }, { withLazySession }] = await Promise.all([
+    const [{ dayToRender }, { withLazySession }] = await Promise.all([
       import('../../plan/days.ts'),
       import('../../workspace/connect.ts'),
     ]);
     const { inline, date, fullRefresh = false } = call.options;
     const workspace = await call.workspace({ fullRefresh });
-    const day = renderDay(workspace.project, workspace.invocation.startedAt, date);
+    const day = dayToRender(workspace.project, workspace.invocation.startedAt, date);
     return withLazySession(workspace, call.openOptions('read'), async (session) => {
       if (inline === undefined) return compileSelection(call, workspace, { ...day, session });
       print(call, undefined, (await workspace.compiler.renderInline(inline, { ...day, session })).sql);

@@ -1,5 +1,5 @@
 import { Argument, Option } from 'commander';
-import { renderDay } from '../../plan/days.ts';
+import { dayToRender } from '../../plan/days.ts';
 import type { CommandSpec } from '../call.ts';
 import { EXIT } from '../io.ts';
 
@@ -32,7 +32,7 @@ export const lineage: CommandSpec<Options> = {
     // Any model may name the subject's table by hand, so the graph doesn't tell which ones lie downstream.
     const facts = await describeColumns(
       workspace,
-      renderDay(workspace.project, new Date()),
+      dayToRender(workspace.project, new Date()),
       downstream ? undefined : [subject.node],
     );
     const found = lineageOf(workspace.graph, facts, subject, downstream ? 'downstream' : 'upstream');

@@ -17,7 +17,7 @@ export const runOperation: CommandSpec<{ args?: string; date?: Day }> = {
     dayOption('--date <day>', 'the run_date; the latest day by default'),
   ],
   async run(call) {
-    const [{ renderDay }, { withLazySession }, { readArguments }, { writeOperationResult }] = await Promise.all([
+    const [{ dayToRender }, { withLazySession }, { readArguments }, { writeOperationResult }] = await Promise.all([
       import('../../plan/days.ts'),
       import('../../workspace/connect.ts'),
       import('../macro-arguments.ts'),
@@ -28,7 +28,7 @@ export const runOperation: CommandSpec<{ args?: string; date?: Day }> = {
     const workspace = await call.workspace();
     await finishPendingErasure(call, workspace);
     const { project, compiler, invocation } = workspace;
-    const day = renderDay(project, invocation.startedAt, call.options.date);
+    const day = dayToRender(project, invocation.startedAt, call.options.date);
 
     let diagnostics: readonly Diagnostic[] = [];
     try {

@@ -2,7 +2,7 @@ import { Option } from 'commander';
 import type { CommandSpec } from '../call.ts';
 import { EXIT } from '../io.ts';
 import { environmentOption, selectionOptions, type SelectionOptions } from '../options.ts';
-import { dayOptions, type DayOptions, rangeOf } from '../run-options.ts';
+import { dayOptions, type DayOptions, dayRangeOf } from '../run-options.ts';
 
 interface StatusOptions extends SelectionOptions, DayOptions {
   readonly output: 'text' | 'json';
@@ -28,7 +28,7 @@ export const status: CommandSpec<StatusOptions> = {
     const workspace = await call.workspace();
     const selected = new Set((await call.select(workspace)).nodes);
     const stored = await lookInto(call, workspace, (warehouse) =>
-      readStatus(workspace, warehouse, { ...rangeOf(options), selected, trustsOutside: options.check }),
+      readStatus(workspace, warehouse, { ...dayRangeOf(options), selected, trustsOutside: options.check }),
     );
     const found = withLoggedResults(stored, workspace.project);
     out.diagnostics(found.warnings);

@@ -4,7 +4,7 @@ import { labelOf } from '../../compile/node.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import type { Read } from '../../ledger/facts.ts';
 import { daysOfRead } from '../../ledger/reads.ts';
-import type { Kept } from '../../plan/decide.ts';
+import type { KeptDay } from '../../plan/decide.ts';
 import type { Expiry } from '../../plan/expiry/due.ts';
 import type { Plan } from '../../plan/plan.ts';
 import type { Rename } from '../../plan/rename/find.ts';
@@ -92,8 +92,8 @@ export function describeDays(days: DaySet): string {
 }
 
 /** A day that is kept though it is stale differs from what its inputs would give, so that is a warning. */
-export function printKept(out: Printer, kept: readonly Kept[], warn: (warnings: Diagnostic[]) => void): void {
-  const groups = new Map<string, Kept[]>();
+export function printKept(out: Printer, kept: readonly KeptDay[], warn: (warnings: Diagnostic[]) => void): void {
+  const groups = new Map<string, KeptDay[]>();
   for (const each of kept) {
     const key = JSON.stringify([each.node, each.reason, each.isStale]);
     if (!groups.get(key)?.push(each)) groups.set(key, [each]);

@@ -1,7 +1,7 @@
 import { listDays, only } from '../../calendar/day-set.ts';
 import { labelOf, type RelationNode } from '../../compile/node.ts';
 import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
-import type { Kept } from '../../plan/decide.ts';
+import type { KeptDay } from '../../plan/decide.ts';
 import type { ColumnRename } from '../../engine/write.ts';
 import type { Expiry } from '../../plan/expiry/due.ts';
 import type { Plan } from '../../plan/plan.ts';
@@ -50,7 +50,7 @@ export class RunReport implements RunListener {
 
   planned(plan: Plan): void {
     const steps = visibleSteps(plan);
-    const isNew = ({ node, day }: Kept): boolean => this.toldKept.size < this.toldKept.add(`${node} ${day}`).size;
+    const isNew = ({ node, day }: KeptDay): boolean => this.toldKept.size < this.toldKept.add(`${node} ${day}`).size;
     printKept(this.out, plan.kept.filter(isNew), this.warn);
     this.warn([...plan.warnings]);
     this.progress?.stop();

@@ -13,7 +13,7 @@ import {
   type Value,
 } from '../../template/index.ts';
 import { say } from './messages.ts';
-import type { Scope } from './scope.ts';
+import type { RenderScope } from './scope.ts';
 import { Table } from './table.ts';
 
 const SQL_TYPES: Readonly<Record<string, string>> = {
@@ -44,14 +44,14 @@ function constraintSql(constraint: Value): string {
   return listed('columns') ? `${named}foreign key${listed('columns')} ${references}` : references;
 }
 
-function columnSql({ setup }: Scope, column: Dict): string {
+function columnSql({ setup }: RenderScope, column: Dict): string {
   const name = str(column.get('name') ?? '');
   const constraints = toList(column.get('constraints') ?? []).map(constraintSql);
   const quoted = truthy(column.get('quote')) ? setup.engine.dialect.quoteName(name) : name;
   return [quoted, str(column.get('data_type') ?? ''), ...constraints].join(' ');
 }
 
-export const adapterFacts: Methods<Scope> = new Methods<Scope>()
+export const adapterFacts: Methods<RenderScope> = new Methods<RenderScope>()
   .add(
     ['is_motherduck', 'disable_transactions', 'is_ducklake', 'use_ducklake_table_workarounds'],
     ['relation?'],

@@ -22,14 +22,14 @@ import { adapterFacts } from './adapter-facts.ts';
 import { ColumnClass, ColumnValue } from './column.ts';
 import { asRelation, createRelation, relationClass, RelationValue } from './relation.ts';
 import { runtimeConfig } from './runtime-config.ts';
-import { databaseOf, type Database, type Scope } from './scope.ts';
+import { databaseOf, type Database, type RenderScope } from './scope.ts';
 import { execute, Response } from './statements.ts';
 import { Table } from './table.ts';
 
 class Adapter extends TemplateObject {
   readonly typeName = 'adapter';
 
-  constructor(private readonly scope: Scope) {
+  constructor(private readonly scope: RenderScope) {
     super();
   }
 
@@ -46,17 +46,21 @@ class Adapter extends TemplateObject {
   }
 }
 
-export function adapterObject(scope: Scope): Value {
+export function adapterObject(scope: RenderScope): Value {
   return new Adapter(scope);
 }
 
 /** While parsing there is no database, and the answer is `placeholder`. */
-function ask(scope: Scope, placeholder: Value, question: (database: Database) => MaybeAsync<Value>): MaybeAsync<Value> {
+function ask(
+  scope: RenderScope,
+  placeholder: Value,
+  question: (database: Database) => MaybeAsync<Value>,
+): MaybeAsync<Value> {
   const database = databaseOf(scope);
   return database ? question(database) : placeholder;
 }
 
-function dispatch(scope: Scope, name: string, namespace: string | undefined, call: Call): Value {
+function dispatch(scope: RenderScope, name: string, namespace: string | undefined, call: Call): Value {
   const { macros } = scope.setup;
   const { phase } = scope;
   const among = (index: MacroIndex): DefinedMacro | undefined =>
@@ -76,7 +80,7 @@ function dispatch(scope: Scope, name: string, namespace: string | undefined, cal
 }
 
 /** What differs between engines is left to a macro, which a project can override too. */
-function throughMacro(scope: Scope, name: string, args: readonly Value[], call: Call): MaybeAsync<Value> {
+function throughMacro(scope: RenderScope, name: string, args: readonly Value[], call: Call): MaybeAsync<Value> {
   return ask(scope, null, () => {
     const macro = scope.globals(name);
     if (macro === undefined) throw fault(`The macro "${name}" is missing.`);
@@ -88,13 +92,13 @@ function firstColumn(result: Value): string[] {
   return result instanceof Table ? result.cells.map(([name = null]) => str(name)) : [];
 }
 
-async function describe(scope: Scope, database: Database, sql: string): Promise<ColumnValue[]> {
+async function describe(scope: RenderScope, database: Database, sql: string): Promise<ColumnValue[]> {
   const columns = await (await database.session()).describe(await database.complete(sql));
   return columns.map(({ name, type }) => new ColumnValue(scope.setup.engine.dialect, name, type));
 }
 
 /** A relation that doesn't exist has no columns. */
-async function columnsOf(scope: Scope, database: Database, relation: Value): Promise<ColumnValue[]> {
+async function columnsOf(scope: RenderScope, database: Database, relation: Value): Promise<ColumnValue[]> {
   try {
     return await describe(scope, database, `select * from ${str(relation)}`);
   } catch (error) {
@@ -106,7 +110,7 @@ async function columnsOf(scope: Scope, database: Database, relation: Value): Pro
 }
 
 async function findRelation(
-  { setup }: Scope,
+  { setup }: RenderScope,
   database: Database,
   path: RelationValue['fields']['path'],
 ): Promise<RelationValue | null> {
@@ -120,7 +124,7 @@ async function findRelation(
   return kind ? createRelation(setup, new Map(Object.entries(path)), kind) : null;
 }
 
-function listRelations(scope: Scope, schema: RelationValue, call: Call): MaybeAsync<Value> {
+function listRelations(scope: RenderScope, schema: RelationValue, call: Call): MaybeAsync<Value> {
   return after(throughMacro(scope, 'list_relations_without_caching', [schema], call), (result) =>
     (result instanceof Table ? result.cells : []).map(([, name = null, , type = null]) =>
       schema.at({ identifier: str(name) }).with({ type: str(type), include: undefined }),
@@ -128,12 +132,12 @@ function listRelations(scope: Scope, schema: RelationValue, call: Call): MaybeAs
   );
 }
 
-function schemaRelation({ setup }: Scope, database: string | undefined, schema: string): RelationValue {
+function schemaRelation({ setup }: RenderScope, database: string | undefined, schema: string): RelationValue {
   return createRelation(setup, new Map(Object.entries({ database: database ?? null, schema })));
 }
 
 /** With each `?` outside quotes replaced by a literal. */
-function withBindings({ setup }: Scope, sql: string, bindings: Value): string {
+function withBindings({ setup }: RenderScope, sql: string, bindings: Value): string {
   const values = bindings === null ? [] : toList(bindings).toReversed();
   return sql.replaceAll(/'[^']*'|"[^"]*"|--.*|\?/g, (token) => {
     const value = token === '?' ? values.pop() : undefined;
@@ -145,7 +149,7 @@ function withBindings({ setup }: Scope, sql: string, bindings: Value): string {
   });
 }
 
-const methods: Methods<Scope> = new Methods<Scope>()
+const methods: Methods<RenderScope> = new Methods<RenderScope>()
   .include(adapterFacts)
   .add('dispatch', ['macro_name: str', 'macro_namespace?: str'], dispatch)
   .add('type', [], ({ setup }) => fromJs(setup.project.targetContext['type']))

@@ -27,11 +27,11 @@ import { Question } from './question.ts';
 import { relationClass } from './relation.ts';
 import { runDate } from './run-date.ts';
 import { runtimeConfig } from './runtime-config.ts';
-import type { Scope } from './scope.ts';
+import type { RenderScope } from './scope.ts';
 import { STATEMENTS } from './statements.ts';
 import { envVarFunction, VarFunction } from './variables.ts';
 
-type Make = (scope: Scope) => Value | undefined;
+type Make = (scope: RenderScope) => Value | undefined;
 
 /** Every name that wh itself gives to templates. */
 export const BUILTINS: ReadonlyMap<string, Make> = new Map(
@@ -129,7 +129,7 @@ function ownRelation(self: Value | undefined, part: string): Value | undefined {
   return self instanceof TemplateObject ? self.attribute?.(part) : undefined;
 }
 
-function modelValue({ phase, setup }: Scope): Value | undefined {
+function modelValue({ phase, setup }: RenderScope): Value | undefined {
   const node = phase.node();
   if (!node) return undefined;
   const { batch, globals } = phase.options;
@@ -155,7 +155,7 @@ export function withoutNones(value: Value): Value {
   return new Map(entries.map(([key, item]) => [key, OWN_DATA.has(key) ? item : withoutNones(item)]));
 }
 
-function metadataEnvs({ setup }: Scope): Value {
+function metadataEnvs({ setup }: RenderScope): Value {
   const prefix = 'DBT_ENV_CUSTOM_ENV_';
   const entries = Object.entries(setup.project.env).filter(([name]) => name.startsWith(prefix));
   return new Map(entries.map(([name, value = '']) => [name.slice(prefix.length), value]));

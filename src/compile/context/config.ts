@@ -10,13 +10,13 @@ import {
 } from '../../template/index.ts';
 import { configData, DEFAULT_SETTINGS } from '../config-data.ts';
 import { isStrict } from '../setup.ts';
-import type { Scope } from './scope.ts';
+import type { RenderScope } from './scope.ts';
 
 /** `config(...)` sets while parsing, and `config.get(...)` reads the merged settings. */
 export class ConfigObject extends TemplateObject {
   readonly typeName = 'config';
 
-  constructor(readonly scope: Scope) {
+  constructor(readonly scope: RenderScope) {
     super();
   }
 

@@ -16,10 +16,10 @@ import { isStrict, type Setup } from '../setup.ts';
 import { BUILTINS, RARE_BUILTINS } from './builtins.ts';
 import type { Lookup } from './names.ts';
 import { SALTED_MASK, SaltedMask } from './salt.ts';
-import { Usage, type Phase, type Scope } from './scope.ts';
+import { TemplateUsage, type Phase, type RenderScope } from './scope.ts';
 
 /** The names of one render. Each is worked out when a template first asks for it. */
-export class Context implements Scope {
+export class Context implements RenderScope {
   readonly results = new Map<string, Value>();
   private readonly made = new Map<string | DefinedMacro, Value | undefined>();
   /** By `context.update()`. */
@@ -28,7 +28,7 @@ export class Context implements Scope {
   constructor(
     readonly setup: Setup,
     readonly phase: Phase,
-    readonly usage = new Usage(),
+    readonly usage = new TemplateUsage(),
   ) {}
 
   readonly globals: Globals = (name) => {
@@ -145,7 +145,7 @@ class Namespace extends TemplateObject {
 
   constructor(
     private readonly name: string,
-    private readonly scope: Scope,
+    private readonly scope: RenderScope,
   ) {
     super();
     this.typeName = `package ${name}`;

@@ -12,7 +12,7 @@ import {
   type Value,
 } from '../../template/index.ts';
 import { isStrict } from '../setup.ts';
-import type { Scope } from './scope.ts';
+import type { RenderScope } from './scope.ts';
 
 /** dbt's converters give their `default` for what they can't convert. */
 function orElse(fallback: Value | undefined, convert: () => Value): Value {
@@ -30,7 +30,7 @@ function zip(iterables: readonly Value[]): Value {
   return Array.from({ length }, (_, index) => new Tuple(lists.map((list) => list[index] ?? null)));
 }
 
-export const CONVERSIONS: Readonly<Record<string, (scope: Scope) => Value>> = {
+export const CONVERSIONS: Readonly<Record<string, (scope: RenderScope) => Value>> = {
   fromjson: () =>
     hostFunction('fromjson', ['string: str', 'default?'], (text, fallback) => orElse(fallback, () => jsonLoads(text))),
   tojson: () =>

@@ -1,7 +1,7 @@
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { hostFunction, HostObject, isDict, str, type Value } from '../../template/index.ts';
 import type { Invocation } from '../compiler.ts';
-import type { Scope } from './scope.ts';
+import type { RenderScope } from './scope.ts';
 
 /** The functions of `exceptions` that only raise their first argument. */
 const RAISERS = [
@@ -40,12 +40,12 @@ function raise(message: string): never {
 }
 
 /** A template runs once to be parsed and again for its SQL, and should be heard once. */
-export function say({ phase, setup }: Scope, message: Value, level: Parameters<Invocation['log']>[1]): string {
+export function say({ phase, setup }: RenderScope, message: Value, level: Parameters<Invocation['log']>[1]): string {
   if (phase.database && !phase.options.silent) setup.invocation.log(str(message), level);
   return '';
 }
 
-function exceptions(scope: Scope): Value {
+function exceptions(scope: RenderScope): Value {
   return new HostObject('exceptions', {
     ...Object.fromEntries(
       RAISERS.map((name) => [name, hostFunction(name, ['msg', 'node?'], (text) => raise(str(text)))]),
@@ -86,7 +86,7 @@ export const MESSAGES = {
         }
       },
     ),
-  log: (scope: Scope): Value =>
+  log: (scope: RenderScope): Value =>
     hostFunction('log', ['msg', 'info?: bool'], (message, info) => say(scope, message, info ? 'info' : 'debug')),
-  print: (scope: Scope): Value => hostFunction('print', ['msg'], (message) => say(scope, message, 'print')),
+  print: (scope: RenderScope): Value => hostFunction('print', ['msg'], (message) => say(scope, message, 'print')),
 };

@@ -1,5 +1,5 @@
 import type { Relation } from '../../engine/relation.ts';
-import { isEphemeral, type Description, type RelationNode, type TestNode } from '../node.ts';
+import { isEphemeral, type NodeDescription, type RelationNode, type TestNode } from '../node.ts';
 import type { Setup } from '../setup.ts';
 import { cteName, PARTS, RelationValue } from './relation.ts';
 
@@ -16,7 +16,7 @@ export function relationValue({ project, engine }: Setup, relation: Relation): R
 }
 
 /** How other nodes refer to this one. */
-export function nodeRelation(setup: Setup, node: Description<RelationNode | TestNode>): RelationValue {
+export function nodeRelation(setup: Setup, node: NodeDescription<RelationNode | TestNode>): RelationValue {
   if (isEphemeral(node)) {
     const identifier = cteName(node.relation.name);
     const path = { database: null, schema: null, identifier };

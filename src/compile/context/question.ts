@@ -1,6 +1,6 @@
 import { fault, TemplateObject, type Call, type Value } from '../../template/index.ts';
 import { isStrict } from '../setup.ts';
-import { noteCallOfDbtMacro, type Scope } from './scope.ts';
+import { noteCallOfDbtMacro, type RenderScope } from './scope.ts';
 
 /** A function such as `is_first_day`. Without its brackets it would always count as true. */
 export class Question extends TemplateObject {
@@ -8,7 +8,7 @@ export class Question extends TemplateObject {
 
   constructor(
     private readonly name: string,
-    private readonly scope: Scope,
+    private readonly scope: RenderScope,
     private readonly answer: boolean,
   ) {
     super();

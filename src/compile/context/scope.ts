@@ -1,7 +1,7 @@
 import type { Session } from '../../engine/engine.ts';
 import type { Call, Globals, Site, Value } from '../../template/index.ts';
 import type { RenderOptions } from '../compiler.ts';
-import type { Description, Reference } from '../node.ts';
+import type { NodeDescription, Reference } from '../node.ts';
 import type { DefinedMacro } from '../package-macros.ts';
 import type { Setup } from '../setup.ts';
 import type { Lookup } from './names.ts';
@@ -21,7 +21,7 @@ export interface Phase {
   /** Whether a var without a value is None. It is an error only once its node is rendered. */
   readonly toleratesMissingVars: boolean;
   /** Undefined for SQL and macros that belong to no node. */
-  node(): Description | undefined;
+  node(): NodeDescription | undefined;
   configure(settings: ReadonlyMap<Value, Value>, site: Site | undefined): void;
   /** `ref` and `source`. */
   refer(reference: Reference): Value;
@@ -31,7 +31,7 @@ export interface Phase {
 }
 
 /** What templates have asked for. */
-export class Usage {
+export class TemplateUsage {
   /** Of wh's own names, such as `run_date`. Asking anything of the database counts as `execute`. */
   readonly names = new Set<string>();
   readonly macros = new Set<DefinedMacro>();
@@ -42,10 +42,10 @@ export class Usage {
 }
 
 /** One render, as wh's own functions see it. */
-export interface Scope {
+export interface RenderScope {
   readonly setup: Setup;
   readonly phase: Phase;
-  readonly usage: Usage;
+  readonly usage: TemplateUsage;
   readonly globals: Globals;
   /** The same as a dict that templates can change. */
   readonly names: Lookup;
@@ -57,12 +57,12 @@ export interface Scope {
 }
 
 /** The database, unless this is the parse pass, which then knows that it hasn't seen all that the template does. */
-export function databaseOf({ phase, usage }: Scope): Database | undefined {
+export function databaseOf({ phase, usage }: RenderScope): Database | undefined {
   usage.names.add('execute');
   return phase.database;
 }
 
 /** Some of wh's own functions are macros in dbt, which lists them among those that a node calls. */
-export function noteCallOfDbtMacro({ usage }: Scope, name: string, { isOutermost }: Call): void {
+export function noteCallOfDbtMacro({ usage }: RenderScope, name: string, { isOutermost }: Call): void {
   if (isOutermost) usage.calledMacros.add(`macro.dbt.${name}`);
 }

@@ -12,15 +12,15 @@ import {
   type Value,
 } from '../../template/index.ts';
 import { say } from './messages.ts';
-import { databaseOf, noteCallOfDbtMacro, type Scope } from './scope.ts';
+import { databaseOf, noteCallOfDbtMacro, type RenderScope } from './scope.ts';
 import { Table } from './table.ts';
 
 const TRANSACTION_CONTROL = /^\s*(begin|commit|end|rollback)(\s+transaction)?\s*;?\s*$/i;
 
-const inOwnTransaction = new WeakSet<Scope>();
+const inOwnTransaction = new WeakSet<RenderScope>();
 
 /** Macros written for dbt commit freely, whether or not they have begun a transaction. */
-function isNeedless(scope: Scope, sql: string): boolean {
+function isNeedless(scope: RenderScope, sql: string): boolean {
   const word = TRANSACTION_CONTROL.exec(sql)?.[1]?.toLowerCase();
   if (word === undefined) return sql.trim() === '';
   // A node's writes, its tests and its ledger entry share one transaction, which only the runner may end.
@@ -38,12 +38,12 @@ function isNeedless(scope: Scope, sql: string): boolean {
   return wasOpen;
 }
 
-function tableOf(scope: Scope, result: QueryResult = { columns: [], rows: [] }): Table {
+function tableOf(scope: RenderScope, result: QueryResult = { columns: [], rows: [] }): Table {
   return Table.of(result, (text) => void say(scope, text, 'print'));
 }
 
 /** While parsing, the result is empty. */
-export function execute(scope: Scope, sql: string): MaybeAsync<Table> {
+export function execute(scope: RenderScope, sql: string): MaybeAsync<Table> {
   const database = databaseOf(scope);
   if (!database || isNeedless(scope, sql)) return tableOf(scope);
   return database.session().then(async (session) => {
@@ -69,13 +69,13 @@ export class Response extends HostObject {
   }
 }
 
-function store(scope: Scope, name: string, response: Value, table: Value | undefined): string {
+function store(scope: RenderScope, name: string, response: Value, table: Value | undefined): string {
   const rows = table instanceof Table ? table : tableOf(scope);
   scope.results.set(name, fromJs({ response, table: rows, data: rows.tuples() }));
   return '';
 }
 
-function statement(scope: Scope): Value {
+function statement(scope: RenderScope): Value {
   const parameters = ['name?: str', 'fetch_result?: bool', 'auto_begin?: bool', 'language?: str'] as const;
   return hostFunction('statement', parameters, (name, fetchResult, _autoBegin, language = 'sql', call) => {
     noteCallOfDbtMacro(scope, 'statement', call);
@@ -107,7 +107,7 @@ class Validation extends TemplateObject {
   }
 }
 
-export const STATEMENTS: Readonly<Record<string, (scope: Scope) => Value>> = {
+export const STATEMENTS: Readonly<Record<string, (scope: RenderScope) => Value>> = {
   statement,
   run_query: (scope) =>
     hostFunction('run_query', ['sql'], (sql, call) => {

@@ -12,7 +12,7 @@ import {
   type MaybeAsync,
   type Value,
 } from '../../template/index.ts';
-import type { Scope } from './scope.ts';
+import type { RenderScope } from './scope.ts';
 
 export function varsOf(project: Project, packageName: string): ReadonlyMap<string, Value> {
   return (project.packages.find(({ name }) => name === packageName) ?? project.packages[0]).vars;
@@ -35,7 +35,7 @@ export class VarFunction extends TemplateObject {
     this.value(name, fallback, call),
   );
 
-  constructor(private readonly scope: Scope) {
+  constructor(private readonly scope: RenderScope) {
     super();
     this.vars = varsOf(scope.setup.project, scope.phase.packageName);
   }
@@ -75,7 +75,7 @@ function deepCopy(value: Value): Value {
   return value instanceof Map ? new Map([...value].map(([key, item]) => [key, deepCopy(item)])) : value;
 }
 
-export function envVarFunction({ setup, phase, usage }: Scope): Value {
+export function envVarFunction({ setup, phase, usage }: RenderScope): Value {
   return hostFunction('env_var', ['var: str', 'default?'], (name, fallback) => {
     usage.envVars.add(name);
     const overrides = phase.options.overrides?.envVars;

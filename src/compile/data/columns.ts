@@ -1,6 +1,6 @@
 import type { Data } from '../../project/data.ts';
 import type { ColumnProperties, Constraint } from '../../project/properties.ts';
-import type { Description, ModelNode } from '../node.ts';
+import type { NodeDescription, ModelNode } from '../node.ts';
 
 export function columnsData(columns: readonly ColumnProperties[]): Data {
   return Object.fromEntries(columns.map((column) => [column.name, columnData(column)]));
@@ -39,7 +39,7 @@ export function modelConstraintData(constraint: Constraint): Data {
 }
 
 /** By a constraint, or else by a column's tests. */
-export function primaryKeyOf({ constraints, columns }: Description<ModelNode>): readonly string[] {
+export function primaryKeyOf({ constraints, columns }: NodeDescription<ModelNode>): readonly string[] {
   const isKey = ({ type }: Constraint): boolean => type === 'primary_key';
   const tested = (name: string, among: readonly ColumnProperties[]): ColumnProperties[] =>
     among.filter(({ tests }) => tests.some(({ testName }) => testName === name));

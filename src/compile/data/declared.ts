@@ -7,19 +7,19 @@ import { writtenSettings } from '../../project/resolve-config.ts';
 import { configData, nones } from '../config-data.ts';
 import type { ExposureNode, SourceNode, UnitTestNode } from '../node.ts';
 import { columnsData } from './columns.ts';
-import { identityData, refData, sourcesFirst, type Subject } from './identity.ts';
+import { identityData, refData, sourcesFirst, type PossiblyLinked } from './identity.ts';
 import { metricId } from './semantic.ts';
 
 type Data = Record<string, unknown>;
 
-function common(node: Subject): Data {
+function common(node: PossiblyLinked): Data {
   const { kind, packageName, name, file, id, fqn, description } = node;
   return { ...identityData(kind, packageName, name, file), unique_id: id, fqn, description, config: configData(node) };
 }
 
 const UNSET_EXTERNAL = nones('location file_format row_format tbl_properties partitions');
 
-export function sourceData(node: Subject<SourceNode>, project: Project, dialect: Dialect): Data {
+export function sourceData(node: PossiblyLinked<SourceNode>, project: Project, dialect: Dialect): Data {
   const { table, config, relation } = node;
   const data = common(node);
   return Object.assign(data, {
@@ -47,7 +47,7 @@ export function sourceData(node: Subject<SourceNode>, project: Project, dialect:
   });
 }
 
-export function exposureData(node: Subject<ExposureNode>, project: Project): Data {
+export function exposureData(node: PossiblyLinked<ExposureNode>, project: Project): Data {
   const { references = [], parents = [], config } = node;
   const { type, owner, label = null, url = null, maturity = null, dependsOn } = node.definition;
   const metrics = dependsOn.flatMap((text) => /^\s*metric\(.*['"]([^'"]+)['"]\s*\)/.exec(text)?.[1] ?? []);
@@ -68,7 +68,7 @@ export function exposureData(node: Subject<ExposureNode>, project: Project): Dat
   });
 }
 
-export function unitTestData(node: Subject<UnitTestNode>, project: Project): Data {
+export function unitTestData(node: PossiblyLinked<UnitTestNode>, project: Project): Data {
   const { model, given, expect, overrides } = node.definition;
   const filled = (fixture: Fixture): Data => ({ rows: null, fixture: null, ...fixture });
   return Object.assign(common(node), {

@@ -1,9 +1,10 @@
 import type { Data } from '../../project/data.ts';
 import type { ProjectFile } from '../../project/project.ts';
-import type { Description, Node, Reference } from '../node.ts';
+import type { NodeDescription, Node, Reference } from '../node.ts';
 
 /** Before the project is linked, a node has no parents. */
-export type Subject<N extends Node = Node> = Description<N> & Partial<Pick<Node, 'parents' | 'references' | 'macros'>>;
+export type PossiblyLinked<N extends Node = Node> = NodeDescription<N> &
+  Partial<Pick<Node, 'parents' | 'references' | 'macros'>>;
 
 /** The keys that everything in a manifest has. */
 export function identityData(type: string, packageName: string, name: string, file: ProjectFile): Data {

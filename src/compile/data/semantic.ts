@@ -6,7 +6,7 @@ import { nones } from '../config-data.ts';
 import { callsIn } from '../written-calls.ts';
 import { identityData, refData } from './identity.ts';
 import { filterData, metricParameters } from './metric-parameters.ts';
-import { listed, mapping, shaped } from './shaped.ts';
+import { mappingsIn, mapping, shaped } from './shaped.ts';
 
 export interface Lookups {
   readonly project: Project;
@@ -31,7 +31,7 @@ function entriesOf(project: Project): readonly Owned[] {
 
 /** A measure with `create_metric` is a metric too. */
 function impliedMetrics(entry: SemanticEntry): SemanticEntry[] {
-  const measures = listed(entry.written['measures']).filter((measure) => measure['create_metric'] === true);
+  const measures = mappingsIn(entry.written['measures']).filter((measure) => measure['create_metric'] === true);
   return measures.map(({ name, label = name, expr = name, description }) => ({
     ...entry,
     kind: 'metric',
@@ -109,9 +109,9 @@ function semanticModelData(entry: Owned, _config: Data, lookups: Lookups): Data 
     model,
     node_relation: node ? { alias, schema_name: schema, database, relation_name: relation_name ?? '' } : null,
     defaults,
-    entities: listed(entities).map((entity) => shaped({ ...PART, ...nones('type role') }, entity)),
-    measures: listed(measures).map(measureData),
-    dimensions: listed(dimensions).map((dimension) => withTimeParameters(shaped(DIMENSION, dimension))),
+    entities: mappingsIn(entities).map((entity) => shaped({ ...PART, ...nones('type role') }, entity)),
+    measures: mappingsIn(measures).map(measureData),
+    dimensions: mappingsIn(dimensions).map((dimension) => withTimeParameters(shaped(DIMENSION, dimension))),
     primary_entity,
     depends_on: { macros: [], nodes: node ? [unique_id] : [] },
     refs: callsIn(String(model)).map(refData),
@@ -124,7 +124,7 @@ function metricData({ written, name }: Owned, config: Data, { project }: Lookups
   const holders = measures.flatMap(
     (measure) =>
       entriesOf(project).find((other) =>
-        listed(other.written['measures']).some((one) => one['name'] === measure['name']),
+        mappingsIn(other.written['measures']).some((one) => one['name'] === measure['name']),
       ) ?? [],
   );
   const parents = [...holders.map(idOf), ...metrics.flatMap((metric) => metricId(project, metric) ?? [])];
@@ -157,7 +157,7 @@ function savedQueryData({ written }: Owned, config: Data, { project }: Lookups):
   const exportSettings = nones('export_as schema_name alias database');
   return {
     query_params: { metrics, group_by, where: filterData(where), order_by, limit },
-    exports: listed(written['exports']).map(({ name, config: own }) => ({
+    exports: mappingsIn(written['exports']).map(({ name, config: own }) => ({
       name,
       config: shaped(exportSettings, { ...config, ...mapping(own), schema_name: mapping(own)['schema'] }),
       unrendered_config: mapping(own),

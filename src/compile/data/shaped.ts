@@ -6,7 +6,7 @@ export function mapping(value: unknown): Data {
   return isData(value) ? value : {};
 }
 
-export function listed(value: unknown): Data[] {
+export function mappingsIn(value: unknown): Data[] {
   return [value].flat().filter(isData);
 }
 

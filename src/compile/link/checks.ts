@@ -2,14 +2,14 @@ import type { Diagnostic, Problems } from '../../diagnostics/diagnostic.ts';
 import { formatLocation } from '../../diagnostics/location.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
-import { isBuildable, labelOf, type Description } from '../node.ts';
-import { locateDraft, type Draft } from '../parse/draft.ts';
+import { isBuildable, labelOf, type NodeDescription } from '../node.ts';
+import { locateDraft, type NodeDraft } from '../parse/draft.ts';
 import type { Setup } from '../setup.ts';
 
 /** Enabled nodes that share a name or a table, or name a group that doesn't exist. */
-export function checkDrafts({ project }: Setup, drafts: readonly Draft[], problems: Problems): void {
+export function checkDrafts({ project }: Setup, drafts: readonly NodeDraft[], problems: Problems): void {
   const groups = project.packages.flatMap(({ properties }) => properties.groups.map(({ name }) => name));
-  const [byName, byRelation] = [new Map<string, Draft>(), new Map<string, Draft>()];
+  const [byName, byRelation] = [new Map<string, NodeDraft>(), new Map<string, NodeDraft>()];
   for (const draft of drafts) {
     const { node } = draft;
     const { group, enabled } = node.config;
@@ -30,7 +30,7 @@ export function checkDrafts({ project }: Setup, drafts: readonly Draft[], proble
   }
 }
 
-function claim(claims: Map<string, Draft>, key: string | undefined, draft: Draft): Draft | undefined {
+function claim(claims: Map<string, NodeDraft>, key: string | undefined, draft: NodeDraft): NodeDraft | undefined {
   if (key === undefined) return undefined;
   const earlier = claims.get(key);
   if (!earlier) claims.set(key, draft);
@@ -38,18 +38,18 @@ function claim(claims: Map<string, Draft>, key: string | undefined, draft: Draft
 }
 
 /** `ref` doesn't tell models, seeds and snapshots apart. */
-function nameKey({ kind, id }: Description): string {
+function nameKey({ kind, id }: NodeDescription): string {
   return kind === 'seed' || kind === 'snapshot' ? `model${id.slice(kind.length)}` : id;
 }
 
 /** Both engines compare names without letter case. */
-function relationKey(node: Description): string | undefined {
+function relationKey(node: NodeDescription): string | undefined {
   if (!isBuildable(node)) return undefined;
   const { database = '', schema, name } = node.relation;
   return `${database}\0${schema}\0${name}`.toLowerCase();
 }
 
-function sameName(draft: Draft, earlier: Draft): Diagnostic {
+function sameName(draft: NodeDraft, earlier: NodeDraft): Diagnostic {
   const isGeneric = draft.node.kind === 'test' && draft.node.generic !== undefined;
   return {
     code: 'duplicate-node',
@@ -59,7 +59,7 @@ function sameName(draft: Draft, earlier: Draft): Diagnostic {
   };
 }
 
-function sameRelation(draft: Draft, earlier: Draft): Diagnostic {
+function sameRelation(draft: NodeDraft, earlier: NodeDraft): Diagnostic {
   const table = 'relation' in draft.node ? `${draft.node.relation.schema}.${draft.node.relation.name}` : '';
   return {
     code: 'duplicate-relation',
@@ -72,8 +72,8 @@ function sameRelation(draft: Draft, earlier: Draft): Diagnostic {
 /** What is wrong with `node` reading `parent`, if anything. It has no place yet. */
 export function checkReference(
   { project, invocation }: Setup,
-  node: Description,
-  parent: Description,
+  node: NodeDescription,
+  parent: NodeDescription,
 ): Diagnostic | undefined {
   if (parent.kind !== 'model' || node.kind === 'unit_test') return undefined;
   const { access = 'protected', group } = parent.config;

@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
-import type { Environment } from '../../project/project.ts';
+import type { EnvironmentVariables } from '../../project/project.ts';
 import { isTrivia, tokenize } from '../../sql/index.ts';
 import { repr, type Value } from '../../template/index.ts';
-import { hasRelation, isEphemeral, isPython, type Description, type Node } from '../node.ts';
-import type { Draft } from '../parse/draft.ts';
+import { hasRelation, isEphemeral, isPython, type NodeDescription, type Node } from '../node.ts';
+import type { NodeDraft } from '../parse/draft.ts';
 
 export interface Surroundings {
   readonly vars: ReadonlyMap<string, Value>;
-  readonly env: Environment;
+  readonly env: EnvironmentVariables;
   readonly timezone: string;
 }
 
@@ -41,8 +41,8 @@ function digest(parts: readonly unknown[]): string {
  * hold these hashes, so their migration finds every model changed if this comes out differently.
  */
 export function fingerprintOf(
-  { node, macros, vars, envVars }: Draft,
-  parents: readonly Description[],
+  { node, macros, vars, envVars }: NodeDraft,
+  parents: readonly NodeDescription[],
   inlined: readonly Node[],
   { vars: values, env, timezone }: Surroundings,
 ): string {
@@ -63,7 +63,7 @@ export function fingerprintOf(
 /** These are SQL, and count as they are rendered. `meta` matters only where it reaches the SQL. */
 const SQL_SETTINGS = new Set(['pre_hook', 'post_hook', 'sql_header', 'meta']);
 
-export function settingsOf(node: Description, { timezone }: Surroundings): string {
+export function settingsOf(node: NodeDescription, { timezone }: Surroundings): string {
   const settings = Object.entries(node.config).filter(([name]) => !LABELS.has(name) && !SQL_SETTINGS.has(name));
   return digest([Object.fromEntries(settings), declared(node), timezone]);
 }
@@ -71,8 +71,8 @@ export function settingsOf(node: Description, { timezone }: Surroundings): strin
 const COMPUTED_VAR = /\bvar\s*\((?!\s*(?:'[^']*'|"[^"]*")\s*[,)])/;
 
 export function wordingOf(
-  { node, macros, vars, envVars }: Draft,
-  parents: readonly Description[],
+  { node, macros, vars, envVars }: NodeDraft,
+  parents: readonly NodeDescription[],
   inlined: readonly Node[],
   { vars: values, env }: Surroundings,
 ): string {
@@ -96,7 +96,7 @@ function withoutComments(template: string): string[] {
 }
 
 /** All that a node's children know of it. */
-export function addressOf(node: Description): string {
+export function addressOf(node: NodeDescription): string {
   const { database, schema, name } = hasRelation(node) ? node.relation : {};
   return JSON.stringify([
     node.id,
@@ -112,7 +112,7 @@ export function addressOf(node: Description): string {
 const TRANSPORT = new Set(['connection', 'tls', 'timeout', 'late_days']);
 
 /** What YAML says of the node besides its settings. */
-function declared(node: Description): unknown {
+function declared(node: NodeDescription): unknown {
   if (node.kind === 'test') return node.generic;
   if (node.kind === 'exposure') return [node.definition.type, node.definition.url, node.definition.owner];
   if (node.kind === 'unit_test') return [node.definition.given, node.definition.expect, node.definition.overrides];

@@ -1,36 +1,36 @@
 import { WhError, type Diagnostic, type Problems } from '../../diagnostics/diagnostic.ts';
 import { locateSite } from '../../template/index.ts';
-import { referenceKey, type Description, type Node, type NodeId, type Reference } from '../node.ts';
-import { locateDraft, type Draft } from '../parse/draft.ts';
+import { referenceKey, type NodeDescription, type Node, type NodeId, type Reference } from '../node.ts';
+import { locateDraft, type NodeDraft } from '../parse/draft.ts';
 import { isStrict, type Setup } from '../setup.ts';
 import { TableNames } from '../table-names.ts';
 import { checkDrafts, checkReference } from './checks.ts';
 import { addNamedParents } from './named-parents.ts';
 import { NodeNames } from './names.ts';
-import { nodeOf, nodesOf, type Resolved } from './nodes.ts';
+import { nodeOf, nodesOf, type ResolvedDraft } from './nodes.ts';
 
 export interface Linked {
   readonly nodes: ReadonlyMap<NodeId, Node>;
   readonly disabled: readonly Node[];
   readonly names: NodeNames;
-  readonly tables: () => TableNames<Description>;
+  readonly tables: () => TableNames<NodeDescription>;
 }
 
-export function link(setup: Setup, drafts: readonly Draft[], problems: Problems): Linked {
+export function link(setup: Setup, drafts: readonly NodeDraft[], problems: Problems): Linked {
   checkDrafts(setup, drafts, problems);
   const names = new NodeNames(
     setup.project,
     drafts.map(({ node }) => node),
   );
-  const resolved = new Map<NodeId, Resolved>();
+  const resolved = new Map<NodeId, ResolvedDraft>();
   const disabled: Node[] = [];
   for (const draft of drafts) {
     const entry = draft.node.config.enabled ? resolve(setup, draft, names, problems) : undefined;
     if (entry) resolved.set(draft.node.id, entry);
     else disabled.push(nodeOf(setup, { draft, parents: [] }, []));
   }
-  let tableNames: TableNames<Description> | undefined;
-  const tables = (): TableNames<Description> =>
+  let tableNames: TableNames<NodeDescription> | undefined;
+  const tables = (): TableNames<NodeDescription> =>
     (tableNames ??= new TableNames(
       drafts.map(({ node }) => node),
       setup.project.target.database,
@@ -41,10 +41,10 @@ export function link(setup: Setup, drafts: readonly Draft[], problems: Problems)
 }
 
 /** Undefined for a test of something that isn't there: it goes with its subject. */
-function resolve(setup: Setup, draft: Draft, names: NodeNames, problems: Problems): Resolved | undefined {
+function resolve(setup: Setup, draft: NodeDraft, names: NodeNames, problems: Problems): ResolvedDraft | undefined {
   const { node } = draft;
   const isTest = node.kind === 'test' || node.kind === 'unit_test';
-  const parents = new Set<Description>();
+  const parents = new Set<NodeDescription>();
   let subject: NodeId | undefined;
   const faults: Diagnostic[] = [];
   const note = (fault: Diagnostic, { site }: Reference): void => {

@@ -1,9 +1,9 @@
-import { type Description, isBuildable, type NodeId } from '../node.ts';
+import { type NodeDescription, isBuildable, type NodeId } from '../node.ts';
 import type { TableNames } from '../table-names.ts';
-import type { Resolved } from './nodes.ts';
+import type { ResolvedDraft } from './nodes.ts';
 
 /** Makes a parent of each table of the project that a node names without `ref`, or through a source that stands for it. */
-export function addNamedParents(resolved: Map<NodeId, Resolved>, tables: TableNames<Description>): void {
+export function addNamedParents(resolved: Map<NodeId, ResolvedDraft>, tables: TableNames<NodeDescription>): void {
   for (const [id, entry] of resolved) {
     const { draft, parents } = entry;
     if (draft.node.kind === 'unit_test' || draft.node.kind === 'exposure') continue;
@@ -21,7 +21,7 @@ export function addNamedParents(resolved: Map<NodeId, Resolved>, tables: TableNa
   }
 }
 
-function reaches(resolved: ReadonlyMap<NodeId, Resolved>, from: NodeId, ancestor: NodeId): boolean {
+function reaches(resolved: ReadonlyMap<NodeId, ResolvedDraft>, from: NodeId, ancestor: NodeId): boolean {
   const seen = new Set([from]);
   for (const id of seen) for (const parent of resolved.get(id)?.parents ?? []) seen.add(parent.id);
   return seen.has(ancestor);

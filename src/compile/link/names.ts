@@ -1,9 +1,9 @@
 import { WhError, type Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { Project } from '../../project/project.ts';
-import type { Description, Reference, RelationNode } from '../node.ts';
+import type { NodeDescription, Reference, RelationNode } from '../node.ts';
 
-type Target = Description<RelationNode>;
+type Target = NodeDescription<RelationNode>;
 
 /** Which node a call of `ref` or `source` means. */
 export class NodeNames {
@@ -12,7 +12,7 @@ export class NodeNames {
   /** `nodes` includes the disabled ones. */
   constructor(
     private readonly project: Project,
-    nodes: Iterable<Description>,
+    nodes: Iterable<NodeDescription>,
   ) {
     for (const node of nodes) {
       if (node.kind !== 'model' && node.kind !== 'seed' && node.kind !== 'snapshot' && node.kind !== 'source') continue;

@@ -1,15 +1,15 @@
 import { modelStorage, SOURCE_DAY_COLUMN, type Storage } from '../../project/storage.ts';
 import { SALTED_MASK } from '../context/salt.ts';
 import { varsOf } from '../context/variables.ts';
-import { isEphemeral, type Description, type Node, type NodeId, isBuildable } from '../node.ts';
-import { offsetAt, type Draft } from '../parse/draft.ts';
+import { isEphemeral, type NodeDescription, type Node, type NodeId, isBuildable } from '../node.ts';
+import { offsetAt, type NodeDraft } from '../parse/draft.ts';
 import type { Setup } from '../setup.ts';
 import { fingerprintOf, addressOf, settingsOf, wordingOf, type Surroundings } from './fingerprint.ts';
 
 /** A draft with the nodes that it reads. */
-export interface Resolved {
-  readonly draft: Draft;
-  readonly parents: readonly Description[];
+export interface ResolvedDraft {
+  readonly draft: NodeDraft;
+  readonly parents: readonly NodeDescription[];
   readonly subject?: NodeId | undefined;
   /** Whether its SQL names a table of the project, or its own, without `ref` or `this`. */
   readonly namesTables?: boolean;
@@ -23,12 +23,12 @@ class Links {
   readonly macros: Node['macros'];
   readonly reads: Node['reads'];
   readonly storage: Storage;
-  readonly #entry: Resolved;
+  readonly #entry: ResolvedDraft;
   readonly #inlined: readonly Node[];
   readonly #surroundings: Surroundings;
   #fingerprint: string | undefined;
 
-  constructor(entry: Resolved, inlined: readonly Node[], surroundings: Surroundings) {
+  constructor(entry: ResolvedDraft, inlined: readonly Node[], surroundings: Surroundings) {
     const { references, macros, reads } = entry.draft;
     this.parents = entry.parents.map(({ id }) => id);
     this.references = references;
@@ -67,8 +67,8 @@ class Links {
     return settingsOf(this.#entry.draft.node, this.#surroundings);
   }
 
-  isLinkedTo(parents: readonly Description[], inlined: readonly Node[]): boolean {
-    const isSame = (before: Description, index: number): boolean => {
+  isLinkedTo(parents: readonly NodeDescription[], inlined: readonly Node[]): boolean {
+    const isSame = (before: NodeDescription, index: number): boolean => {
       const now = parents[index];
       return before === now || (now !== undefined && addressOf(before) === addressOf(now));
     };
@@ -78,7 +78,7 @@ class Links {
   }
 }
 
-function storageOf({ node, reads }: Draft): Storage {
+function storageOf({ node, reads }: NodeDraft): Storage {
   if (node.kind === 'model' || node.kind === 'snapshot') return modelStorage(node.config);
   if (!isBuildable(node)) return { kind: 'none' };
   return { kind: 'loaded', dayColumn: reads.runDate ? SOURCE_DAY_COLUMN : undefined };
@@ -90,9 +90,9 @@ function withDayOf(reads: Node['reads'], { reads: inlined }: Node): Node['reads'
 }
 
 /** A node that nothing has changed stays the same object from one compiler to the next. */
-const nodesByDraft = new WeakMap<Draft, Node & Links>();
+const nodesByDraft = new WeakMap<NodeDraft, Node & Links>();
 
-export function nodeOf({ project }: Setup, entry: Resolved, inlined: readonly Node[]): Node {
+export function nodeOf({ project }: Setup, entry: ResolvedDraft, inlined: readonly Node[]): Node {
   const { draft, parents } = entry;
   const known = nodesByDraft.get(draft);
   if (known?.isLinkedTo(parents, inlined)) return known;
@@ -105,9 +105,9 @@ export function nodeOf({ project }: Setup, entry: Resolved, inlined: readonly No
 }
 
 /** Makes each node after the ephemeral models that it reads, without recursion, since a chain of them may be long. */
-export function nodesOf(setup: Setup, resolved: ReadonlyMap<NodeId, Resolved>): Map<NodeId, Node> {
+export function nodesOf(setup: Setup, resolved: ReadonlyMap<NodeId, ResolvedDraft>): Map<NodeId, Node> {
   const ephemerals = new Map<NodeId, Node>();
-  const inlinedIn = ({ parents }: Resolved): Node[] =>
+  const inlinedIn = ({ parents }: ResolvedDraft): Node[] =>
     ephemerals.size === 0 ? [] : parents.flatMap(({ id }) => ephemerals.get(id) ?? []);
   const seen = new Set<NodeId>();
   const pending = [...resolved.values()].filter(({ draft }) => isEphemeral(draft.node));

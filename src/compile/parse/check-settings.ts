@@ -5,11 +5,11 @@ import { MODEL_KINDS } from '../../project/applicability.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
 import { isIncremental, modelStorage } from '../../project/storage.ts';
 import { materializationOf } from '../materialization.ts';
-import { isPython, type Description } from '../node.ts';
+import { isPython, type NodeDescription } from '../node.ts';
 import { isStrict, type Setup } from '../setup.ts';
 
 /** The faults that can be seen only with the project's macros, or in a node of one kind. */
-export function checkSettings(setup: Setup, node: Description, problems: Problems): void {
+export function checkSettings(setup: Setup, node: NodeDescription, problems: Problems): void {
   const { kind, config } = node;
   const { materialized, contract, on_schema_change: onChange } = config;
   if (!config.enabled) return;

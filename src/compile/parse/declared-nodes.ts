@@ -4,23 +4,26 @@ import type { ConfigLayer, NodeConfig, ResourceKind } from '../../project/config
 import { externalLocationOf } from '../../project/external-location.ts';
 import { locatePlace } from '../../project/place.ts';
 import type { Package } from '../../project/project.ts';
-import type { Entry, Exposure, SourceTable, UnitTest } from '../../project/properties.ts';
+import type { DescribedEntry, Exposure, SourceTable, UnitTest } from '../../project/properties.ts';
 import { resolveConfig } from '../../project/resolve-config.ts';
 import { renderSync } from '../../template/index.ts';
 import { embeddedTemplate } from '../embedded.ts';
-import type { Description, SourceNode } from '../node.ts';
+import type { NodeDescription, SourceNode } from '../node.ts';
 import { callsIn, namesNoNode } from '../written-calls.ts';
-import { NO_NEEDS, type Draft, type Needs, type Parsing } from './draft.ts';
+import { NO_NEEDS, type NodeDraft, type Needs, type Parsing } from './draft.ts';
 import { addMentions } from './mentions.ts';
 import { plainContext } from './phase.ts';
 
 // The nodes that YAML alone defines.
 
-type Common = Pick<Description, 'name' | 'packageName' | 'fqn' | 'file' | 'code' | 'config' | 'tags' | 'description'>;
+type Common = Pick<
+  NodeDescription,
+  'name' | 'packageName' | 'fqn' | 'file' | 'code' | 'config' | 'tags' | 'description'
+>;
 
 function common(
   kind: ResourceKind,
-  entry: Entry & { readonly layers: readonly ConfigLayer[] },
+  entry: DescribedEntry & { readonly layers: readonly ConfigLayer[] },
   packageName: string,
   parent: string | undefined,
   { setup, docs, problems }: Parsing,
@@ -36,7 +39,7 @@ function common(
   return { name, packageName, fqn, file, code: '', config, tags: config.tags, description };
 }
 
-export function parseSource(table: SourceTable, packageName: string, parsing: Parsing): Draft<SourceNode> {
+export function parseSource(table: SourceTable, packageName: string, parsing: Parsing): NodeDraft<SourceNode> {
   const { docs, problems } = parsing;
   const { sourceName, name, database, schema, identifier, place } = table;
   const {
@@ -46,7 +49,7 @@ export function parseSource(table: SourceTable, packageName: string, parsing: Pa
   const origin = originOf(table);
   const sourceDescription = docs.describe(table.sourceDescription, packageName, place, problems);
   const shared = common('source', table, packageName, sourceName, parsing);
-  const node: Description<SourceNode> = {
+  const node: NodeDescription<SourceNode> = {
     ...shared,
     kind: 'source',
     id: `source.${packageName}.${sourceName}.${name}`,
@@ -75,7 +78,7 @@ function originOf({ settings }: SourceTable): SourceNode['origin'] {
 }
 
 /** `connection` is left out: a new password changes nothing, and only a load needs one. */
-function loadingNeeds({ table, packageName }: Description<SourceNode>, { setup, problems }: Parsing): Needs {
+function loadingNeeds({ table, packageName }: NodeDescription<SourceNode>, { setup, problems }: Parsing): Needs {
   const { path, where, masks = {}, load = 'full' } = table.settings;
   const { usage, globals } = plainContext(setup, packageName);
   const note = (setting: string, text = ''): void => {
@@ -100,7 +103,7 @@ function loadingNeeds({ table, packageName }: Description<SourceNode>, { setup, 
 }
 
 /** One for each version of the model that it covers. Its subject is filled in when it is linked. */
-export function parseUnitTest(definition: UnitTest, owner: Package, parsing: Parsing): Draft[] {
+export function parseUnitTest(definition: UnitTest, owner: Package, parsing: Parsing): NodeDraft[] {
   const { model, name, place, versions } = definition;
   const base = common('unit_test', definition, owner.name, model, parsing);
   checkFixtures(definition, owner, parsing.problems);
@@ -135,7 +138,7 @@ function checkFixtures({ given, expect, place }: UnitTest, { files }: Package, p
   }
 }
 
-export function parseExposure(definition: Exposure, packageName: string, parsing: Parsing): Draft {
+export function parseExposure(definition: Exposure, packageName: string, parsing: Parsing): NodeDraft {
   const id = `exposure.${packageName}.${definition.name}`;
   const node = {
     ...common('exposure', definition, packageName, undefined, parsing),

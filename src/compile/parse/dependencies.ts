@@ -7,7 +7,7 @@ import { fromJs, repr } from '../../template/index.ts';
 import { invocationArguments } from '../context/invocation.ts';
 import { varsOf } from '../context/variables.ts';
 import { perSetup, type Setup } from '../setup.ts';
-import type { Draft, Parsing } from './draft.ts';
+import type { NodeDraft, Parsing } from './draft.ts';
 import { standInDay } from './phase.ts';
 
 /** A project is also compiled for DuckDB when it is checked for another engine, and each has a memo of its own. */
@@ -26,7 +26,7 @@ export function openMemo(parsing: Pick<Parsing, 'setup' | 'docs'>, name: string,
 }
 
 /** A node's fingerprint also covers what its templates mention and didn't run. */
-export function dependOnNeeds({ node, macros, vars, envVars }: Draft): void {
+export function dependOnNeeds({ node, macros, vars, envVars }: NodeDraft): void {
   for (const { id } of macros) dependOn(id);
   for (const name of vars) dependOnVariable(`var ${node.packageName}`, name);
   for (const name of envVars) dependOnVariable('env', name);

@@ -7,25 +7,25 @@ import { isPureSelect, modelStorage } from '../../project/storage.ts';
 import { parseQuery, tablesOf } from '../../sql/index.ts';
 import { hasJinja, isRunaway, renderSync, type RenderOptions, type Template } from '../../template/index.ts';
 import { Context } from '../context/context.ts';
-import { Usage, type Phase } from '../context/scope.ts';
+import { TemplateUsage, type Phase } from '../context/scope.ts';
 import { embeddedTemplate } from '../embedded.ts';
-import { referenceKey, type Description, type Node, type Reference } from '../node.ts';
+import { referenceKey, type NodeDescription, type Node, type Reference } from '../node.ts';
 import { isStrict, type Setup } from '../setup.ts';
-import type { Draft } from './draft.ts';
+import type { NodeDraft } from './draft.ts';
 import { addMentions } from './mentions.ts';
 import { standInDay, ParsePhase } from './phase.ts';
 import { overallMaxima } from './maxima.ts';
 
 /** A node whose template is about to be parsed. */
 export interface Subject<N extends Node = Node> {
-  readonly start: Draft['start'];
+  readonly start: NodeDraft['start'];
   readonly packageName: string;
   /** With `partial`, more calls of `config()` may follow. */
-  describe(calls: readonly ConfigLayer[], problems: Problems, partial: boolean): Description<N>;
+  describe(calls: readonly ConfigLayer[], problems: Problems, partial: boolean): NodeDescription<N>;
   /** Gives the SQL, where that is a select which the user wrote. */
   readonly run: (context: Context, options: RenderOptions) => string | void;
   /** Notes what is written in the code that `run` runs. */
-  readonly mention: (usage: Usage) => void;
+  readonly mention: (usage: TemplateUsage) => void;
 }
 
 type Code = Pick<Subject, 'run' | 'mention'>;
@@ -43,7 +43,7 @@ const OF_THE_INVOCATION = ['flags', 'invocation_args_dict', 'selected_resources'
 const LATE_NAMES = ['execute', 'graph', 'model', ...OF_THE_INVOCATION];
 
 /** Runs a node's templates without a database, to learn its settings and what it needs. */
-export function discover<N extends Node>(setup: Setup, subject: Subject<N>, problems: Problems): Draft<N> {
+export function discover<N extends Node>(setup: Setup, subject: Subject<N>, problems: Problems): NodeDraft<N> {
   const discovery = new Discovery(setup, subject);
   const { calls } = discovery.first(subject);
   const node = subject.describe(calls, problems, false);
@@ -64,7 +64,7 @@ export function discover<N extends Node>(setup: Setup, subject: Subject<N>, prob
 }
 
 /** Settings that are rendered only when they are used. */
-function templatedSettings({ config }: Description): (readonly [string, string])[] {
+function templatedSettings({ config }: NodeDescription): (readonly [string, string])[] {
   const settings = [
     ...config.pre_hook.map(({ sql }) => ['pre_hook', sql] as const),
     ...config.post_hook.map(({ sql }) => ['post_hook', sql] as const),
@@ -75,7 +75,7 @@ function templatedSettings({ config }: Description): (readonly [string, string])
 }
 
 class Discovery {
-  readonly usage = new Usage();
+  readonly usage = new TemplateUsage();
   /** The first slip that a render is sure to meet. It matters only if the node is enabled. */
   fault: WhError | undefined;
   private readonly references = new Map<string, Reference>();
@@ -91,7 +91,7 @@ class Discovery {
     this.usual = { day: standInDay(setup), isFirstDay: false };
   }
 
-  first(code: Code, node?: Description): ParsePhase {
+  first(code: Code, node?: NodeDescription): ParsePhase {
     // The other passes take branches that dbt doesn't, so what they call isn't listed.
     this.usage.calledMacros.clear();
     const phase = this.pass(code, this.usual, node);
@@ -100,7 +100,7 @@ class Discovery {
   }
 
   /** The first day and an incremental run may read other nodes than the usual run does. */
-  otherBranches(code: Code, node: Description, calls?: readonly ConfigLayer[]): void {
+  otherBranches(code: Code, node: NodeDescription, calls?: readonly ConfigLayer[]): void {
     const { names } = this.usage;
     const attempt = (options: Phase['options']): ParsePhase | undefined =>
       unlessFaulty(() => this.pass(code, options, calls ? undefined : node));
@@ -116,7 +116,7 @@ class Discovery {
     if (this.isPartial()) code.mention(this.usage);
   }
 
-  draft<N extends Node>(node: Description<N>, itself: boolean): Draft<N> {
+  draft<N extends Node>(node: NodeDescription<N>, itself: boolean): NodeDraft<N> {
     const { names, macros, vars, envVars } = this.usage;
     const reads = {
       runDate: names.has('run_date'),
@@ -144,7 +144,7 @@ class Discovery {
     return LATE_NAMES.some((name) => this.usage.names.has(name));
   }
 
-  private pass(code: Code, options: Phase['options'], node: Description | undefined): ParsePhase {
+  private pass(code: Code, options: Phase['options'], node: NodeDescription | undefined): ParsePhase {
     if (!isStrict(this.setup, this.subject.packageName)) return this.render(code, options, node, 'chainable');
     try {
       return this.render(code, options, node, 'strict');
@@ -161,11 +161,11 @@ class Discovery {
   private render(
     code: Code,
     options: Phase['options'],
-    node: Description | undefined,
+    node: NodeDescription | undefined,
     mode: 'strict' | 'chainable',
   ): ParsePhase {
     const { setup, subject } = this;
-    const describe = (calls: readonly ConfigLayer[]): Description =>
+    const describe = (calls: readonly ConfigLayer[]): NodeDescription =>
       node ?? subject.describe(calls, new Problems(), true);
     const phase = new ParsePhase(setup, subject.packageName, options, mode === 'chainable', describe);
     const context = new Context(setup, phase, this.usage);

@@ -1,7 +1,7 @@
 import type { Diagnostic, Problems } from '../../diagnostics/diagnostic.ts';
 import { locate, type Location } from '../../diagnostics/location.ts';
 import { offsetOf, type Place } from '../../project/place.ts';
-import type { Description, Node, Reference } from '../node.ts';
+import type { NodeDescription, Node, Reference } from '../node.ts';
 import type { DefinedMacro } from '../package-macros.ts';
 import type { Setup } from '../setup.ts';
 import type { Docs } from './docs.ts';
@@ -32,8 +32,8 @@ export const NO_NEEDS: Needs = {
 };
 
 /** A node as its own files describe it, before its references are looked up. */
-export interface Draft<N extends Node = Node> extends Needs {
-  readonly node: Description<N>;
+export interface NodeDraft<N extends Node = Node> extends Needs {
+  readonly node: NodeDescription<N>;
   /** For a test, which of its references is to the node that it tests. */
   readonly subject?: Reference | undefined;
   /** Where in its file it is defined. */
@@ -42,14 +42,14 @@ export interface Draft<N extends Node = Node> extends Needs {
 
 /** A node and the tests that are declared on it, which are parsed and cached together. */
 export interface Unit {
-  readonly drafts: readonly Draft[];
+  readonly drafts: readonly NodeDraft[];
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export function offsetAt(start: Draft['start']): number {
+export function offsetAt(start: NodeDraft['start']): number {
   return typeof start === 'number' ? start : offsetOf(start);
 }
 
-export function locateDraft({ node, start }: Pick<Draft, 'node' | 'start'>): Location {
+export function locateDraft({ node, start }: Pick<NodeDraft, 'node' | 'start'>): Location {
   return locate(node.file, offsetAt(start));
 }

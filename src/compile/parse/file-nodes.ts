@@ -3,7 +3,7 @@ import { resolveConfig } from '../../project/resolve-config.ts';
 import {
   isHive,
   isPython,
-  type Description,
+  type NodeDescription,
   type ModelNode,
   type Reference,
   type SeedNode,
@@ -15,17 +15,17 @@ import { checkSettings } from './check-settings.ts';
 import type { Definition } from './definitions.ts';
 import { findDaySlips } from './day-slips.ts';
 import { codeOf, discover, type Subject } from './discover.ts';
-import { NO_NEEDS, offsetAt, type Draft, type Parsing } from './draft.ts';
+import { NO_NEEDS, offsetAt, type NodeDraft, type Parsing } from './draft.ts';
 import { withRelation } from './naming.ts';
 import { declarePythonModel } from './python.ts';
 import { whyUnsupported } from './support.ts';
 import { keepTemplate, templateOf } from './templates.ts';
 
 type FileNode = ModelNode | SeedNode | TestNode;
-type Described = Description<FileNode>;
+type Described = NodeDescription<FileNode>;
 
 /** A node whose template is faulty still gets a draft, so that what refers to it isn't reported as well. */
-export function parseDefinition(definition: Definition, parsing: Parsing): Draft<FileNode> | undefined {
+export function parseDefinition(definition: Definition, parsing: Parsing): NodeDraft<FileNode> | undefined {
   const { setup, problems } = parsing;
   const { file, start, packageName } = definition;
   const describe = describer(definition, parsing);

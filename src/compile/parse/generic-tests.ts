@@ -8,10 +8,10 @@ import { resolveConfig } from '../../project/resolve-config.ts';
 import { hasJinja, renderNative, renderSync, toJs } from '../../template/index.ts';
 import { embeddedTemplate } from '../embedded.ts';
 import { renderArguments, testCall, testMacro, unknownTest, type Generic } from '../generic-test.ts';
-import type { Description, Reference, RelationNode, TestNode } from '../node.ts';
+import type { NodeDescription, Reference, RelationNode, TestNode } from '../node.ts';
 import { isStrict, type Setup } from '../setup.ts';
 import { discover, type Subject } from './discover.ts';
-import { NO_NEEDS, type Draft, type Parsing } from './draft.ts';
+import { NO_NEEDS, type NodeDraft, type Parsing } from './draft.ts';
 import { addMentions } from './mentions.ts';
 import { withRelation } from './naming.ts';
 import { plainContext } from './phase.ts';
@@ -21,16 +21,16 @@ import { isLibraryTest, scopeOf } from './test-scope.ts';
 
 /** The YAML entry of a node that has tests. */
 interface Declaration {
-  readonly subject: Description<RelationNode>;
+  readonly subject: NodeDescription<RelationNode>;
   readonly packageName: string;
   readonly file: ProjectFile;
   readonly tests: readonly TestProperties[];
 }
 
-type Described = Description<TestNode>;
+type Described = NodeDescription<TestNode>;
 
-export function parseGenericTests(declaration: Declaration, parsing: Parsing): Draft[] {
-  const drafts: Draft[] = [];
+export function parseGenericTests(declaration: Declaration, parsing: Parsing): NodeDraft[] {
+  const drafts: NodeDraft[] = [];
   const add = (test: TestProperties, column?: ColumnProperties): void => {
     parsing.problems.attempt(() => drafts.push(parseTest(test, column, declaration, parsing)));
   };
@@ -44,7 +44,7 @@ function parseTest(
   column: ColumnProperties | undefined,
   declaration: Declaration,
   parsing: Parsing,
-): Draft {
+): NodeDraft {
   const { setup, problems } = parsing;
   const { subject, packageName } = declaration;
   const generic = genericOf(setup, test, column, subject);

@@ -1,5 +1,5 @@
 import type { Argument, Expression, Statement, Target, Template } from '../../template/index.ts';
-import type { Usage } from '../context/scope.ts';
+import type { TemplateUsage } from '../context/scope.ts';
 import type { MacroIndex } from '../macro-index.ts';
 import type { DefinedMacro } from '../package-macros.ts';
 
@@ -13,7 +13,7 @@ export function addMentions(
   start: Template | DefinedMacro,
   macros: MacroIndex,
   packageName: string,
-  usage: Usage,
+  usage: TemplateUsage,
 ): void {
   const entered = new Set<DefinedMacro>();
   const defaulted = new Set<readonly Argument[]>();

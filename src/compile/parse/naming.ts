@@ -3,11 +3,11 @@ import type { Relation } from '../../engine/relation.ts';
 import { callSync, locateSite, str } from '../../template/index.ts';
 import { FAILURES_SCHEMA } from '../config-data.ts';
 import { nodeValue } from '../node-data.ts';
-import type { Description, ModelNode, SeedNode, TestNode } from '../node.ts';
+import type { NodeDescription, ModelNode, SeedNode, TestNode } from '../node.ts';
 import type { Setup } from '../setup.ts';
 import { plainContext } from './phase.ts';
 
-type Stored = Description<ModelNode | SeedNode | TestNode>;
+type Stored = NodeDescription<ModelNode | SeedNode | TestNode>;
 type Unnamed<D extends Stored> = Omit<D, 'relation'>;
 type Part = keyof typeof MACROS;
 

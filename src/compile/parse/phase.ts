@@ -6,11 +6,11 @@ import { Context } from '../context/context.ts';
 import { nodeRelation, relationValue } from '../context/node-relation.ts';
 import type { RelationValue } from '../context/relation.ts';
 import type { Phase } from '../context/scope.ts';
-import { hasRelation, type Description, type Reference } from '../node.ts';
+import { hasRelation, type NodeDescription, type Reference } from '../node.ts';
 import { perSetup, type Setup } from '../setup.ts';
 
 /** The node being parsed, as it is after these calls of `config()`. */
-export type Describe = (calls: readonly ConfigLayer[]) => Description | undefined;
+export type DescribeNode = (calls: readonly ConfigLayer[]) => NodeDescription | undefined;
 
 /** A render without a database. It notes the calls of `config`, `ref` and `source`. */
 export class ParsePhase implements Phase {
@@ -19,17 +19,17 @@ export class ParsePhase implements Phase {
   readonly references: Reference[] = [];
   /** The names that `ref`, `source` and `this` have given. */
   readonly printed = new Set<string>();
-  private described: Description | undefined;
+  private described: NodeDescription | undefined;
 
   constructor(
     private readonly setup: Setup,
     readonly packageName: string,
     readonly options: Phase['options'],
     readonly toleratesMissingVars: boolean,
-    private readonly describe: Describe,
+    private readonly describe: DescribeNode,
   ) {}
 
-  node(): Description | undefined {
+  node(): NodeDescription | undefined {
     return (this.described ??= this.describe(this.calls));
   }
 

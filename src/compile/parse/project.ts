@@ -3,19 +3,19 @@
 import { dependOn, digest, EVERYTHING, type Recall, type Stamped } from '../../cache/index.ts';
 import { Problems } from '../../diagnostics/diagnostic.ts';
 import type { Package } from '../../project/project.ts';
-import type { Entry } from '../../project/properties.ts';
+import type { DescribedEntry } from '../../project/properties.ts';
 import { isRunaway } from '../../template/index.ts';
-import type { Description, NodeId, SourceNode } from '../node.ts';
+import type { NodeDescription, NodeId, SourceNode } from '../node.ts';
 import { parseExposure, parseSource, parseUnitTest } from './declared-nodes.ts';
 import { findDefinitions, type Definition } from './definitions.ts';
 import { dependOnNeeds, openUnits } from './dependencies.ts';
-import type { Draft, Parsing, Unit } from './draft.ts';
+import type { NodeDraft, Parsing, Unit } from './draft.ts';
 import { parseDefinition } from './file-nodes.ts';
 import { parseGenericTests } from './generic-tests.ts';
 import { UnitCodec, type UnitOrigin } from './stored-unit.ts';
 
 /** `stamps` has, for each enabled node, that of all that its unit was made from. */
-export function parseProject(parsing: Parsing): { drafts: Draft[]; stamps: ReadonlyMap<NodeId, string> } {
+export function parseProject(parsing: Parsing): { drafts: NodeDraft[]; stamps: ReadonlyMap<NodeId, string> } {
   const units = new Units(parsing);
   for (const definition of findDefinitions(parsing)) units.addDefinition(definition);
   for (const owner of parsing.setup.project.packages) units.addDeclared(owner);
@@ -23,7 +23,7 @@ export function parseProject(parsing: Parsing): { drafts: Draft[]; stamps: Reado
 }
 
 class Units {
-  readonly drafts: Draft[] = [];
+  readonly drafts: NodeDraft[] = [];
   readonly stamps = new Map<NodeId, string>();
   private readonly parsing: Parsing;
   private readonly recall: Recall;
@@ -52,7 +52,7 @@ class Units {
       ]);
       const [source] = value.drafts;
       if (!source || (tests.length === 0 && columns.every((column) => column.tests.length === 0))) continue;
-      const declaration = { subject: source.node as Description<SourceNode>, packageName, file, tests };
+      const declaration = { subject: source.node as NodeDescription<SourceNode>, packageName, file, tests };
       this.add(`tests ${key}`, stamp, (own) => parseGenericTests(declaration, own), { file, code: '' });
     }
     const fixtures = digest(owner.files.fixtures.map(({ path }) => path).join());
@@ -67,7 +67,7 @@ class Units {
   }
 
   /** Only a unit with an origin is stored for later commands. */
-  private add(key: string, inputs: string, parse: (own: Parsing) => Draft[], origin?: UnitOrigin): Stamped<Unit> {
+  private add(key: string, inputs: string, parse: (own: Parsing) => NodeDraft[], origin?: UnitOrigin): Stamped<Unit> {
     const { setup, docs, problems } = this.parsing;
     const work = (): Unit => {
       const own = new Problems();
@@ -85,12 +85,12 @@ class Units {
     return unit;
   }
 
-  private stampOf(entry: Entry | undefined): string {
+  private stampOf(entry: DescribedEntry | undefined): string {
     return entry ? (this.parsing.setup.project.propertyStamps.get(entry.file.path) ?? '') : '';
   }
 }
 
-function withTests(definition: Definition, parsing: Parsing): Draft[] {
+function withTests(definition: Definition, parsing: Parsing): NodeDraft[] {
   const draft = parseDefinition(definition, parsing);
   if (!draft) return [];
   const { properties, describedIn: packageName } = definition;

@@ -8,9 +8,9 @@ import type { ProjectFile } from '../../project/project.ts';
 import type { ColumnProperties, NodeProperties } from '../../project/properties.ts';
 import { calledSettings, setOrigin, writtenSettings } from '../../project/resolve-config.ts';
 import type { Site } from '../../template/index.ts';
-import type { Description, Reference } from '../node.ts';
+import type { NodeDescription, Reference } from '../node.ts';
 import type { Setup } from '../setup.ts';
-import type { Draft, Unit } from './draft.ts';
+import type { NodeDraft, Unit } from './draft.ts';
 
 /** What a unit is made from. */
 export interface UnitOrigin {
@@ -20,7 +20,7 @@ export interface UnitOrigin {
 }
 
 type StoredDraft = readonly [
-  node: Pick<Description, 'config'> & Data,
+  node: Pick<NodeDescription, 'config'> & Data,
   /** Whether it is defined in the file of the unit's properties, as a generic test is. */
   inProperties: boolean,
   hasCode: boolean,
@@ -32,7 +32,7 @@ type StoredDraft = readonly [
   start: number | KeyPath,
   references: readonly Reference[],
   macros: readonly string[],
-  rest: Omit<Draft, 'node' | 'start' | 'references' | 'macros'>,
+  rest: Omit<NodeDraft, 'node' | 'start' | 'references' | 'macros'>,
 ];
 
 export class UnitCodec implements Codec<Unit> {
@@ -59,7 +59,7 @@ export class UnitCodec implements Codec<Unit> {
     return { drafts: stored.map((draft, index) => this.restore(draft, index)), diagnostics: [] };
   }
 
-  private store(draft: Draft): StoredDraft | undefined {
+  private store(draft: NodeDraft): StoredDraft | undefined {
     const { origin, setup } = this;
     const { node, start, references, macros, vars, envVars, reads, tables, subject } = draft;
     const inProperties = node.file.path !== origin.file.path;
@@ -86,16 +86,16 @@ export class UnitCodec implements Codec<Unit> {
     ];
   }
 
-  private restore(stored: StoredDraft, index: number): Draft {
+  private restore(stored: StoredDraft, index: number): NodeDraft {
     const { origin, setup } = this;
     const [node, inProperties, hasCode, descriptions, written, called, start, references, macros, rest] = stored;
     const file = (inProperties && origin.properties?.file) || origin.file;
-    const again = (): Draft | undefined => (this.parsed ??= track(this.parse).value).drafts[index];
+    const again = (): NodeDraft | undefined => (this.parsed ??= track(this.parse).value).drafts[index];
     Object.assign(node, { file, code: hasCode ? origin.code : '' });
     if (descriptions) Object.assign(node, { columns: described(origin.properties?.columns ?? [], descriptions) });
     setOrigin(node.config, { written, called, original: () => again()?.node.config });
     return Object.assign(rest, {
-      node: node as unknown as Description,
+      node: node as unknown as NodeDescription,
       start: typeof start === 'number' ? start : { file, path: start },
       references: references.map((reference, at) => new StoredReference(reference, again, at)),
       macros: macros.flatMap((id) => setup.macros.withId(id) ?? []),
@@ -114,10 +114,14 @@ class StoredReference implements Reference {
   readonly sourceName: string | undefined;
   readonly packageName: string | undefined;
   readonly version: string | undefined;
-  readonly #again: () => Draft | undefined;
+  readonly #again: () => NodeDraft | undefined;
   readonly #index: number;
 
-  constructor({ name, sourceName, packageName, version }: Reference, again: () => Draft | undefined, index: number) {
+  constructor(
+    { name, sourceName, packageName, version }: Reference,
+    again: () => NodeDraft | undefined,
+    index: number,
+  ) {
     this.name = name;
     this.sourceName = sourceName;
     this.packageName = packageName;

@@ -1,10 +1,10 @@
 import type { Feature } from '../../engine/engine.ts';
 import { isIncremental, modelStorage } from '../../project/storage.ts';
 import { materializationOf, strategyMacro, wordsItsMerge } from '../materialization.ts';
-import { isPython, type Description, type ModelNode, type SeedNode } from '../node.ts';
+import { isPython, type NodeDescription, type ModelNode, type SeedNode } from '../node.ts';
 import type { Setup } from '../setup.ts';
 
-type Stored = Description<ModelNode | SeedNode>;
+type Stored = NodeDescription<ModelNode | SeedNode>;
 
 /** Why the node can't be built, if it can't. */
 export function whyUnsupported(setup: Setup, node: Stored): string | undefined {

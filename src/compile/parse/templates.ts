@@ -2,7 +2,7 @@ import { locate } from '../../diagnostics/location.ts';
 import type { ProjectFile } from '../../project/project.ts';
 import { parseBlocks, parseTemplate, type SnapshotBlock, type Template } from '../../template/index.ts';
 import { embeddedTemplate } from '../embedded.ts';
-import type { Description } from '../node.ts';
+import type { NodeDescription } from '../node.ts';
 import type { Setup } from '../setup.ts';
 
 const blocksByFile = new WeakMap<ProjectFile, readonly SnapshotBlock[]>();
@@ -20,7 +20,7 @@ const MOST_KEPT = 2000;
 
 /** The template of a node that has a file or a block of its own. */
 export function templateOf(
-  { kind, name, file, code }: Pick<Description, 'kind' | 'name' | 'file' | 'code'>,
+  { kind, name, file, code }: Pick<NodeDescription, 'kind' | 'name' | 'file' | 'code'>,
   offset: () => number,
 ): Template {
   if (kind !== 'snapshot') return templates.get(file) ?? parseTemplate(file);

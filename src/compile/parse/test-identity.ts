@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { fromJs, isDict, repr, str, type Value } from '../../template/index.ts';
 import type { Generic } from '../generic-test.ts';
-import type { Description, RelationNode } from '../node.ts';
+import type { NodeDescription, RelationNode } from '../node.ts';
 import { callOf } from '../written-calls.ts';
 
 const LONGEST_ALIAS = 63;
@@ -12,7 +12,7 @@ const LONGEST_ALIAS = 63;
  */
 export function testIdentity(
   generic: Generic,
-  subject: Description<RelationNode>,
+  subject: NodeDescription<RelationNode>,
   packageName: string,
   givenName: string | undefined,
   keepsLetters: boolean,
@@ -37,14 +37,14 @@ export function testIdentity(
   };
 }
 
-function subjectName(subject: Description<RelationNode>): string {
+function subjectName(subject: NodeDescription<RelationNode>): string {
   if (subject.kind === 'source') return `${subject.sourceName}_${subject.name}`;
   return subject.kind === 'model' && subject.version !== undefined
     ? `${subject.name}_v${subject.version}`
     : subject.name;
 }
 
-export function modelArgument(subject: Description<RelationNode>): string {
+export function modelArgument(subject: NodeDescription<RelationNode>): string {
   return `{{ get_where_subquery(${callOf(subject)}) }}`;
 }
 

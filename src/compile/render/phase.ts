@@ -25,7 +25,7 @@ export interface Rendering {
   readonly linked: Linked;
 }
 
-export interface Request {
+export interface RenderRequest {
   readonly node: Node | undefined;
   readonly packageName: string;
   readonly options: Phase['options'];
@@ -49,7 +49,7 @@ export class RenderPhase implements Phase {
 
   constructor(
     private readonly rendering: Rendering,
-    private readonly request: Request,
+    private readonly request: RenderRequest,
     readonly database: Database | undefined,
   ) {
     this.packageName = request.packageName;

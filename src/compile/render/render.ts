@@ -37,7 +37,7 @@ import { templateOf } from '../parse/templates.ts';
 import { isStrict } from '../setup.ts';
 import { callOf } from '../written-calls.ts';
 import { HiveSelect, hiveSetup, refuseRuntimeInView, withDistinctSubstitutes } from './hive.ts';
-import { RenderPhase, type Rendering, type Request } from './phase.ts';
+import { RenderPhase, type Rendering, type RenderRequest } from './phase.ts';
 import { embeddable, isBlank, withCtes, type Cte, withEdits } from './sql.ts';
 import { needsQuotes, readsColumn } from './tested-columns.ts';
 
@@ -52,7 +52,7 @@ export class Render {
 
   constructor(
     private readonly rendering: Rendering,
-    private readonly request: Request & { readonly options: RenderOptions; readonly isHive?: boolean },
+    private readonly request: RenderRequest & { readonly options: RenderOptions; readonly isHive?: boolean },
     /** The ephemeral models in HiveQL that have been translated for the same select, each of which is needed twice. */
     private readonly inlined = new Map<NodeId, { readonly render: Render; readonly body: RenderedSql }>(),
   ) {

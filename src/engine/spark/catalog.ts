@@ -6,7 +6,7 @@ import { parseType, printType } from './types.ts';
 
 export type Schema = Omit<Relation, 'name'>;
 
-export interface Layout {
+export interface TableLayout {
   /** In the table's order, which has the partition columns last. */
   readonly columns: readonly Column[];
   readonly partitionBy: readonly string[];
@@ -17,7 +17,7 @@ export interface Comments {
   readonly columns: ReadonlyMap<string, string>;
 }
 
-export interface Description extends Layout {
+export interface TableDescription extends TableLayout {
   readonly comments: Comments;
   /** The select, if it is a view. */
   readonly viewText: string | undefined;
@@ -27,7 +27,7 @@ export interface Description extends Layout {
 export class Catalog {
   readonly #statements: Statements;
   readonly #schemas = new Map<string, Promise<Map<string, RelationKind> | undefined>>();
-  readonly #descriptions = new Map<string, Description>();
+  readonly #descriptions = new Map<string, TableDescription>();
   readonly #viewNames = new Set<string>();
 
   constructor(statements: Statements) {
@@ -51,7 +51,7 @@ export class Catalog {
     return this.#viewNames.has(name);
   }
 
-  async describe(table: Relation): Promise<Description> {
+  async describe(table: Relation): Promise<TableDescription> {
     const description = this.#descriptions.get(keyOf(table)) ?? (await this.#readTable(table));
     this.#descriptions.set(keyOf(table), description);
     return description;
@@ -84,7 +84,7 @@ export class Catalog {
     }
   }
 
-  async #readTable(table: Relation): Promise<Description> {
+  async #readTable(table: Relation): Promise<TableDescription> {
     const rows = await this.#statements.rows(`describe table extended ${fullName(table)}`);
     const section = (start: number): typeof rows => {
       const end = rows.findIndex(([, type], index) => index >= start && type === '');

@@ -13,7 +13,7 @@ const ANSWER_MS = 300_000;
 const FIRST_ERROR_STATUS = 3;
 
 /** The server understood a call and turned it down. */
-export class Refusal extends Error {}
+export class RefusedCall extends Error {}
 
 /** One connection to the Thrift server. It carries one call at a time. */
 export class Link {
@@ -74,7 +74,7 @@ export class Link {
         .then(resolve, reject)
         .finally(() => this.#waiting.delete(reject));
     }).finally(() => clearTimeout(timer));
-    if (response.status.statusCode >= FIRST_ERROR_STATUS) throw new Refusal(response.status.errorMessage);
+    if (response.status.statusCode >= FIRST_ERROR_STATUS) throw new RefusedCall(response.status.errorMessage);
     return response;
   }
 

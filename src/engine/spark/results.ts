@@ -3,7 +3,7 @@ import type { Column } from '../relation.ts';
 import { type Cell, cellToText, ExactNumber, type QueryResult } from '../result.ts';
 import { isSelect } from './script.ts';
 import type { Statements } from './server.ts';
-import { familyOf, parseType, printType, type Type } from './types.ts';
+import { familyOf, parseType, printType, type SparkType } from './types.ts';
 
 /** By the protocol's type number. It doesn't say which kind a timestamp is, or what a nested type holds. */
 const PLAIN_TYPES: Readonly<Record<number, string>> = {
@@ -21,7 +21,7 @@ const PLAIN_TYPES: Readonly<Record<number, string>> = {
 };
 const DECIMAL = 15;
 
-export async function describe(statements: Statements, sql: string): Promise<Column[]> {
+export async function describeQuery(statements: Statements, sql: string): Promise<Column[]> {
   const rows = await statements.rows(`describe query select * from (\n${sql}\n) as described`);
   return rows.map(([name, type]) => ({ name: name ?? '', type: printType(parseType(type ?? '')) }));
 }
@@ -31,7 +31,7 @@ export async function query(statements: Statements, sql: string): Promise<QueryR
   const plain = result.columns.map((column) => ({ name: column.columnName, type: plainType(column) }));
   const needsTypes = plain.some(({ type }) => type === undefined) && isSelect(sql);
   const columns = needsTypes
-    ? await describe(statements, sql)
+    ? await describeQuery(statements, sql)
     : plain.map(({ name, type = 'string' }) => ({ name, type }));
   const types = columns.map(({ type }) => parseType(type));
   // The server prints nested values without escaping their quotes, which can't be read back.
@@ -57,14 +57,14 @@ function plainType({ typeDesc }: ColumnDesc): string | undefined {
 }
 
 /** Every scalar inside becomes text first, since JSON's numbers would be rounded on arrival. */
-function withNestedAsJson(sql: string, types: readonly Type[]): string {
+function withNestedAsJson(sql: string, types: readonly SparkType[]): string {
   const items = types.map((type, index) =>
     type.kind === 'scalar' ? `c${index}` : `to_json(cast(c${index} as ${printType(type, 'string')}))`,
   );
   return `select ${items.join(', ')} from (\n${sql}\n) as result (${types.map((_, index) => `c${index}`).join(', ')})`;
 }
 
-function toCell(value: unknown, type: Type): Cell {
+function toCell(value: unknown, type: SparkType): Cell {
   if (value === null || value === undefined) return null;
   if (type.kind === 'scalar') return scalarCell(value as string, type.name);
   if (type.kind === 'array') return (value as unknown[]).map((item) => toCell(item, type.item));

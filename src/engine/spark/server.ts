@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { SparkTarget } from '../../project/spark-target.ts';
 import { statementError } from './errors.ts';
-import { Link, Refusal } from './link.ts';
+import { Link, RefusedCall } from './link.ts';
 import { textRows, type TextRow } from './row-set.ts';
 
 const PROTOCOL_V10 = 9;
@@ -71,7 +71,7 @@ export class Server implements Statements {
       return new Server(target, home, opened.sessionHandle, hidesValues);
     } catch (error) {
       home.close();
-      throw error instanceof Refusal ? statementError(error.message, '') : error;
+      throw error instanceof RefusedCall ? statementError(error.message, '') : error;
     }
   }
 
@@ -129,7 +129,7 @@ export class Server implements Statements {
     } catch (error) {
       throw (
         this.#home.loss ??
-        (error instanceof Refusal ? statementError(error.message, statement, this.#hidesValues) : error)
+        (error instanceof RefusedCall ? statementError(error.message, statement, this.#hidesValues) : error)
       );
     }
   }
@@ -151,7 +151,7 @@ export class Server implements Statements {
         const status = await link.call((driver) => driver.getOperationStatus({ operationHandle }));
         if (status.operationState === FINISHED) return;
         if (UNDER_WAY.has(status.operationState ?? 0)) continue;
-        throw status.errorMessage && !signal.aborted ? new Refusal(status.errorMessage) : cancelled();
+        throw status.errorMessage && !signal.aborted ? new RefusedCall(status.errorMessage) : cancelled();
       }
     } finally {
       clearTimeout(timer);
@@ -198,7 +198,7 @@ async function accepted(call: Promise<unknown>): Promise<boolean> {
     await call;
     return true;
   } catch (error) {
-    if (error instanceof Refusal) return false;
+    if (error instanceof RefusedCall) return false;
     throw error;
   }
 }

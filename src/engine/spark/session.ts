@@ -9,7 +9,7 @@ import type { Catalog } from './catalog.ts';
 import { aliased, fullName, placeOf, sparkDialect } from './dialect.ts';
 import { createLoader } from './loader/index.ts';
 import type { Publisher } from './publisher.ts';
-import { describe, query } from './results.ts';
+import { describeQuery, query } from './results.ts';
 import { Scratch } from './scratch.ts';
 import { isSelect, serverCalls } from './script.ts';
 import type { Server, Statements } from './server.ts';
@@ -80,7 +80,7 @@ export class SparkSession implements Session {
   }
 
   describe(sql: string): Promise<Column[]> {
-    return describe(this.#statements, sql);
+    return describeQuery(this.#statements, sql);
   }
 
   kindOf(relation: Relation): Promise<RelationKind | undefined> {

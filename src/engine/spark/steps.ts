@@ -94,13 +94,13 @@ async function overwrite(
   }
   if (emptied.length === 0) return;
   const specification = (partition: Partition): string =>
-    stored.partitionBy.map((name, index) => `${quoteName(name)} = ${literal(partition[index] ?? null)}`).join(', ');
+    stored.partitionBy.map((name, index) => `${quoteName(name)} = ${textOrNull(partition[index] ?? null)}`).join(', ');
   await server.change(
     `alter table ${table} drop if exists ${emptied.map((each) => `partition (${specification(each)})`).join(', ')}`,
   );
 }
 
-export function literal(text: string | null): string {
+export function textOrNull(text: string | null): string {
   return text === null ? 'null' : quoteText(text);
 }
 

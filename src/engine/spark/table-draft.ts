@@ -1,21 +1,21 @@
 import { type Column, findColumn, type Relation } from '../relation.ts';
 import type { ColumnRename, Write } from '../write.ts';
-import type { Catalog, Description, Layout } from './catalog.ts';
+import type { Catalog, TableDescription, TableLayout } from './catalog.ts';
 import { fullName, nameList, quoteName, quoteText } from './dialect.ts';
-import { describe } from './results.ts';
+import { describeQuery } from './results.ts';
 import { asColumns, rowChange, type RowWrite } from './row-change.ts';
 import type { Scratch } from './scratch.ts';
 import type { Statements } from './server.ts';
-import { literal, type Partition } from './steps.ts';
+import { textOrNull, type Partition } from './steps.ts';
 import type { WorkTables } from './work-tables.ts';
 
 /** A table as a transaction has made it, while the table itself is untouched. */
-export type TableDraft = Layout & { readonly relation: Relation } & (
+export type TableDraft = TableLayout & { readonly relation: Relation } & (
     | { readonly kind: 'whole'; readonly stage: Relation }
     /** `stage` has all the rows of the `touched` partitions, of which those `emptied` have none. */
     | {
         readonly kind: 'partial';
-        readonly stored: Description;
+        readonly stored: TableDescription;
         readonly stage: Relation | undefined;
         readonly stagedRows: number;
         readonly touched: readonly Partition[];
@@ -65,7 +65,7 @@ export function readDraft(draft: TableDraft): string {
 }
 
 export async function draftNew(bench: Bench, relation: Relation, write: Write & { kind: 'table' }): Promise<Drafted> {
-  const selected = await describe(bench.statements, write.sql);
+  const selected = await describeQuery(bench.statements, write.sql);
   const partitions = (write.partitionBy ?? []).flatMap((name) => findColumn(selected, name) ?? []);
   const others = selected.filter((column) => !partitions.includes(column));
   // Spark needs a column that is stored in the files.
@@ -78,7 +78,7 @@ export async function draftNew(bench: Bench, relation: Relation, write: Write & 
 async function draftWhole(
   bench: Bench,
   relation: Relation,
-  layout: Layout,
+  layout: TableLayout,
   sql: string,
 ): Promise<TableDraft & { kind: 'whole' }> {
   const { columns, partitionBy } = layout;
@@ -171,7 +171,7 @@ async function draftPartitions(
 /** The partitions that the rows fall into, and the sum of an aggregate over them. */
 async function tally(
   { statements }: Bench,
-  { partitionBy }: Layout,
+  { partitionBy }: TableLayout,
   aggregate: string,
   from: string,
 ): Promise<{ partitions: Partition[]; total: number }> {
@@ -190,9 +190,9 @@ function without(partitions: readonly Partition[], others: readonly Partition[])
   return partitions.filter((partition) => !excluded.has(JSON.stringify(partition)));
 }
 
-function within({ columns, partitionBy }: Layout, partitions: readonly Partition[]): string {
+function within({ columns, partitionBy }: TableLayout, partitions: readonly Partition[]): string {
   const equal = (name: string, value: string | null): string =>
-    `${quoteName(name)} <=> cast(${literal(value)} as ${findColumn(columns, name)?.type})`;
+    `${quoteName(name)} <=> cast(${textOrNull(value)} as ${findColumn(columns, name)?.type})`;
   const conditions = partitions.map((values) =>
     partitionBy.map((name, index) => equal(name, values[index] ?? null)).join(' and '),
   );
@@ -200,7 +200,7 @@ function within({ columns, partitionBy }: Layout, partitions: readonly Partition
 }
 
 /** The select in the table's order and types. Spark would store an empty partition value as NULL, so that fails. */
-function storable({ columns, partitionBy }: Layout, sql: string): string {
+function storable({ columns, partitionBy }: TableLayout, sql: string): string {
   const value = ({ name, type }: Column): string => {
     const cast = `cast(${quoteName(name)} as ${type})`;
     if (type !== 'string' || !partitionBy.includes(name)) return cast;

@@ -4,7 +4,7 @@ import type { Write } from '../write.ts';
 import { type Comments, keyOf } from './catalog.ts';
 import { aliased, fullName, quoteName, quoteText } from './dialect.ts';
 import type { Publisher } from './publisher.ts';
-import { describe } from './results.ts';
+import { describeQuery } from './results.ts';
 import { cancelled, type Server } from './server.ts';
 import { commentTable, type PublishStep } from './steps.ts';
 import {
@@ -191,7 +191,7 @@ export class Transaction {
   async #viewDefinition(sql: string, comments: Comments): Promise<string> {
     const commented = [...comments.columns].map(([name, text]) => ({ name, text }));
     const clause = (text: string | undefined): string => (text === undefined ? '' : ` comment ${quoteText(text)}`);
-    const columns = commented.length === 0 ? [] : await describe(this.bench.statements, sql);
+    const columns = commented.length === 0 ? [] : await describeQuery(this.bench.statements, sql);
     const list = columns.map(({ name }) => quoteName(name) + clause(findColumn(commented, name)?.text)).join(', ');
     return `${list && `(${list})`}${clause(comments.relation)} as\n${sql}\n`;
   }

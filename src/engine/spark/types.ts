@@ -2,11 +2,11 @@ import { inBackticks } from '../../sql/quote.ts';
 import type { TypeFamily } from '../result.ts';
 import { splitAtCommas } from '../type-text.ts';
 
-export type Type =
+export type SparkType =
   | { readonly kind: 'scalar'; readonly name: string }
-  | { readonly kind: 'array'; readonly item: Type }
-  | { readonly kind: 'map'; readonly key: Type; readonly item: Type }
-  | { readonly kind: 'struct'; readonly fields: readonly { readonly name: string; readonly type: Type }[] };
+  | { readonly kind: 'array'; readonly item: SparkType }
+  | { readonly kind: 'map'; readonly key: SparkType; readonly item: SparkType }
+  | { readonly kind: 'struct'; readonly fields: readonly { readonly name: string; readonly type: SparkType }[] };
 
 /** Other names for Spark's types, and the nearest that holds every value of a type that it lacks. */
 const SYNONYMS: readonly (readonly [RegExp, string])[] = [
@@ -46,7 +46,7 @@ export function familyOf(type: string): TypeFamily {
 }
 
 /** Reads Spark's spelling, and DuckDB's, in which projects are developed. What is neither is left to Spark to refuse. */
-export function parseType(written: string): Type {
+export function parseType(written: string): SparkType {
   const text = written.trim();
   if (text.endsWith('[]')) return { kind: 'array', item: parseType(text.slice(0, -2)) };
   const [, word = '', inside = ''] = /^(array|map|struct)\s*[<(](.*)[>)]$/is.exec(text) ?? [];
@@ -67,14 +67,14 @@ export function parseType(written: string): Type {
 }
 
 /** Spark describes a field as `name:type` without quotes, even if the name has spaces. */
-function parseField(text: string): { name: string; type: Type } {
+function parseField(text: string): { name: string; type: SparkType } {
   const [, name = '', type = ''] = /^\s*("(?:[^"]|"")*"|`(?:[^`]|``)*`|[^:<]+(?=:)|\S+)\s*:?(.*)$/s.exec(text) ?? [];
   const quote = /^["`]/.exec(name)?.[0];
   return { name: quote ? name.slice(1, -1).replaceAll(quote + quote, quote) : name.trim(), type: parseType(type) };
 }
 
 /** With `scalar`, all the scalars inside become that type. */
-export function printType(type: Type, scalar?: string): string {
+export function printType(type: SparkType, scalar?: string): string {
   switch (type.kind) {
     case 'scalar':
       return scalar ?? type.name;

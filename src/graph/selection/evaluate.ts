@@ -5,7 +5,7 @@ import { locatePlace } from '../../project/place.ts';
 import type { Graph } from '../graph.ts';
 import { methodFor, type Method, type Search } from './methods.ts';
 import { byLooseName } from './names.ts';
-import type { Combination, Criterion, IndirectSelection, Spec } from './spec.ts';
+import type { Combination, Criterion, IndirectSelection, SelectionSpec } from './spec.ts';
 
 type Ids = ReadonlySet<NodeId>;
 
@@ -28,7 +28,7 @@ export class Evaluation {
     private readonly indirect: IndirectSelection,
   ) {}
 
-  evaluate(spec: Spec, isExcluded = false): Found {
+  evaluate(spec: SelectionSpec, isExcluded = false): Found {
     if (spec.kind === 'all') return { ids: new Set(this.graph.nodes.keys()), waiting: new Set(), comparesRuns: false };
     return spec.kind === 'criterion' ? this.match(spec, isExcluded) : this.combine(spec, isExcluded);
   }

@@ -2,7 +2,14 @@ import { didYouMean } from '../../diagnostics/suggest.ts';
 import { isData, type Data } from '../../project/data.ts';
 import { within, type Place } from '../../project/place.ts';
 import type { NamedSelector } from '../../project/project.ts';
-import { indirectSelectionOf, invalidSelector, oneOf, parseSelection, type Criterion, type Spec } from './spec.ts';
+import {
+  indirectSelectionOf,
+  invalidSelector,
+  oneOf,
+  parseSelection,
+  type Criterion,
+  type SelectionSpec,
+} from './spec.ts';
 
 const KEYS = [
   'method',
@@ -24,11 +31,11 @@ interface Reading {
 }
 
 /** The definition of an entry of `selectors.yml`. */
-export function namedSpec(name: string, selectors: readonly NamedSelector[]): Spec {
+export function namedSpec(name: string, selectors: readonly NamedSelector[]): SelectionSpec {
   return follow(name, { selectors, trail: [] }, undefined);
 }
 
-function follow(name: string, { selectors, trail }: Reading, from: Place | undefined): Spec {
+function follow(name: string, { selectors, trail }: Reading, from: Place | undefined): SelectionSpec {
   const selector = selectors.find((candidate) => candidate.name === name);
   if (!selector) {
     const names = selectors.map((candidate) => candidate.name);
@@ -45,7 +52,7 @@ function follow(name: string, { selectors, trail }: Reading, from: Place | undef
   return readDefinition(selector.definition, selector.place, { selectors, trail: [...trail, name] });
 }
 
-function readDefinition(definition: unknown, place: Place, reading: Reading): Spec {
+function readDefinition(definition: unknown, place: Place, reading: Reading): SelectionSpec {
   if (typeof definition === 'string') return parseSelection([definition], place);
   if (!isData(definition)) throw invalidSelector('A selector must be text or a mapping', undefined, place);
   const operator = (['union', 'intersection'] as const).find((key) => key in definition);
@@ -60,7 +67,12 @@ function readDefinition(definition: unknown, place: Place, reading: Reading): Sp
     : base;
 }
 
-function readCombination(kind: 'union' | 'intersection', definition: Data, place: Place, reading: Reading): Spec {
+function readCombination(
+  kind: 'union' | 'intersection',
+  definition: Data,
+  place: Place,
+  reading: Reading,
+): SelectionSpec {
   const extra = Object.keys(definition).find((key) => key !== kind);
   if (extra !== undefined) {
     throw invalidSelector(
@@ -69,8 +81,8 @@ function readCombination(kind: 'union' | 'intersection', definition: Data, place
       within(place, extra),
     );
   }
-  const parts: Spec[] = [];
-  const exclusions: Spec[] = [];
+  const parts: SelectionSpec[] = [];
+  const exclusions: SelectionSpec[] = [];
   for (const [item, at] of itemsOf(definition, kind, place)) {
     if (isData(item) && 'exclude' in item && !('method' in item)) exclusions.push(readExclusion(item, at, reading));
     else parts.push(readDefinition(item, at, reading));
@@ -78,7 +90,7 @@ function readCombination(kind: 'union' | 'intersection', definition: Data, place
   return exclusions.length === 0 ? { kind, parts } : { kind: 'difference', parts: [{ kind, parts }, ...exclusions] };
 }
 
-function readExclusion(holder: Data, place: Place, reading: Reading): Spec {
+function readExclusion(holder: Data, place: Place, reading: Reading): SelectionSpec {
   return {
     kind: 'union',
     parts: itemsOf(holder, 'exclude', place).map(([item, at]) => readDefinition(item, at, reading)),

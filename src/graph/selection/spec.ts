@@ -25,14 +25,14 @@ export interface Criterion {
 /** A difference is its first part without the others. */
 export interface Combination {
   readonly kind: 'union' | 'intersection' | 'difference';
-  readonly parts: readonly Spec[];
+  readonly parts: readonly SelectionSpec[];
 }
 
-export type Spec = Criterion | Combination | { readonly kind: 'all' };
+export type SelectionSpec = Criterion | Combination | { readonly kind: 'all' };
 
 /** Spaces make a union, and commas an intersection. */
 export function parseSelection(words: readonly string[], place?: Place): Combination {
-  const parts = splitWords(words).map((word): Spec => {
+  const parts = splitWords(words).map((word): SelectionSpec => {
     return { kind: 'intersection', parts: word.split(',').map((term) => parseCriterion(term, word, place)) };
   });
   return { kind: 'union', parts };

@@ -6,7 +6,7 @@ import type { Session, Warehouse } from '../../engine/engine.ts';
 import { environmentName, inEnvironment } from '../../environment/index.ts';
 import { hasMarks } from '../../graph/marks.ts';
 import { Journal } from '../../ledger/journal.ts';
-import type { renderDay } from '../../plan/days.ts';
+import type { dayToRender } from '../../plan/days.ts';
 import { analysisOptionsOf } from '../../run/context.ts';
 import { parseQuery } from '../../sql/index.ts';
 import { renderingIn } from '../../workspace/connect.ts';
@@ -19,7 +19,7 @@ const LONGEST_HOLD_SECONDS = 10;
 const LONGEST_WAIT_MS = 3000;
 
 export interface ReadingOptions {
-  readonly day: ReturnType<typeof renderDay>;
+  readonly day: ReturnType<typeof dayToRender>;
   readonly signal: AbortSignal;
   /** Undefined for production. */
   readonly environment: string | undefined;

@@ -4,7 +4,7 @@ import { isRelationNode } from '../../analyze/relations.ts';
 import type { Macro } from '../../compile/compiler.ts';
 import type { Node, RelationNode } from '../../compile/node.ts';
 import type { Place } from '../../project/place.ts';
-import type { Entry } from '../../project/properties.ts';
+import type { DescribedEntry } from '../../project/properties.ts';
 import { spanIn, type Cursor, type Span, type TextFile } from '../places.ts';
 import { referenceOf, writtenCalls, type WrittenCall } from '../syntax/calls.ts';
 import { contains } from '../syntax/tags.ts';
@@ -69,7 +69,7 @@ function symbolOfCall(view: ProjectView, file: TextFile, call: WrittenCall): Pro
 }
 
 /** The entry of a node in YAML. A versioned model has one for all its versions. */
-export function entryOf(view: ProjectView, node: RelationNode): Entry | undefined {
+export function entryOf(view: ProjectView, node: RelationNode): DescribedEntry | undefined {
   if (node.kind === 'source') return node.table;
   const section = node.kind === 'seed' ? 'seeds' : node.kind === 'snapshot' ? 'snapshots' : 'models';
   const owner = node.describedAt?.split('://')[0] ?? node.packageName;

@@ -5,13 +5,13 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Dialect } from '../../engine/engine.ts';
 import { characterOf } from '../../project/source-settings.ts';
 import type { Build } from '../build.ts';
-import { placeOf } from '../columns.ts';
+import { locateInNode } from '../columns.ts';
 
 const FORMATS = ['parquet', 'csv', 'json'] as const;
 export type Options = Readonly<Record<string, unknown>>;
 
 /** How the files of an external model are written. */
-export interface FileFormat {
+export interface OutputFormat {
   readonly name: (typeof FORMATS)[number];
   /** With the compression's own, as in `csv.gz`. */
   readonly extension: string;
@@ -35,7 +35,7 @@ export type Exporting = Pick<Build<ModelNode>, 'node' | 'project' | 'compiler'> 
   readonly renderOptions: { readonly day: Day };
 };
 
-export function formatOf(build: Exporting, location: string | undefined): FileFormat {
+export function outputFormatOf(build: Exporting, location: string | undefined): OutputFormat {
   const { node, compiler, renderOptions } = build;
   const { config } = node;
   const stated = Object.entries({
@@ -60,7 +60,7 @@ export function formatOf(build: Exporting, location: string | undefined): FileFo
       code: 'bad-setting',
       message: `An external model can't be written as "${wanted}".`,
       hint: 'Set format to parquet, csv or json.',
-      location: placeOf(build, 'format'),
+      location: locateInNode(build, 'format'),
     });
   }
   const partitionBy = Array.isArray(partitions)
@@ -81,7 +81,7 @@ export function isOn(value: unknown): boolean {
   return /^(?:true|1)$/i.test(String(value));
 }
 
-export function copyStatement(dialect: Dialect, select: string, path: string, format: FileFormat): string {
+export function copyStatement(dialect: Dialect, select: string, path: string, format: OutputFormat): string {
   const options = [
     `format ${format.name}`,
     ...Object.entries(format.options).map(([key, value]) => `${dialect.quoteName(key)} ${copyValue(dialect, value)}`),
@@ -93,15 +93,17 @@ export function copyStatement(dialect: Dialect, select: string, path: string, fo
 
 /** Text in brackets, a star or a number is SQL already, as dbt-duckdb takes it. */
 function copyValue(dialect: Dialect, value: unknown): string {
-  if (Array.isArray(value)) return `(${value.map((item) => literal(dialect, item)).join(', ')})`;
-  return typeof value === 'string' && /^(?:\(.+\)|\{.+:.+\}|\*|\d+)$/s.test(value) ? value : literal(dialect, value);
+  if (Array.isArray(value)) return `(${value.map((item) => optionLiteral(dialect, item)).join(', ')})`;
+  return typeof value === 'string' && /^(?:\(.+\)|\{.+:.+\}|\*|\d+)$/s.test(value)
+    ? value
+    : optionLiteral(dialect, value);
 }
 
-export function literal(dialect: Dialect, value: unknown): string {
+export function optionLiteral(dialect: Dialect, value: unknown): string {
   if (typeof value === 'string') return dialect.quoteText(value);
-  if (Array.isArray(value)) return `[${value.map((item) => literal(dialect, item)).join(', ')}]`;
+  if (Array.isArray(value)) return `[${value.map((item) => optionLiteral(dialect, item)).join(', ')}]`;
   if (typeof value !== 'object' || value === null) return String(value);
   return `{${Object.entries(value)
-    .map(([key, item]) => `${dialect.quoteText(key)}: ${literal(dialect, item)}`)
+    .map(([key, item]) => `${dialect.quoteText(key)}: ${optionLiteral(dialect, item)}`)
     .join(', ')}}`;
 }

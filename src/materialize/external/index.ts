@@ -6,13 +6,13 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import { type Column, findColumn } from '../../engine/relation.ts';
 import { typesAsOf } from '../../ledger/columns.ts';
 import type { Build, Built } from '../build.ts';
-import { conform, placeOf, requireColumns, storedColumns, type Typed, typed } from '../columns.ts';
+import { conform, locateInNode, requireColumns, storedColumns, type Typed, describeSelect } from '../columns.ts';
 import { contractDefinitions } from '../contract.ts';
 import { checkDay, dayBatch, withDay } from '../daily.ts';
 import { planColumns, startColumns } from '../day-columns.ts';
 import { altered } from '../evolve.ts';
 import { dayFolders, Staging } from './files.ts';
-import { copyStatement, type FileFormat } from './format.ts';
+import { copyStatement, type OutputFormat } from './format.ts';
 import { destinationOf, hasManyFiles, URL_SCHEME } from './location.ts';
 import { claimLocation } from './owner.ts';
 import { readStatement } from './read-back.ts';
@@ -22,7 +22,7 @@ import { subquery } from '../sql.ts';
 /** What one build writes, and where. */
 interface Output {
   readonly build: Build<ModelNode>;
-  readonly format: FileFormat;
+  readonly format: OutputFormat;
   /** An absolute path or a URL: a file, or the folder of a model that has several. */
   readonly location: string;
   /** With the columns of all the model's days, in the types that those up to this one need. */
@@ -44,7 +44,7 @@ async function describeOutput(build: Build<ModelNode>, dayColumn: string | undef
   const { session, project, renderOptions } = build;
   const { location, format: asked } = destinationOf(build);
 
-  let rows = await typed(session, await build.render());
+  let rows = await describeSelect(session, await build.render());
   if (dayColumn !== undefined)
     rows = (findColumn(rows.columns, dayColumn) ? checkDay : withDay)(build, rows, dayColumn);
   await contractDefinitions(build, rows.sql);
@@ -94,7 +94,7 @@ async function buildLocal(output: Output): Promise<Built> {
   const part = day?.folder ?? '';
   const isRefresh = build.existing === undefined && (await session.kindOf(node.relation)) !== undefined;
   const otherDays = day ? dayFolders(location, day.column).filter((name) => name !== part) : [];
-  const staging = new Staging(location, placeOf(build, 'location'), build.shelf);
+  const staging = new Staging(location, locateInNode(build, 'location'), build.shelf);
   try {
     if ((day || hasManyFiles(output.format)) && !session.environment)
       staging.refuseForeignFiles(part, output.format.options['filename_pattern'] as string | undefined);
@@ -159,7 +159,7 @@ async function buildRemote(output: Output): Promise<Built> {
       code: 'bad-setting',
       message: `A day of ${labelOf(node)} must be one file, because old files can't be removed from ${location}.`,
       hint: 'Remove the options that split it, or write to a local folder.',
-      location: placeOf(build, 'options'),
+      location: locateInNode(build, 'options'),
     });
   }
   const batch = `select * from ${await session.stage(output.rows.sql)} as batch`;
@@ -186,7 +186,7 @@ async function writeFiles(
     without: readonly string[],
     condition: string,
     path: string,
-    how: FileFormat,
+    how: OutputFormat,
   ): Promise<number> => {
     const items = rows.columns
       .filter(({ name }) => name !== day?.column && !without.includes(name))

@@ -5,18 +5,18 @@ import type { Day } from '../../calendar/day.ts';
 import { type History, WHOLE } from '../../ledger/facts.ts';
 import { isFolder } from '../../project/files.ts';
 import { dayColumnOf } from '../../project/storage.ts';
-import { type Exporting, type FileFormat, formatOf } from './format.ts';
+import { type Exporting, type OutputFormat, outputFormatOf } from './format.ts';
 
 export const URL_SCHEME = /^\w{2,}:\/\//;
 
 /** `location` is a URL, or a path from the project's root: a file, or the folder of a model that has several. */
-export function destinationOf(exporting: Exporting): { readonly location: string; readonly format: FileFormat } {
+export function destinationOf(exporting: Exporting): { readonly location: string; readonly format: OutputFormat } {
   const { node, project, compiler, renderOptions } = exporting;
   const stated =
     node.config.location === undefined
       ? undefined
       : compiler.renderSetting(node, node.config.location, renderOptions.day);
-  const format = formatOf(exporting, stated);
+  const format = outputFormatOf(exporting, stated);
   const root = 'external_root' in project.target ? project.target.external_root : '.';
   const isFolderOfFiles = dayColumnOf(node.storage) !== undefined || hasManyFiles(format);
   return {
@@ -27,7 +27,7 @@ export function destinationOf(exporting: Exporting): { readonly location: string
   };
 }
 
-export function hasManyFiles({ partitionBy, isSplit }: FileFormat): boolean {
+export function hasManyFiles({ partitionBy, isSplit }: OutputFormat): boolean {
   return partitionBy.length > 0 || isSplit;
 }
 

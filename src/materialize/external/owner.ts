@@ -6,7 +6,7 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import { isInside } from '../../project/files.ts';
 import type { DuckDbTarget } from '../../project/target.ts';
 import type { Build } from '../build.ts';
-import { placeOf } from '../columns.ts';
+import { locateInNode } from '../columns.ts';
 import { hasFiles, URL_SCHEME } from './location.ts';
 
 const OF_TARGET = 'the target ';
@@ -32,7 +32,7 @@ export async function claimLocation(build: Build<ModelNode>, location: string): 
     const instead = join(dir, `${name}_files`, `${node.relation.schema}.${node.relation.name}`, basename(location));
     if (build.history.built.isEmpty) {
       const warning = `${message}, so this warehouse writes its own to ${instead}.`;
-      build.warn({ code: 'foreign-files', message: warning, location: placeOf(build, 'location') });
+      build.warn({ code: 'foreign-files', message: warning, location: locateInNode(build, 'location') });
     }
     return instead;
   }
@@ -40,7 +40,7 @@ export async function claimLocation(build: Build<ModelNode>, location: string): 
     code: 'foreign-files',
     message: `${message}, so this one won't replace them.`,
     hint: `Give each target its own external_root or location, or use --env. To hand them over, write "${own}" into ${marker}.`,
-    location: placeOf(build, 'location'),
+    location: locateInNode(build, 'location'),
   });
 }
 

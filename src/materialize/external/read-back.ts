@@ -4,7 +4,7 @@ import type { Members } from '../../engine/loader.ts';
 import { type Column, findColumn } from '../../engine/relation.ts';
 import { mapMembers, membersOf } from '../../ingest/columns/nested-type.ts';
 import type { Build } from '../build.ts';
-import { type FileFormat, isOn, literal, type Options } from './format.ts';
+import { type OutputFormat, isOn, optionLiteral, type Options } from './format.ts';
 import { holdsScalar } from './written-value.ts';
 
 /** The options that say how CSV is spelled, with their defaults. Reading needs them too. */
@@ -25,7 +25,7 @@ const MISREAD_FROM_JSON = /DECIMAL\((?:1[6-9]|[23]\d),\d+\)|BLOB|BIT|BIGNUM/;
 /** The select of files that match `patterns`. `partitions` are the columns that are in the names of folders. */
 export function readStatement(
   build: Build<ModelNode>,
-  format: FileFormat,
+  format: OutputFormat,
   patterns: readonly string[],
   { columns, partitions }: { readonly columns: readonly Column[]; readonly partitions: readonly string[] },
 ): string {
@@ -50,8 +50,8 @@ export function readStatement(
   };
   const list = Object.entries(options)
     .filter(([, value]) => value !== undefined)
-    .map(([key, value]) => `${dialect.quoteName(key)} = ${literal(dialect, value)}`);
-  const files = `read_${parsesItself ? 'json_objects' : format.name}(${literal(dialect, patterns)}, ${list.join(', ')})`;
+    .map(([key, value]) => `${dialect.quoteName(key)} = ${optionLiteral(dialect, value)}`);
+  const files = `read_${parsesItself ? 'json_objects' : format.name}(${optionLiteral(dialect, patterns)}, ${list.join(', ')})`;
 
   const item = (column: Column): string => {
     const name = dialect.quoteName(column.name);
@@ -100,7 +100,7 @@ function jsonMember({ dialect, loader }: Session, column: Column): string {
 }
 
 /** Text files forget their types, and a guess would turn `007` into 7. */
-function exactReading({ name, options }: FileFormat, columns: readonly Column[]): Options {
+function exactReading({ name, options }: OutputFormat, columns: readonly Column[]): Options {
   if (name === 'parquet') return {};
   if (name === 'json') return { columns: typesOf(columns) };
   const {

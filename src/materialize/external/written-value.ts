@@ -3,8 +3,8 @@ import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { Column } from '../../engine/relation.ts';
 import { NULL_FOLDER } from '../../ingest/files/folders.ts';
 import type { Build } from '../build.ts';
-import { placeOf } from '../columns.ts';
-import type { FileFormat } from './format.ts';
+import { locateInNode } from '../columns.ts';
+import type { OutputFormat } from './format.ts';
 
 /** The type with each of its scalars that `pattern` matches replaced. The names of a struct's fields stay as they are. */
 function replaceScalars(type: string, pattern: RegExp, replacement: string): string {
@@ -17,14 +17,14 @@ export function holdsScalar(type: string, pattern: RegExp): boolean {
 }
 
 /** An expression of the column that the files hold unchanged. It fails on a value that they can't hold. */
-export function writtenValue(build: Build<ModelNode>, format: FileFormat, { name, type }: Column): string {
+export function writtenValue(build: Build<ModelNode>, format: OutputFormat, { name, type }: Column): string {
   const { dialect } = build.session;
   const value = dialect.quoteName(name);
   const unless = (condition: string, fault: string): string =>
     `case when ${condition} then ${dialect.failure(dialect.quoteText(`The column "${name}" ${fault}`))} else ${value} end`;
   const refuse = (fault: string): never => {
     const message = `The column "${name}" is ${type}, which ${fault}.`;
-    throw new WhError({ code: 'unwritable-type', message, hint: 'Cast it to text.', location: placeOf(build) });
+    throw new WhError({ code: 'unwritable-type', message, hint: 'Cast it to text.', location: locateInNode(build) });
   };
 
   if (format.partitionBy.includes(name)) {

@@ -3,7 +3,7 @@ import { findColumn } from '../../engine/relation.ts';
 import { applyBatch, builtInStrategy, looksAtKeys, needsOneRowPerKey, stageBatch } from './batch.ts';
 import { strategyName } from './strategy.ts';
 import type { Build, Built } from '../build.ts';
-import { typed } from '../columns.ts';
+import { describeSelect } from '../columns.ts';
 import { contractDefinitions } from '../contract.ts';
 import { evolveTable } from '../evolve.ts';
 import { createTable } from '../whole.ts';
@@ -12,7 +12,7 @@ import { createTable } from '../whole.ts';
 export async function buildIncremental(build: Build<ModelNode>): Promise<Built> {
   const { session } = build;
   const isIncremental = build.existing === 'table';
-  const select = await typed(session, await build.render({ isIncremental }));
+  const select = await describeSelect(session, await build.render({ isIncremental }));
   if (!isIncremental) {
     // As in dbt, a strategy that can't work is found out only when it is needed, unless keys are looked at now.
     const { behaviour } = build.project;

@@ -6,7 +6,7 @@ import type { Rows } from '../../engine/write.ts';
 import { settleColumns, startColumns } from '../day-columns.ts';
 import { applyBatch, builtInStrategy, stageBatch } from './batch.ts';
 import type { Build, Built } from '../build.ts';
-import { namesOf, storedColumns, typed } from '../columns.ts';
+import { namesOf, storedColumns, describeSelect } from '../columns.ts';
 import { contractDefinitions } from '../contract.ts';
 import { hasEarlierRows } from '../daily.ts';
 import { followColumns } from '../evolve.ts';
@@ -26,7 +26,7 @@ export async function buildReplayed(build: Build<ModelNode>): Promise<Built> {
   const { node, session, history } = build;
   const { day } = build.renderOptions;
   const isIncremental = hasEarlierRows(build);
-  let select = await typed(session, await build.render({ isIncremental }));
+  let select = await describeSelect(session, await build.render({ isIncremental }));
   if (build.existing !== 'table') {
     const first = await stageBatch(build, select, select.columns);
     startColumns(build, select);

@@ -7,7 +7,7 @@ import type { Behaviour } from '../../project/behaviour.ts';
 import { listOf, type NodeConfig } from '../../project/config.ts';
 import { bareName } from '../../sql/quote.ts';
 import type { Build } from '../build.ts';
-import { namesOf, placeOf, requireColumns } from '../columns.ts';
+import { namesOf, locateInNode, requireColumns } from '../columns.ts';
 import { nameList } from '../sql.ts';
 
 /** How a batch joins the rows that an incremental model has. */
@@ -52,7 +52,7 @@ export function strategyOf(build: Build<ModelNode>, columns: readonly Column[]):
       message: `There is no incremental strategy "${name}".`,
       hint:
         didYouMean(name, NAMES) ?? `Use one of ${NAMES.join(', ')}, or define the macro get_incremental_${name}_sql.`,
-      location: placeOf(build, 'incremental_strategy'),
+      location: locateInNode(build, 'incremental_strategy'),
     });
   }
   if (name === 'insert_overwrite') {

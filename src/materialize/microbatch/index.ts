@@ -4,11 +4,11 @@ import { findColumn } from '../../engine/relation.ts';
 import type { EventTime } from '../../ledger/facts.ts';
 import { listOf } from '../../project/config.ts';
 import type { Build, Built } from '../build.ts';
-import { conform, placeOf, typed } from '../columns.ts';
+import { conform, locateInNode, describeSelect } from '../columns.ts';
 import { contractDefinitions } from '../contract.ts';
 import { applyOwnStrategy, hasOwnStrategy } from '../incremental/own-strategy.ts';
 import { evolveTable } from '../evolve.ts';
-import { parseEventTime, windowsOf, within, type Window } from './windows.ts';
+import { parseEventTime, batchWindowsOf, isInWindow, type BatchWindow } from './windows.ts';
 import { subquery } from '../sql.ts';
 import { createTable } from '../whole.ts';
 
@@ -28,7 +28,7 @@ export class PartlyBuilt extends WhError {
 }
 
 interface Failure {
-  readonly window: Window;
+  readonly window: BatchWindow;
   readonly error: WhError;
 }
 
@@ -63,7 +63,7 @@ export async function buildMicrobatch(build: Build<ModelNode>): Promise<Built> {
   return { rows };
 }
 
-function plannedWindows(build: Build<ModelNode>): Window[] {
+function plannedWindows(build: Build<ModelNode>): BatchWindow[] {
   const { node, eventTimes } = build;
   const { batch_size: size, begin, event_time, lookback = 1, unique_key } = node.config;
   const refusal = (setting: string, fault: string, hint: string): WhError =>
@@ -71,7 +71,7 @@ function plannedWindows(build: Build<ModelNode>): Window[] {
       code: 'bad-setting',
       message: `The microbatch model ${labelOf(node)} ${fault}.`,
       hint,
-      location: placeOf(build, setting),
+      location: locateInNode(build, setting),
     });
   if (size === undefined || begin === undefined || event_time === undefined) {
     throw refusal('incremental_strategy', 'lacks a setting', 'Set event_time, batch_size and begin.');
@@ -82,7 +82,7 @@ function plannedWindows(build: Build<ModelNode>): Window[] {
   }
   const firstStart = build.existing === 'table' ? undefined : parseEventTime(begin, `begin of ${labelOf(node)}`);
   const windows = eventTimes.flatMap((time) =>
-    windowsOf({
+    batchWindowsOf({
       size,
       start: time ? parseEventTime(time.start, '--event-time-start') : firstStart,
       end: time ? parseEventTime(time.end, '--event-time-end') : new Date(),
@@ -92,21 +92,25 @@ function plannedWindows(build: Build<ModelNode>): Window[] {
   return [...new Map(windows.map((window) => [window.id, window])).values()].sort((a, b) => +a.start - +b.start);
 }
 
-async function buildBatch(build: Build<ModelNode>, batch: Window, isIncremental: boolean): Promise<number | undefined> {
+async function buildBatch(
+  build: Build<ModelNode>,
+  batch: BatchWindow,
+  isIncremental: boolean,
+): Promise<number | undefined> {
   const { node, session, renderOptions } = build;
   const sql = await build.render({
     isIncremental,
     batch,
     rowFilter(parent) {
       const { event_time } = parent.config;
-      const inBatch = event_time === undefined || parent.id === node.id ? undefined : within(batch, event_time);
+      const inBatch = event_time === undefined || parent.id === node.id ? undefined : isInWindow(batch, event_time);
       return [inBatch, renderOptions.rowFilter?.(parent)].filter(Boolean).join(' and ') || undefined;
     },
   });
   if (!isIncremental) return createTable(build, sql);
 
   await contractDefinitions(build, sql);
-  const { stored, rows: select } = await evolveTable(build, await typed(session, sql));
+  const { stored, rows: select } = await evolveTable(build, await describeSelect(session, sql));
   const columns = stored.filter(({ name }) => findColumn(select.columns, name));
   if (hasOwnStrategy(build)) {
     await applyOwnStrategy(
@@ -116,7 +120,7 @@ async function buildBatch(build: Build<ModelNode>, batch: Window, isIncremental:
     );
     return undefined;
   }
-  const inBatch = within(batch, String(node.config.event_time));
+  const inBatch = isInWindow(batch, String(node.config.event_time));
   const rows = conform(
     session,
     { ...select, sql: `select * from ${subquery(select.sql)} as batch where ${inBatch}` },

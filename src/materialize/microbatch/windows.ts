@@ -6,7 +6,7 @@ import type { NodeConfig } from '../../project/config.ts';
 type BatchSize = NonNullable<NodeConfig['batch_size']>;
 
 /** One batch: from `start` up to, but without, `end`. */
-export interface Window {
+export interface BatchWindow {
   /** As in `20240301`, or `20240301T08` for an hour. */
   readonly id: string;
   readonly start: Date;
@@ -26,9 +26,9 @@ const FIELDS: Record<BatchSize, number> = { year: 1, month: 2, day: 3, hour: 4 }
 const ID_LENGTHS: Record<BatchSize, number> = { year: 4, month: 6, day: 8, hour: 11 };
 
 /** The whole batches that cover the span, in UTC. */
-export function windowsOf({ size, start, end, lookback }: Extent): Window[] {
+export function batchWindowsOf({ size, start, end, lookback }: Extent): BatchWindow[] {
   const first = start ? boundary(start, size, 0) : boundary(new Date(end.getTime() - 1), size, -lookback);
-  const windows: Window[] = [];
+  const windows: BatchWindow[] = [];
   let from = first;
   do {
     const id = from.toISOString().replaceAll('-', '').slice(0, ID_LENGTHS[size]);
@@ -81,7 +81,7 @@ export function eventTimeOf(start: string | undefined, end: string | undefined):
 }
 
 /** SQL that holds for the rows whose `eventTime` is in the window. */
-export function within(window: Window, eventTime: string): string {
+export function isInWindow(window: BatchWindow, eventTime: string): string {
   const literal = (time: Date): string => `'${time.toISOString().slice(0, 19).replace('T', ' ')}+00:00'`;
   return `${eventTime} >= ${literal(window.start)} and ${eventTime} < ${literal(window.end)}`;
 }

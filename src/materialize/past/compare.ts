@@ -5,7 +5,7 @@ import type { Archive, History, RowDay, TableKey } from '../../ledger/facts.ts';
 import type { Typed } from '../columns.ts';
 import { changedDays, type DayChange, type Versions } from './day-changes.ts';
 import { differenceOf, hasRows, isSameEra } from './difference.ts';
-import { canPick, isAmong, type Past, rowsOfArchive } from './read.ts';
+import { canPick, isOneOfDays, type Past, rowsOfArchive } from './read.ts';
 
 /** An undated source as it goes from one version to the next. */
 export interface NextVersion extends Versions {
@@ -77,7 +77,7 @@ async function archiveAfter(
 }
 
 function ofDays({ sql, columns }: Typed, pick: RowDay, days: readonly Day[]): Typed {
-  return { sql: `select * from (${sql}) as seen where ${isAmong(pick.day, only(...days))}`, columns };
+  return { sql: `select * from (${sql}) as seen where ${isOneOfDays(pick.day, only(...days))}`, columns };
 }
 
 /** Without a key, nothing tells whether a row for an archived day is one more, or a newer state of one that it has. */

@@ -11,7 +11,7 @@ import { dayLiteral, nameList } from '../sql.ts';
 // so an earlier one is the table with those changes undone.
 
 export const VERSION = '_wh_version';
-export const REMOVED = '_wh_removed';
+export const IS_REMOVED = '_wh_removed';
 
 export interface Past {
   readonly session: Session;
@@ -25,7 +25,7 @@ export function oldestVersion({ version = 0, past }: Past['record']): number {
 }
 
 /** A condition that holds where the SQL `day` is one of `days`. */
-export function isAmong(day: string, days: DaySet): string {
+export function isOneOfDays(day: string, days: DaySet): string {
   const tests = days.map(({ from, to }) =>
     [
       from === FAR_PAST ? `${day} is not null` : `${day} >= ${dayLiteral(from)}`,
@@ -49,10 +49,10 @@ export function rowsOfVersion({ session, relation, record }: Past, version: numb
   if (version >= (record.version ?? 0)) return { sql: current, columns: era.columns };
   const later = `select ${list} from ${session.read(pastTable(relation, era))} as past where ${VERSION} > ${version}`;
   // The version that ends an era has all of that era's rows for its removed ones.
-  const withRemoved = [...(era === record.past?.at(-1) ? [current] : []), `${later} and ${REMOVED}`].join(
+  const withRemoved = [...(era === record.past?.at(-1) ? [current] : []), `${later} and ${IS_REMOVED}`].join(
     ' union all ',
   );
-  return { sql: dialect.exceptAll(era.columns, withRemoved, `${later} and not ${REMOVED}`), columns: era.columns };
+  return { sql: dialect.exceptAll(era.columns, withRemoved, `${later} and not ${IS_REMOVED}`), columns: era.columns };
 }
 
 /** The archive's version, with the rows that came since if it has a key: on each day, the newest of each key. */
@@ -63,7 +63,7 @@ export function rowsOfArchive(past: Past, pick: RowDay, { version, key }: Archiv
   const list = nameList(session.dialect, namesOf(columns));
   const changes = session.read(pastTable(relation, eraOf(record, version)));
   const all = `select ${list}, ${version} as ${VERSION} from (${sql}) as seen
-    union all select ${list}, ${VERSION} from ${changes} as past where ${VERSION} > ${version} and not ${REMOVED}`;
+    union all select ${list}, ${VERSION} from ${changes} as past where ${VERSION} > ${version} and not ${IS_REMOVED}`;
   const newest = `max(${VERSION}) over (partition by ${session.dialect.quoteName(key)}, ${pick.day}) as _wh_newest`;
   return {
     sql: `select ${list} from (select *, ${newest} from (${all}) as delivered) as ranked where ${VERSION} = _wh_newest`,
@@ -72,14 +72,14 @@ export function rowsOfArchive(past: Past, pick: RowDay, { version, key }: Archiv
 }
 
 /** The version, and the rows that came later for days up to `day` in which nothing else changed. */
-export function withLateRows(past: Past, version: number, picks: readonly RowPick[], day: Day): string {
+export function versionWithLateRows(past: Past, version: number, picks: readonly RowPick[], day: Day): string {
   const { session, relation, record } = past;
   const rows = rowsOfVersion(past, version);
   const eras = (record.past ?? []).filter((_, index, all) => (all[index + 1]?.since ?? Infinity) > version + 1);
   const late = (era: Era): string => {
     const table = session.read(pastTable(relation, era));
     const tests = picks.map(({ day: dayOfRow }) => {
-      const hasRemovals = `max(cast(${REMOVED} as int)) over (partition by ${VERSION}, ${dayOfRow}) = 1`;
+      const hasRemovals = `max(cast(${IS_REMOVED} as int)) over (partition by ${VERSION}, ${dayOfRow}) = 1`;
       return `(${dayOfRow} <= ${dayLiteral(day)} and not ${hasRemovals})`;
     });
     const marked = `select *, ${tests.join(' or ')} as _wh_late from ${table} as past where ${VERSION} > ${version}`;
@@ -116,7 +116,7 @@ export function rowsByDay(past: Past, pick: RowDay, groups: readonly (Archive & 
   const picked = ({ sql, columns: own, days }: (typeof parts)[number]): string =>
     conform(
       past.session,
-      { sql: `select * from (${sql}) as seen where ${isAmong(pick.day, days)}`, columns: own },
+      { sql: `select * from (${sql}) as seen where ${isOneOfDays(pick.day, days)}`, columns: own },
       columns,
     ).sql;
   return parts

@@ -7,7 +7,7 @@ import { pastTable } from '../side-table.ts';
 import { nameList } from '../sql.ts';
 import { changesOfPicks } from './compare.ts';
 import { type Difference, differenceOf, hasRows, isSameEra } from './difference.ts';
-import { REMOVED, VERSION } from './read.ts';
+import { IS_REMOVED, VERSION } from './read.ts';
 
 /** What is wanted of an undated source when it gets new rows. */
 export interface Tracking {
@@ -71,12 +71,12 @@ async function logChanges(
 ): Promise<void> {
   const names = namesOf(era.columns);
   const side = (sql: string, isRemoved: boolean): string =>
-    `select ${nameList(session.dialect, names)}, ${version} as ${VERSION}, ${isRemoved} as ${REMOVED} from (${sql}) as side`;
+    `select ${nameList(session.dialect, names)}, ${version} as ${VERSION}, ${isRemoved} as ${IS_REMOVED} from (${sql}) as side`;
   const sql = `${side(removed, true)} union all ${side(added, false)}`;
   await session.write(
     pastTable(node.relation, era),
     exists
-      ? { kind: 'append', rows: { sql, columns: [...names, VERSION, REMOVED] } }
+      ? { kind: 'append', rows: { sql, columns: [...names, VERSION, IS_REMOVED] } }
       : { kind: 'table', sql, partitionBy: [VERSION] },
   );
 }

@@ -17,7 +17,7 @@ import {
   versionColumns,
   type Snapshot,
 } from './clock-sql.ts';
-import { OLD, readClock, strategyOf } from './clock-strategy.ts';
+import { OLD, readClock, clockStrategyOf } from './clock-strategy.ts';
 
 /** A `timestamp` or `check` snapshot. Its history can't be computed again, so `--full-refresh` leaves it alone. */
 export async function buildDbtSnapshot(build: Build<ModelNode>): Promise<Built> {
@@ -35,7 +35,7 @@ export async function buildDbtSnapshot(build: Build<ModelNode>): Promise<Built> 
   const storedTime = keepsKeysApart ? `least(${validFrom}, ${updatedAt})` : String(validFrom);
   const snapshot: Snapshot = {
     dialect: session.dialect,
-    strategy: await strategyOf(build, { select, columns, stored, storedTime, now }),
+    strategy: await clockStrategyOf(build, { select, columns, stored, storedTime, now }),
     meta,
     columns: columns.map(({ name }) => name),
     openEnd: node.config.dbt_valid_to_current,

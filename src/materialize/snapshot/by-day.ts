@@ -5,7 +5,15 @@ import type { Session } from '../../engine/engine.ts';
 import { type Column, findColumn } from '../../engine/relation.ts';
 import { listOf } from '../../project/config.ts';
 import type { Build, Built } from '../build.ts';
-import { conform, namesOf, placeOf, requireColumns, storedColumns, type Typed, typed } from '../columns.ts';
+import {
+  conform,
+  namesOf,
+  locateInNode,
+  requireColumns,
+  storedColumns,
+  type Typed,
+  describeSelect,
+} from '../columns.ts';
 import { hasEarlierRows } from '../daily.ts';
 import { settleColumns, startColumns } from '../day-columns.ts';
 import { lastRowsOfKeys, refuseDuplicateKeys } from '../one-row-per-key.ts';
@@ -26,7 +34,7 @@ export async function buildSnapshot(build: Build<ModelNode>): Promise<Built> {
     isIncremental: hasEarlierRows(build),
     substitute: ({ id }) => (id === node.id ? before : undefined),
   });
-  const select = await typed(session, sql);
+  const select = await describeSelect(session, sql);
   const own = ownColumns(build, select);
   const keys = requireColumns(build, 'unique_key', listOf(node.config.unique_key), own);
 
@@ -72,7 +80,7 @@ function ownColumns(build: Build<ModelNode>, { columns }: Typed): Column[] {
     code: 'reserved-column',
     message: `${labelOf(build.node)} selects "${clash}", a column that the snapshot adds itself.`,
     hint: 'Leave it out of the select, or give it another name.',
-    location: placeOf(build),
+    location: locateInNode(build),
   });
 }
 

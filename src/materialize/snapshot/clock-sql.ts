@@ -1,6 +1,6 @@
 import type { Dialect } from '../../engine/engine.ts';
 import type { NodeConfig } from '../../project/config.ts';
-import { hashOf, NEW, OLD, type Strategy } from './clock-strategy.ts';
+import { rowDigest, NEW, OLD, type ClockStrategy } from './clock-strategy.ts';
 
 const NEW_TIME = `${NEW}._wh_updated_at`;
 const NEW_ID = `${NEW}._wh_version_id`;
@@ -28,7 +28,7 @@ export function metaColumnsOf(config: NodeConfig): MetaColumns {
 
 export interface Snapshot {
   readonly dialect: Dialect;
-  readonly strategy: Strategy;
+  readonly strategy: ClockStrategy;
   readonly meta: MetaColumns;
   /** The select's. */
   readonly columns: readonly string[];
@@ -70,7 +70,7 @@ export function firstVersions(snapshot: Snapshot, incoming: string, start = NEW_
   const id =
     start === NEW_TIME
       ? NEW_ID
-      : `case when ${start} > ${asStored(snapshot, NEW_TIME)} then ${hashOf([NEW_ID, start], snapshot.dialect)} else ${NEW_ID} end`;
+      : `case when ${start} > ${asStored(snapshot, NEW_TIME)} then ${rowDigest([NEW_ID, start], snapshot.dialect)} else ${NEW_ID} end`;
   return `${versions(snapshot, NEW, [id, NEW_TIME, start, end, `'False'`])} from ${incoming} as ${NEW}`;
 }
 
@@ -85,7 +85,7 @@ export function openedVersions(snapshot: Snapshot, incoming: string, table: stri
     ${orderedAs === undefined ? '' : `left join ${lastEnds(snapshot, table)} on ${sameKey(snapshot, ENDED)}`}
     where ${OLD}._wh_present is null or ${superseded(snapshot)}`;
   if (snapshot.strategy.hardDeletes !== 'new_record') return fresh;
-  const id = hashOf([old(snapshot, meta.versionId), now], dialect);
+  const id = rowDigest([old(snapshot, meta.versionId), now], dialect);
   const records = versions(snapshot, OLD, [id, now, endOfOld(snapshot, now), old(snapshot, meta.validTo), `'True'`]);
   return `${fresh}\nunion all\n${records} ${fromVanished(snapshot, incoming, table)}`;
 }

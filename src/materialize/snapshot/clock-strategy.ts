@@ -12,7 +12,7 @@ export const OLD = 'snapshotted_data';
 export const NEW = 'source_data';
 
 /** How a snapshot tells its rows and their versions apart. All of it is SQL, over the select's columns. */
-export interface Strategy {
+export interface ClockStrategy {
   readonly keys: readonly string[];
   readonly updatedAt: string;
   readonly versionId: string;
@@ -31,14 +31,14 @@ export interface SnapshotFacts {
   readonly now: string;
 }
 
-export async function strategyOf(build: Build<ModelNode>, facts: SnapshotFacts): Promise<Strategy> {
+export async function clockStrategyOf(build: Build<ModelNode>, facts: SnapshotFacts): Promise<ClockStrategy> {
   const { config } = build.node;
   const keys = listOf(config.unique_key);
   const updatedAt = config.updated_at ?? facts.now;
-  const builtIn = (changed: string): Strategy => ({
+  const builtIn = (changed: string): ClockStrategy => ({
     keys,
     updatedAt,
-    versionId: hashOf([...keys, updatedAt], build.session.dialect),
+    versionId: rowDigest([...keys, updatedAt], build.session.dialect),
     changed,
     hardDeletes: config.hard_deletes ?? (config.invalidate_hard_deletes ? 'invalidate' : 'ignore'),
   });
@@ -48,7 +48,7 @@ export async function strategyOf(build: Build<ModelNode>, facts: SnapshotFacts):
 }
 
 /** The same digest as dbt's, so that either tool can carry on a table that the other began. */
-export function hashOf(expressions: readonly string[], dialect: Dialect): string {
+export function rowDigest(expressions: readonly string[], dialect: Dialect): string {
   const texts = expressions.map((expression) => `coalesce(cast(${expression} as ${dialect.typeName('varchar')}), '')`);
   return `md5(${texts.join(` || '|' || `)})`;
 }
@@ -82,12 +82,12 @@ interface StrategyMacroResult {
   readonly updated_at?: string;
   readonly scd_id?: string;
   readonly row_changed?: string;
-  readonly hard_deletes?: Strategy['hardDeletes'];
+  readonly hard_deletes?: ClockStrategy['hardDeletes'];
   readonly invalidate_hard_deletes?: boolean;
 }
 
 /** `strategy='kit.weekly'` is the macro `kit.snapshot_weekly_strategy`. */
-async function ownStrategy(build: Build<ModelNode>, { stored, select }: SnapshotFacts): Promise<Strategy> {
+async function ownStrategy(build: Build<ModelNode>, { stored, select }: SnapshotFacts): Promise<ClockStrategy> {
   const { node, compiler, renderOptions } = build;
   const macro = String(node.config.strategy).replace(/[^.]+$/, 'snapshot_$&_strategy');
   const call = `${macro}(model, '${OLD}', '${NEW}', model.config, ${stored !== undefined})`;

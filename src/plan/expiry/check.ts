@@ -8,7 +8,7 @@ import { locateSetting } from '../../project/resolve-config.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { holdsNothing, Outline } from '../outline.ts';
 import { CodeHashes } from '../sql/code.ts';
-import { type Reader, readingOf } from '../sql/reads.ts';
+import { type SqlReader, readingOf } from '../sql/reads.ts';
 import { TrialRenderer } from '../sql/render.ts';
 import { daysKeptBy } from './due.ts';
 
@@ -24,7 +24,7 @@ export function checkKeptDays(workspace: Workspace): Promise<Diagnostic[]> {
 }
 
 /** A window that only the columns of a table can tell is judged once that is among the `existing` ones. */
-export async function faultsOfKeptDays(reader: Reader, existing: ReadonlySet<Node>): Promise<Diagnostic[]> {
+export async function faultsOfKeptDays(reader: SqlReader, existing: ReadonlySet<Node>): Promise<Diagnostic[]> {
   const { outline } = reader;
   const limited = outline.graph.order.filter(({ config }) => config.keep_days !== undefined);
   const faults = limited.flatMap(misplaced);
@@ -55,7 +55,12 @@ function misplaced(node: Node): Diagnostic[] {
     : [];
 }
 
-async function daysNeeded(node: RelationNode, table: RelationNode, reader: Reader, exists: boolean): Promise<number> {
+async function daysNeeded(
+  node: RelationNode,
+  table: RelationNode,
+  reader: SqlReader,
+  exists: boolean,
+): Promise<number> {
   let needed = 0;
   for (const day of reader.outline.cadence(node) === 'undated' ? LONGEST_WINDOWS.slice(0, 1) : LONGEST_WINDOWS) {
     const variant = { day, isFirstDay: false, isIncremental: true };

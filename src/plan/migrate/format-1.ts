@@ -16,7 +16,7 @@ import { Outline, readsFiles } from '../outline.ts';
 import { Probe } from '../probe.ts';
 import { hashOf } from '../sql/code.ts';
 import { readerOf } from '../sql/reader.ts';
-import { type Reader, readingOf } from '../sql/reads.ts';
+import { type SqlReader, readingOf } from '../sql/reads.ts';
 import { migratedFiles } from './format-1-files.ts';
 import { type OldEntry, type OldTable, oldTraitsOf, readOldTable } from './format-1-state.ts';
 
@@ -51,7 +51,7 @@ class Migration {
 
   constructor(
     private readonly tables: ReadonlyMap<TableKey, OldTable>,
-    private readonly reader: Reader,
+    private readonly reader: SqlReader,
     private readonly probe: Probe,
   ) {
     const { project, invocation } = reader.workspace;

@@ -44,7 +44,7 @@ export async function findRenames(workspace: Workspace, ledger: Ledger, warehous
 }
 
 /** The name in a node's id, with its version if it has one. */
-export function nameIn(id: string): string {
+export function nameInId(id: string): string {
   return id.split('.').slice(2).join('.');
 }
 
@@ -53,7 +53,7 @@ function formerRecord({ config, packageName }: RelationNode, ledger: Ledger): Ta
   const records = [...ledger.tables.values()]
     .flatMap(({ record }) => record ?? [])
     .filter(({ node }) => !node.startsWith('source.') && node.split('.')[1] === packageName)
-    .filter(({ node }) => nameIn(node) === config.renamed_from);
+    .filter(({ node }) => nameInId(node) === config.renamed_from);
   return records.find(({ retired }) => !retired) ?? records.at(-1);
 }
 

@@ -4,7 +4,7 @@ import { didYouMean } from '../../diagnostics/suggest.ts';
 import type { TableRecord } from '../../ledger/facts.ts';
 import { locateSetting } from '../../project/resolve-config.ts';
 import type { Planning } from '../planning.ts';
-import { nameIn } from './find.ts';
+import { nameInId } from './find.ts';
 import { formerCode } from './former-code.ts';
 
 /** A table that no node has any more, with the hash of the code that built it last. */
@@ -30,7 +30,7 @@ export async function suggestRenames(planning: Planning, nodes: readonly Relatio
         message: `${labelOf(node)} is built anew, because this warehouse has no table of a model "${stated}".`,
         hint: didYouMean(
           stated,
-          abandoned.map(({ record }) => nameIn(record.node)),
+          abandoned.map(({ record }) => nameInId(record.node)),
         ),
         location: locateSetting(node.config, 'renamed_from'),
       });
@@ -44,8 +44,8 @@ export async function suggestRenames(planning: Planning, nodes: readonly Relatio
     warnings.push({
       code: 'looks-renamed',
       severity: 'warning',
-      message: `${labelOf(node)} has the same SQL as ${nameIn(twin.node)}, whose table no model owns any more.`,
-      hint: `To carry that table and its history over, add renamed_from='${nameIn(twin.node)}' to its config.`,
+      message: `${labelOf(node)} has the same SQL as ${nameInId(twin.node)}, whose table no model owns any more.`,
+      hint: `To carry that table and its history over, add renamed_from='${nameInId(twin.node)}' to its config.`,
       location: { file: node.file.path },
     });
   }

@@ -6,8 +6,8 @@ import { isIncremental } from '../../project/storage.ts';
 import { type Token, tokenize } from '../../sql/index.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { isComputed, type Outline } from '../outline.ts';
-import { type Definition, definitionsIn, definitionsUsed } from './definitions.ts';
-import type { Trial, TrialRenderer, Variant } from './render.ts';
+import { type HookDefinition, definitionsIn, definitionsUsed } from './definitions.ts';
+import type { Trial, TrialRenderer, RenderVariant } from './render.ts';
 
 export function hashOf(parts: readonly string[]): string {
   return hash('sha256', parts.join('\0'), 'base64url').slice(0, 12);
@@ -26,7 +26,7 @@ export class CodeHashes {
   readonly #renderer: TrialRenderer;
   readonly #respell: ((tokens: Token[]) => Token[]) | undefined;
   readonly #withAncestors = new Map<string, Promise<string>>();
-  #shared: Promise<{ readonly definitions: readonly Definition[]; readonly hash: string }> | undefined;
+  #shared: Promise<{ readonly definitions: readonly HookDefinition[]; readonly hash: string }> | undefined;
 
   /** With `respell`, these are the hashes that the code had when it was spelled so. */
   constructor(workspace: Workspace, outline: Outline, renderer: TrialRenderer, respell?: (tokens: Token[]) => Token[]) {
@@ -44,7 +44,7 @@ export class CodeHashes {
   }
 
   /** What the hooks of the project define for any model to call. */
-  async definitions(): Promise<readonly Definition[]> {
+  async definitions(): Promise<readonly HookDefinition[]> {
     return (await (this.#shared ??= this.#sharedDefinitions())).definitions;
   }
 
@@ -74,7 +74,7 @@ export class CodeHashes {
     return found;
   }
 
-  async #rendered(node: Node, day: Day, definitions: readonly Definition[]): Promise<string> {
+  async #rendered(node: Node, day: Day, definitions: readonly HookDefinition[]): Promise<string> {
     const trials: Trial[] = [];
     for (const variant of variantsOf(node, day))
       trials.push(await this.#renderer.select(node, variant), await this.hooksOf(node, variant));
@@ -87,7 +87,7 @@ export class CodeHashes {
     return hashOf([node.settings, isUncertain ? node.wording : '', ...sql]);
   }
 
-  async hooksOf(node: Node, variant: Variant): Promise<Trial> {
+  async hooksOf(node: Node, variant: RenderVariant): Promise<Trial> {
     const { compiler } = this.#workspace;
     const trial = await this.#renderer.hooks(
       [...compiler.hooks(node, 'pre'), ...compiler.hooks(node, 'post')],
@@ -116,7 +116,7 @@ export class CodeHashes {
   }
 
   /** What the project's hooks create for every model, and the SQL macros that any node's hooks do. */
-  async #sharedDefinitions(): Promise<{ definitions: Definition[]; hash: string }> {
+  async #sharedDefinitions(): Promise<{ definitions: HookDefinition[]; hash: string }> {
     const { compiler, graph, engine } = this.#workspace;
     const variant = { day: ANY_DAY, isFirstDay: false, isIncremental: false };
     const { statements } = await this.#renderer.hooks(compiler.projectHooks('start'), variant);
@@ -133,7 +133,7 @@ export class CodeHashes {
   }
 }
 
-function variantsOf({ reads, storage }: Node, day: Day): Variant[] {
+function variantsOf({ reads, storage }: Node, day: Day): RenderVariant[] {
   const increments =
     reads.incremental && (isIncremental(storage) || storage.kind === 'snapshot') ? [false, true] : [false];
   return (reads.firstDay ? [false, true] : [false]).flatMap((isFirstDay) =>

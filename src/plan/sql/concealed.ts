@@ -3,8 +3,8 @@ import type { Diagnostic } from '../../diagnostics/diagnostic.ts';
 import { locate } from '../../diagnostics/location.ts';
 import { type Token, tokenize } from '../../sql/index.ts';
 import { definitionsUsed, nameIn } from './definitions.ts';
-import type { Looking } from './mentions.ts';
-import type { Variant } from './render.ts';
+import type { MentionSearch } from './mentions.ts';
+import type { RenderVariant } from './render.ts';
 
 const TAKES_SQL = /\b(query_table|query)\s*\(\s*\[?\s*'((?:[^']|'')*)'/gi;
 
@@ -14,8 +14,8 @@ const TAKES_SQL = /\b(query_table|query)\s*\(\s*\[?\s*'((?:[^']|'')*)'/gi;
  */
 export async function concealedRead(
   node: Node,
-  variant: Variant,
-  { workspace, outline, renderer, code }: Omit<Looking, 'follows'>,
+  variant: RenderVariant,
+  { workspace, outline, renderer, code }: Omit<MentionSearch, 'follows'>,
 ): Promise<Diagnostic | undefined> {
   const { syntax } = workspace.engine.dialect;
   const { sql = '' } = await renderer.select(node, variant);

@@ -1,7 +1,7 @@
 import { nameValue, splitStatements, type SqlDialect, type Token, tokenize } from '../../sql/index.ts';
 
 /** Something that a hook creates, and that a model's SQL can then name. */
-export interface Definition {
+export interface HookDefinition {
   readonly kind: string;
   /** Without its schema, in lower case. */
   readonly name: string;
@@ -10,7 +10,7 @@ export interface Definition {
 
 const MODIFIERS = new Set(['or', 'replace', 'temp', 'temporary', 'global', 'external', 'if', 'not', 'exists']);
 
-export function definitionsIn(scripts: readonly string[], syntax: SqlDialect): Definition[] {
+export function definitionsIn(scripts: readonly string[], syntax: SqlDialect): HookDefinition[] {
   return scripts.flatMap((script) =>
     (/\bcreate\b/i.test(script) ? splitStatements(script, syntax) : []).flatMap(({ start, end }) => {
       const tokens = tokenize(script.slice(start, end), syntax);
@@ -27,7 +27,7 @@ export function nameIn(token: Token): string {
 }
 
 /** Those that the tokens name, and those that they name in turn. */
-export function definitionsUsed(tokens: readonly Token[], definitions: readonly Definition[]): Definition[] {
+export function definitionsUsed(tokens: readonly Token[], definitions: readonly HookDefinition[]): HookDefinition[] {
   if (definitions.length === 0) return [];
   const names = new Set(tokens.map(nameIn));
   for (const name of names)

@@ -1,4 +1,4 @@
-import { type Meaning, type ParsedSql, type Scan, scansOf } from '../../analyze/reads/scans.ts';
+import { type TableMeaning, type ParsedSql, type Scan, scansOf } from '../../analyze/reads/scans.ts';
 import { ALL_DAYS } from '../../calendar/day-set.ts';
 import { isBuildable, isEphemeral, isPython, type Node, type RelationNode } from '../../compile/node.ts';
 import type { Column } from '../../engine/relation.ts';
@@ -10,7 +10,7 @@ import type { CodeHashes } from './code.ts';
 import { definitionsIn, nameIn } from './definitions.ts';
 import { parseTrial } from './parse.ts';
 import { mayReadFiles, type Outside, outsideOf } from './outside.ts';
-import type { TrialRenderer, Variant } from './render.ts';
+import type { TrialRenderer, RenderVariant } from './render.ts';
 
 export type Mentioned = RelationNode | Outside;
 
@@ -22,7 +22,7 @@ export interface Mentions {
   readonly isProvisional: boolean;
 }
 
-export interface Looking {
+export interface MentionSearch {
   readonly workspace: Workspace;
   readonly outline: Outline;
   readonly renderer: TrialRenderer;
@@ -37,7 +37,7 @@ export interface Looking {
 const UNKNOWN_FILES: Outside = { from: '', paths: undefined };
 
 /** Every table that a node's rendered SQL reads on one day, through the nodes that `follows` names. */
-export async function mentionsOf(node: Node, variant: Variant, looking: Looking): Promise<Mentions> {
+export async function mentionsOf(node: Node, variant: RenderVariant, looking: MentionSearch): Promise<Mentions> {
   const { workspace, outline } = looking;
   const { dialect } = workspace.engine;
   const above = outline.above(node, (ancestor) => isEphemeral(ancestor) || looking.follows(ancestor));
@@ -56,7 +56,7 @@ export async function mentionsOf(node: Node, variant: Variant, looking: Looking)
   let hidden: RelationNode | undefined;
   const apart = new Map([...texts.values()].flatMap((text) => [...text.apart]));
 
-  const meaningOf = (written: TableName | TableFunction, sql: string, isHive: boolean): Meaning<Mentioned> => {
+  const meaningOf = (written: TableName | TableFunction, sql: string, isHive: boolean): TableMeaning<Mentioned> => {
     const path = (written.kind === 'table' ? written.path : [...written.call.qualifier, written.call.name]).map(
       ({ text }) => text,
     );
@@ -161,7 +161,11 @@ interface NodeText {
   readonly created: readonly string[];
 }
 
-async function textOf(node: Node, variant: Variant, { workspace, renderer, code }: Looking): Promise<NodeText> {
+async function textOf(
+  node: Node,
+  variant: RenderVariant,
+  { workspace, renderer, code }: MentionSearch,
+): Promise<NodeText> {
   const { syntax } = workspace.engine.dialect;
   const trial = await renderer.select(node, variant);
   const hooks = await code.hooksOf(node, variant);

@@ -1,9 +1,9 @@
 import type { Day } from '../../calendar/day.ts';
 import type { RelationNode } from '../../compile/node.ts';
 import type { Planning } from '../planning.ts';
-import { type Reading, readingOf, READS_NOTHING } from './reads.ts';
+import { type BuildReads, readingOf, READS_NOTHING } from './reads.ts';
 
-const readings = new WeakMap<object, Map<string, Promise<Reading>>>();
+const readings = new WeakMap<object, Map<string, Promise<BuildReads>>>();
 
 /** What the node will read on the day. `decide` goes round several times, and this is worked out once. */
 export function plannedReading(
@@ -11,9 +11,9 @@ export function plannedReading(
   day: Day,
   isIncremental: boolean,
   planning: Planning,
-): Promise<Reading> {
+): Promise<BuildReads> {
   if (!planning.keepsLedger) return Promise.resolve(READS_NOTHING);
-  const known = readings.get(planning.renderer) ?? new Map<string, Promise<Reading>>();
+  const known = readings.get(planning.renderer) ?? new Map<string, Promise<BuildReads>>();
   const key = `${node.id} ${day} ${isIncremental}`;
   const reading =
     known.get(key) ?? readingOf(node, { day, isFirstDay: day === planning.days.first, isIncremental }, planning);

@@ -4,7 +4,7 @@ import type { Workspace } from '../../workspace/workspace.ts';
 import type { Outline } from '../outline.ts';
 import type { Probe } from '../probe.ts';
 import { CodeHashes } from './code.ts';
-import type { Reader } from './reads.ts';
+import type { SqlReader } from './reads.ts';
 import { TrialRenderer } from './render.ts';
 
 /** With `session`, templates that query get true answers. */
@@ -14,7 +14,7 @@ export function readerOf(
   ledger: Ledger,
   probe: Probe,
   session?: Session,
-): Reader {
+): SqlReader {
   const renderer = new TrialRenderer(workspace, session);
   const code = new CodeHashes(workspace, outline, renderer);
   return { workspace, outline, ledger, renderer, code, describe: (from) => probe.describe(from) };

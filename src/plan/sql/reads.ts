@@ -10,12 +10,12 @@ import type { Ledger } from '../../ledger/ledger.ts';
 import { accumulates } from '../../project/storage.ts';
 import { holdsNothing, isComputed } from '../outline.ts';
 import { concealedRead } from './concealed.ts';
-import { type Looking, type Mentioned, mentionsOf } from './mentions.ts';
+import { type MentionSearch, type Mentioned, mentionsOf } from './mentions.ts';
 import type { Outside } from './outside.ts';
-import type { Variant } from './render.ts';
+import type { RenderVariant } from './render.ts';
 
 /** What one build reads, as the ledger will record it. */
-export interface Reading {
+export interface BuildReads {
   readonly reads: readonly Read[];
   readonly outside: readonly OutsideRead[];
   /** Whether it is worth working out again when the step's turn has come. */
@@ -23,20 +23,20 @@ export interface Reading {
   readonly refusal?: readonly Diagnostic[] | undefined;
 }
 
-export const READS_NOTHING: Reading = { reads: [], outside: [], isProvisional: false };
+export const READS_NOTHING: BuildReads = { reads: [], outside: [], isProvisional: false };
 
-export interface Reader extends Omit<Looking, 'follows'> {
+export interface SqlReader extends Omit<MentionSearch, 'follows'> {
   readonly ledger: Ledger;
 }
 
 /** Whether a daily model can have the node's select in place of its table, to see it as of another day. */
-export function canRecompute(node: RelationNode, { outline, ledger }: Pick<Reader, 'outline' | 'ledger'>): boolean {
+export function canRecompute(node: RelationNode, { outline, ledger }: Pick<SqlReader, 'outline' | 'ledger'>): boolean {
   if (outline.isDaily(node) || node.storage.kind !== 'batches') return isComputed(node);
   const entry = ledger.of(node).built.stretches[0]?.value;
   return entry?.irreplaceable === undefined && outline.dailyInputs(node).size > 0;
 }
 
-export async function readingOf(node: Node, variant: Variant, reader: Reader): Promise<Reading> {
+export async function readingOf(node: Node, variant: RenderVariant, reader: SqlReader): Promise<BuildReads> {
   if (node.kind === 'source' || node.kind === 'seed') return READS_NOTHING;
   const { outline, workspace } = reader;
   const isDated = outline.cadence(node) !== 'undated' || node.kind === 'test';
@@ -82,7 +82,7 @@ interface Look {
 }
 
 /** What the user says is read besides. It adds up through views. */
-function lookbackOf(node: Node, reader: Reader): number {
+function lookbackOf(node: Node, reader: SqlReader): number {
   const chain = [node, ...reader.outline.above(node, isComputed).filter(isComputed)];
   return chain.reduce((sum, { config: { lookback = 0 } }) => sum + (lookback === 'all' ? Infinity : lookback), 0);
 }
@@ -91,7 +91,7 @@ function readOf(
   node: Node,
   table: RelationNode,
   looks: readonly Look[],
-  { outline, ledger, day, lookback }: Reader & { day: Day; lookback: number },
+  { outline, ledger, day, lookback }: SqlReader & { day: Day; lookback: number },
 ): Read[] {
   const key = ledger.keyOf(table);
   if (outline.cadence(node) === 'undated' && node.kind !== 'test') return table === node ? [] : [{ table: key }];
@@ -136,7 +136,7 @@ function outsideRead(table: Outside, look: Look, day: Day): OutsideRead {
 }
 
 /** What a build depends on though its SQL has no mention of it. */
-function withImplied(node: Node, variant: Variant, found: readonly Read[], reader: Reader): Read[] {
+function withImplied(node: Node, variant: RenderVariant, found: readonly Read[], reader: SqlReader): Read[] {
   const { outline, ledger } = reader;
   const reads = new Map(found.map((read) => [read.table, read]));
   const add = (table: RelationNode, how: Omit<Read, 'table'> = {}): unknown =>

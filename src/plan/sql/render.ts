@@ -8,7 +8,7 @@ import { parseQuery } from '../../sql/index.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 
 /** One of the ways in which a template is rendered. */
-export interface Variant {
+export interface RenderVariant {
   readonly day: Day;
   readonly isFirstDay: boolean;
   readonly isIncremental: boolean;
@@ -38,7 +38,7 @@ export class TrialRenderer {
     this.#session = session;
   }
 
-  select(node: Node, variant: Variant): Promise<Trial> {
+  select(node: Node, variant: RenderVariant): Promise<Trial> {
     const { runDate, firstDay, incremental } = node.reads;
     const key = `${node.id} ${firstDay && variant.isFirstDay} ${incremental && variant.isIncremental}`;
     const known = this.#selects.get(key);
@@ -49,7 +49,7 @@ export class TrialRenderer {
   }
 
   /** All that the hooks would send, in order. */
-  async hooks(hooks: readonly Hook[], variant: Variant): Promise<Trial> {
+  async hooks(hooks: readonly Hook[], variant: RenderVariant): Promise<Trial> {
     const statements: string[] = [];
     let isGuess = false;
     for (const hook of hooks) {
@@ -60,7 +60,7 @@ export class TrialRenderer {
     return { sql: '', statements, isGuess };
   }
 
-  async #try(variant: Variant, render: (options: RenderOptions) => Promise<RenderedSql>): Promise<Trial> {
+  async #try(variant: RenderVariant, render: (options: RenderOptions) => Promise<RenderedSql>): Promise<Trial> {
     const live = this.#session;
     const { dialect } = this.#workspace.engine;
     const statements: string[] = [];

@@ -2,13 +2,13 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { messageOf } from '../../diagnostics/diagnostic.ts';
 import { request } from '../http.ts';
-import type { Environment } from '../project.ts';
+import type { EnvironmentVariables } from '../project.ts';
 
 const TIME_LIMIT_MS = 120_000;
 
 export interface Network {
   /** It names the proxies. */
-  readonly env: Environment;
+  readonly env: EnvironmentVariables;
   readonly signal: AbortSignal;
 }
 

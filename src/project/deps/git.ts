@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { messageOf } from '../../diagnostics/diagnostic.ts';
-import type { Environment } from '../project.ts';
+import type { EnvironmentVariables } from '../project.ts';
 
 interface Checkout {
   readonly url: string;
@@ -13,7 +13,7 @@ interface Checkout {
   readonly folder: string;
   /** What a relative address starts from. */
   readonly root: string;
-  readonly env: Environment;
+  readonly env: EnvironmentVariables;
   readonly signal: AbortSignal;
 }
 

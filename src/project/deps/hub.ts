@@ -2,9 +2,9 @@ import semver from 'semver';
 import * as z from 'zod';
 import { dbtSetting } from '../environment.ts';
 import { DBT_VERSION } from '../installation.ts';
-import type { Environment } from '../project.ts';
+import type { EnvironmentVariables } from '../project.ts';
 import { download } from './download.ts';
-import type { Request } from './requests.ts';
+import type { PackageRequest } from './requests.ts';
 
 const listingSchema = z.object({
   versions: z.record(
@@ -19,7 +19,7 @@ const listingSchema = z.object({
 type Releases = z.output<typeof listingSchema>['versions'];
 
 /** The releases of `owner/name`, by version. */
-export async function fetchReleases(name: string, env: Environment, signal: AbortSignal): Promise<Releases> {
+export async function fetchReleases(name: string, env: EnvironmentVariables, signal: AbortSignal): Promise<Releases> {
   const hub = dbtSetting(env, 'PACKAGE_HUB_URL') ?? 'https://hub.getdbt.com';
   const url = `${hub.replace(/\/$/, '')}/api/v1/${name}.json`;
   const body = await download(url, { env, signal });
@@ -31,7 +31,7 @@ export async function fetchReleases(name: string, env: Environment, signal: Abor
   }
 }
 
-export function allows({ settings }: Request<'package'>, version: string): boolean {
+export function allows({ settings }: PackageRequest<'package'>, version: string): boolean {
   return semver.satisfies(version, rangeOf(settings.version), {
     loose: true,
     includePrerelease: settings.install_prerelease ?? false,
@@ -41,7 +41,7 @@ export function allows({ settings }: Request<'package'>, version: string): boole
 /** The locked release if every request allows it, or else the newest that they do. */
 export function chooseRelease(
   releases: Releases,
-  requests: readonly Request<'package'>[],
+  requests: readonly PackageRequest<'package'>[],
   locked: unknown,
 ): { version: string; tarball: string } {
   const newestFirst = Object.entries(releases)

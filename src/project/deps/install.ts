@@ -6,7 +6,7 @@ import { locatePlace } from '../place.ts';
 import { contextOf, findProjectRoot, hasProjectFile, openProjectFile, readSettings } from '../project-file.ts';
 import type { ProjectOptions } from '../project.ts';
 import { readCliVars } from '../vars.ts';
-import { hashOf, readLock, writeLock } from './lock.ts';
+import { hashOfRequests, readLock, writeLock } from './lock.ts';
 import { readRequests } from './requests.ts';
 import { cannotInstall, resolvePackages, type Fetched } from './resolve.ts';
 
@@ -45,7 +45,7 @@ export async function installPackages(
   const requests = readRequests(root, root, context, written.checking.unknown);
   if (requests.length === 0) return [];
   const lock = how.upgrade ? undefined : readLock(root);
-  const hash = hashOf(requests);
+  const hash = hashOfRequests(requests);
   // A locked release can be checked against a changed list, but a locked commit can't.
   const pins = lock?.packages.filter((pin) => lock.sha1_hash === hash || 'package' in pin) ?? [];
   const scratch = writing(() => {

@@ -8,18 +8,18 @@ import { isData, stated, type Data } from '../data.ts';
 import { readIfPresent } from '../files.ts';
 import { withPlainScalars } from '../yaml-scalars.ts';
 import { parseYaml } from '../yaml.ts';
-import type { Request } from './requests.ts';
+import type { PackageRequest } from './requests.ts';
 
 const LOCK_FILE = 'package-lock.yml';
 
 /** In dbt's format, so that both tools can share the file. */
-export interface Lock {
+export interface PackageLock {
   readonly packages: readonly Data[];
   /** Of the list that it was made from. */
   readonly sha1_hash: unknown;
 }
 
-export function readLock(root: string): Lock | undefined {
+export function readLock(root: string): PackageLock | undefined {
   const file = readIfPresent(root, join(root, LOCK_FILE));
   const data = file && withPlainScalars(parseYaml(file));
   return isData(data)
@@ -28,7 +28,7 @@ export function readLock(root: string): Lock | undefined {
 }
 
 /** Leaves the file alone if it already says the same. */
-export function writeLock(root: string, lock: Lock, before: Lock | undefined): void {
+export function writeLock(root: string, lock: PackageLock, before: PackageLock | undefined): void {
   const packages = lock.packages.map(stated);
   if (isDeepStrictEqual([new Set(packages), lock.sha1_hash], [new Set(before?.packages), before?.sha1_hash])) return;
   writeFileSync(join(root, LOCK_FILE), stringify({ ...lock, packages }, { version: '1.1', lineWidth: 0 }));
@@ -41,7 +41,7 @@ const DEFAULTS = {
   package: { install_prerelease: false },
 };
 
-export function hashOf(requests: readonly Request[]): string {
+export function hashOfRequests(requests: readonly PackageRequest[]): string {
   const lines = requests.map(({ kind, settings, written }) =>
     jsonDumps(fromJs({ ...DEFAULTS[kind], ...stated(settings), unrendered: written }), { sortKeys: true }),
   );

@@ -32,7 +32,7 @@ const SCHEMAS = {
 type Kind = keyof typeof SCHEMAS;
 
 /** One entry of `packages.yml`. */
-export type Request<K extends Kind = Kind> = K extends Kind
+export type PackageRequest<K extends Kind = Kind> = K extends Kind
   ? {
       readonly kind: K;
       readonly settings: z.output<(typeof SCHEMAS)[K]>;
@@ -50,7 +50,7 @@ export function readRequests(
   folder: string,
   context: YamlContext,
   unknown: Checking['unknown'],
-): Request[] {
+): PackageRequest[] {
   const checking = { problems: new Problems(), unknown };
   const found = findPackagesFile(projectRoot, folder, checking);
   const schema = z.strictObject({ packages: z.array(mapping).nullish() });
@@ -66,9 +66,9 @@ export function readRequests(
 
 function readRequest(
   data: Data,
-  origin: Pick<Request, 'written' | 'place' | 'folder'>,
+  origin: Pick<PackageRequest, 'written' | 'place' | 'folder'>,
   checking: Checking,
-): Request | undefined {
+): PackageRequest | undefined {
   const kinds = Object.keys(SCHEMAS) as Kind[];
   const kind = kinds.find((key) => key in data);
   if (kind === undefined) {
@@ -87,5 +87,5 @@ function readRequest(
   const [, user, password] = /^https?:\/\/([^/@:]*)(?::([^/@]*))?@/.exec(String(data[kind])) ?? [];
   registerSecret(password ?? user ?? '');
   const settings = validate<unknown>(SCHEMAS[kind], data, locator(origin.place), checking);
-  return settings === undefined ? undefined : ({ kind, settings, ...origin } as Request);
+  return settings === undefined ? undefined : ({ kind, settings, ...origin } as PackageRequest);
 }

@@ -10,13 +10,13 @@ import type { YamlContext } from '../render-yaml.ts';
 import { downloadArchive } from './download.ts';
 import { checkOut } from './git.ts';
 import { allows, chooseRelease, fetchReleases } from './hub.ts';
-import { readRequests, type Request } from './requests.ts';
+import { readRequests, type PackageRequest } from './requests.ts';
 
 /** A package whose files are at hand. */
 export interface Fetched {
   readonly name: string;
   readonly folderName: string;
-  readonly request: Request;
+  readonly request: PackageRequest;
   readonly folder: string;
   /** Its entry of the lock file, less the name. */
   readonly pin: Data;
@@ -38,7 +38,7 @@ export interface Resolving {
 type Files = Pick<Fetched, 'folder' | 'pin' | 'origin'>;
 
 /** Fetches what is requested, and what those packages request in turn. */
-export async function resolvePackages(requests: readonly Request[], resolving: Resolving): Promise<Fetched[]> {
+export async function resolvePackages(requests: readonly PackageRequest[], resolving: Resolving): Promise<Fetched[]> {
   const fetched = new Map<string, Fetched>();
   const queue = [...requests];
   for (const request of queue) {
@@ -54,7 +54,7 @@ export async function resolvePackages(requests: readonly Request[], resolving: R
 }
 
 /** The same for two requests of one package. */
-function keyOf(request: Request, { root, context }: Resolving): string {
+function keyOf(request: PackageRequest, { root, context }: Resolving): string {
   if (request.kind === 'package') return request.settings.package.toLowerCase();
   if (request.kind === 'git')
     return `${request.settings.git.replace(/(\.git)?\/?$/, '')} ${request.settings.subdirectory ?? ''}`;
@@ -65,7 +65,7 @@ function keyOf(request: Request, { root, context }: Resolving): string {
   return folder === undefined ? from(request.folder) : realpathSync(folder);
 }
 
-function satisfies(known: Fetched, request: Request): boolean {
+function satisfies(known: Fetched, request: PackageRequest): boolean {
   if (request.kind === 'package') return allows(request, String(known.pin['version']));
   if (request.kind !== 'git' || known.request.kind !== 'git') return true;
   const [first, second] = [known.request.settings.revision ?? 'HEAD', request.settings.revision];
@@ -73,7 +73,11 @@ function satisfies(known: Fetched, request: Request): boolean {
   throw cannotInstall(request, `it is wanted at both "${first}" and "${second}"`);
 }
 
-async function fetchPackage(request: Request, alike: readonly Request[], resolving: Resolving): Promise<Fetched> {
+async function fetchPackage(
+  request: PackageRequest,
+  alike: readonly PackageRequest[],
+  resolving: Resolving,
+): Promise<Fetched> {
   try {
     const files = await fetchFiles(request, alike, resolving);
     if (!hasProjectFile(files.folder)) throw new Error('it has no dbt_project.yml or project.yml');
@@ -89,7 +93,11 @@ async function fetchPackage(request: Request, alike: readonly Request[], resolvi
   }
 }
 
-async function fetchFiles(request: Request, alike: readonly Request[], resolving: Resolving): Promise<Files> {
+async function fetchFiles(
+  request: PackageRequest,
+  alike: readonly PackageRequest[],
+  resolving: Resolving,
+): Promise<Files> {
   const { root, context, pins, signal } = resolving;
   if (request.kind === 'local') {
     const folder = keyOf(request, resolving);
@@ -116,7 +124,7 @@ async function fetchFiles(request: Request, alike: readonly Request[], resolving
 }
 
 async function fetchFromGit(
-  { settings, written, place }: Request<'git'>,
+  { settings, written, place }: PackageRequest<'git'>,
   clone: string,
   resolving: Resolving,
 ): Promise<Files> {
@@ -149,7 +157,7 @@ async function fetchFromGit(
   };
 }
 
-export function cannotInstall({ kind, settings, place }: Request, cause: string): WhError {
+export function cannotInstall({ kind, settings, place }: PackageRequest, cause: string): WhError {
   const message = `Can't install ${String((settings as Data)[kind])}: ${cause}`;
   return new WhError({ code: 'cannot-install', message, location: locatePlace(place) });
 }

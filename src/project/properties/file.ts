@@ -19,10 +19,10 @@ import { renderYaml, type YamlContext } from '../render-yaml.ts';
 import { propertiesSchema, READ_PAST, type Written } from '../schema/properties.ts';
 import { TEMPLATED_SETTINGS } from '../source-settings.ts';
 import { locator, readMapping, validate, type Checking } from '../validate.ts';
-import { below, entryOf, layersOf, type Reading } from './entry.ts';
+import { below, entryOf, layersOf, type EntryContext } from './entry.ts';
 import { readNode } from './nodes.ts';
 import { readSemanticEntries } from './semantic.ts';
-import { readSource, type SourceOverride } from './sources.ts';
+import { readSourceEntry, type SourceOverride } from './sources.ts';
 
 /** What one YAML file declares. */
 export interface PropertiesFile {
@@ -65,9 +65,9 @@ export function readEntries(file: ProjectFile, { written, semantic }: CheckedYam
   const place = { file, path: [] };
   const each = <Key extends keyof typeof written, T>(
     key: Key,
-    read: (entry: Written<Key>, at: Reading) => T | T[],
+    read: (entry: Written<Key>, at: EntryContext) => T | T[],
   ): T[] => (written[key] ?? []).flatMap((entry, index) => read(entry, below({ file, place, checking }, key, index)));
-  const node = (kind: ResourceKind) => (entry: Parameters<typeof readNode>[0], at: Reading) =>
+  const node = (kind: ResourceKind) => (entry: Parameters<typeof readNode>[0], at: EntryContext) =>
     readNode(entry, kind, at);
   return {
     models: each('models', node('model')),
@@ -76,7 +76,7 @@ export function readEntries(file: ProjectFile, { written, semantic }: CheckedYam
     analyses: each('analyses', node('analysis')),
     singularTests: each('data_tests', node('test')),
     macros: each('macros', readMacro),
-    sources: each('sources', (source, at) => (source.overrides ? [] : readSource(source, at))),
+    sources: each('sources', (source, at) => (source.overrides ? [] : readSourceEntry(source, at))),
     overrides: each('sources', (source, reading) =>
       source.overrides ? [{ packageName: source.overrides, written: source, reading }] : [],
     ),
@@ -125,7 +125,7 @@ function dropFinalLineBreak(data: Data, text: string): void {
   }
 }
 
-function readMacro(macro: Written<'macros'>, at: Reading): MacroProperties {
+function readMacro(macro: Written<'macros'>, at: EntryContext): MacroProperties {
   return {
     ...entryOf(macro, at),
     meta: { ...macro.meta, ...macro.config?.meta },
@@ -133,7 +133,7 @@ function readMacro(macro: Written<'macros'>, at: Reading): MacroProperties {
   };
 }
 
-function readUnitTest(test: Written<'unit_tests'>, at: Reading): UnitTest {
+function readUnitTest(test: Written<'unit_tests'>, at: EntryContext): UnitTest {
   const fixture = (written: Written<'unit_tests'>['expect']): Fixture => ({
     ...stated(written),
     format: written.format ?? 'dict',
@@ -150,7 +150,7 @@ function readUnitTest(test: Written<'unit_tests'>, at: Reading): UnitTest {
   };
 }
 
-function readExposure(exposure: Written<'exposures'>, at: Reading): Exposure {
+function readExposure(exposure: Written<'exposures'>, at: EntryContext): Exposure {
   const { type, label, url, maturity, owner, depends_on: dependsOn = [] } = stated(exposure);
   const layers = layersOf(exposure, 'exposure', at);
   return { ...entryOf(exposure, at), type, label, url, maturity, owner: stated(owner), dependsOn, layers };

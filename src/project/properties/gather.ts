@@ -1,7 +1,7 @@
 import type { Problems } from '../../diagnostics/diagnostic.ts';
 import { formatLocation } from '../../diagnostics/location.ts';
 import { locatePlace } from '../place.ts';
-import type { Entry, Properties } from '../properties.ts';
+import type { DescribedEntry, Properties } from '../properties.ts';
 import type { PropertiesFile } from './file.ts';
 import { applyOverride, type SourceOverride } from './sources.ts';
 
@@ -11,7 +11,7 @@ export function gatherProperties(
   overrides: readonly SourceOverride[],
   problems: Problems,
 ): Properties {
-  const byName = <T extends Entry>(
+  const byName = <T extends DescribedEntry>(
     noun: string,
     list: (file: PropertiesFile) => readonly T[],
     nameOf = (entry: T) => entry.name,

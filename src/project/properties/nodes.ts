@@ -5,7 +5,7 @@ import { stated } from '../data.ts';
 import { locatePlace } from '../place.ts';
 import type { ColumnProperties, ModelVersion, NodeProperties } from '../properties.ts';
 import type { Written } from '../schema/properties.ts';
-import { below, entryOf, layersOf, type Reading } from './entry.ts';
+import { below, entryOf, layersOf, type EntryContext } from './entry.ts';
 import { testsOf } from './tests.ts';
 
 type WrittenNode = Written<'models'> & Written<'snapshots'>;
@@ -15,7 +15,7 @@ type WrittenVersion = NonNullable<WrittenNode['versions']>[number];
 const NONE: readonly never[] = [];
 const NO_META = {};
 
-export function readNode(written: WrittenNode, kind: ResourceKind, reading: Reading): NodeProperties {
+export function readNode(written: WrittenNode, kind: ResourceKind, reading: EntryContext): NodeProperties {
   const node: NodeProperties = {
     name: written.name,
     description: written.description ?? '',
@@ -33,7 +33,7 @@ export function readNode(written: WrittenNode, kind: ResourceKind, reading: Read
   return written.versions?.length || written.latest_version ? withVersions(node, written, reading) : node;
 }
 
-export function columnsOf(holder: Pick<WrittenNode, 'columns'>, reading: Reading): readonly ColumnProperties[] {
+export function columnsOf(holder: Pick<WrittenNode, 'columns'>, reading: EntryContext): readonly ColumnProperties[] {
   const columns = holder.columns?.map((column, index) => readColumn(column, below(reading, 'columns', index))) ?? NONE;
   if (reading.checking.unknown !== 'error') return columns;
   for (const column of columns.filter(({ name }, index) => columns.findIndex((other) => other.name === name) < index)) {
@@ -48,7 +48,7 @@ export function columnsOf(holder: Pick<WrittenNode, 'columns'>, reading: Reading
   return columns;
 }
 
-function readColumn(column: WrittenColumn, reading: Reading): ColumnProperties {
+function readColumn(column: WrittenColumn, reading: EntryContext): ColumnProperties {
   const { config, meta, tags } = column;
   refuseMisspeltMark(meta, reading, 'meta');
   refuseMisspeltMark(config?.meta, reading, 'config', 'meta');
@@ -67,14 +67,14 @@ function readColumn(column: WrittenColumn, reading: Reading): ColumnProperties {
 }
 
 /** `meta` takes any key, but a slip in `pii` would leave the column unguarded. */
-function refuseMisspeltMark(meta: WrittenColumn['meta'], { place, checking }: Reading, ...path: string[]): void {
+function refuseMisspeltMark(meta: WrittenColumn['meta'], { place, checking }: EntryContext, ...path: string[]): void {
   if (!meta || 'pii' in meta || checking.unknown !== 'error') return;
   for (const key of Object.keys(meta).filter((one) => /^(?:p+i+|p[il1]{2})(?:$|[:：=\s])/i.test(one))) {
     reportUnknown(key, ['pii'], () => locatePlace(place, ...path, key), checking);
   }
 }
 
-function withVersions(model: NodeProperties, written: WrittenNode, reading: Reading): NodeProperties {
+function withVersions(model: NodeProperties, written: WrittenNode, reading: EntryContext): NodeProperties {
   const names = written.versions?.map(({ v }) => v) ?? [];
   const latestVersion = written.latest_version ?? names.toSorted(compareVersions).at(-1);
   const refuse = (message: string, key: string, hint?: string): void =>
@@ -94,7 +94,7 @@ function withVersions(model: NodeProperties, written: WrittenNode, reading: Read
   return { ...model, latestVersion, versions };
 }
 
-function readVersion(model: NodeProperties, written: WrittenVersion, reading: Reading): ModelVersion {
+function readVersion(model: NodeProperties, written: WrittenVersion, reading: EntryContext): ModelVersion {
   const own = (written.columns ?? []).flatMap((column, index) =>
     'name' in column ? readColumn(column, below(reading, 'columns', index)) : [],
   );

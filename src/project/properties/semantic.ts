@@ -3,7 +3,7 @@ import { isData, type Data } from '../data.ts';
 import { within, type KeyPath } from '../place.ts';
 import type { SemanticEntry } from '../properties.ts';
 import { renderYaml, type YamlContext } from '../render-yaml.ts';
-import type { Reading } from './entry.ts';
+import type { EntryContext } from './entry.ts';
 
 const SECTIONS = { semantic_models: 'semantic_model', metrics: 'metric', saved_queries: 'saved_query' } as const;
 
@@ -13,7 +13,7 @@ function isLate(path: KeyPath): boolean {
 }
 
 /** wh builds nothing from the semantic layer, so its entries aren't checked, and a faulty one is left out. */
-export function readSemanticEntries(data: Data, { file, place }: Reading, context: YamlContext): SemanticEntry[] {
+export function readSemanticEntries(data: Data, { file, place }: EntryContext, context: YamlContext): SemanticEntry[] {
   return Object.entries(SECTIONS).flatMap(([section, kind]) =>
     [data[section]].flat().flatMap((entry, index) => {
       if (!isData(entry)) return [];

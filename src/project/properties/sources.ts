@@ -3,7 +3,7 @@ import { locatePlace } from '../place.ts';
 import type { SourceTable } from '../properties.ts';
 import type { Written } from '../schema/properties.ts';
 import { loadingShape, settingFaults } from '../source-settings.ts';
-import { below, entryOf, layersOf, type Reading } from './entry.ts';
+import { below, entryOf, layersOf, type EntryContext } from './entry.ts';
 import { columnsOf } from './nodes.ts';
 import { testsOf } from './tests.ts';
 
@@ -14,10 +14,10 @@ type WrittenTable = NonNullable<WrittenSource['tables']>[number];
 export interface SourceOverride {
   readonly packageName: string;
   readonly written: WrittenSource;
-  readonly reading: Reading;
+  readonly reading: EntryContext;
 }
 
-export function readSource(source: WrittenSource, reading: Reading): SourceTable[] {
+export function readSourceEntry(source: WrittenSource, reading: EntryContext): SourceTable[] {
   const shared = layersOf(source, 'source', reading);
   const sourceMeta = Object.assign({}, ...shared.map(({ values }) => values['meta'])) as Data;
   return (source.tables ?? []).map((written, index) => {

@@ -1,7 +1,7 @@
 import { isData, omit, type Data } from '../data.ts';
 import { locatePlace, type KeyPath } from '../place.ts';
 import type { TestProperties } from '../properties.ts';
-import { below, type Reading } from './entry.ts';
+import { below, type EntryContext } from './entry.ts';
 
 type TestList = readonly (string | Data)[] | null | undefined;
 
@@ -28,7 +28,7 @@ const NONE: readonly never[] = [];
 /** Those under `data_tests:`, or under its older name `tests:`. */
 export function testsOf(
   holder: { data_tests?: TestList; tests?: TestList },
-  reading: Reading,
+  reading: EntryContext,
 ): readonly TestProperties[] {
   if (holder.data_tests && holder.tests) {
     refuse(
@@ -41,7 +41,7 @@ export function testsOf(
   return holder[key]?.flatMap((test, index) => readTest(test, below(reading, key, index)) ?? []) ?? NONE;
 }
 
-function readTest(test: string | Data, reading: Reading): TestProperties | undefined {
+function readTest(test: string | Data, reading: EntryContext): TestProperties | undefined {
   if (typeof test === 'string') return describeTest(test, {}, reading);
   if (typeof test['test_name'] === 'string') return describeTest(test['test_name'], test, reading);
   const [name, ...others] = Object.keys(test);
@@ -61,7 +61,7 @@ function readTest(test: string | Data, reading: Reading): TestProperties | undef
   );
 }
 
-function describeTest(fullName: string, body: Data, reading: Reading): TestProperties | undefined {
+function describeTest(fullName: string, body: Data, reading: EntryContext): TestProperties | undefined {
   const { place } = reading;
   const [, namespace, testName] = /^(?:([\p{L}\d_]+)\.)?([\p{L}\d_]+)$/u.exec(fullName) ?? [];
   if (testName === undefined)
@@ -100,7 +100,7 @@ function describeTest(fullName: string, body: Data, reading: Reading): TestPrope
   };
 }
 
-function refuse({ place, checking }: Reading, message: string, hint?: string): undefined {
+function refuse({ place, checking }: EntryContext, message: string, hint?: string): undefined {
   checking.problems.add({ code: 'invalid-test', message, hint, location: locatePlace(place) });
   return undefined;
 }

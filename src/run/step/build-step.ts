@@ -18,7 +18,7 @@ import { personalChanges, sqlToShow } from '../personal.ts';
 import { gatedChanges } from '../test-results.ts';
 import { placeIfAwaited, refuseReaderByPath, shelving } from '../shelved-files.ts';
 import { writeComments } from './comments.ts';
-import type { TestResult } from './data-test.ts';
+import type { TestRun } from './data-test.ts';
 import { runGates } from './gate.ts';
 import { observe } from './observe.ts';
 import { decideReplacement } from './replacement.ts';
@@ -31,7 +31,7 @@ export class BuildStep {
   published = false;
   private isTried = false;
   private readonly writing: Writing;
-  private gates: readonly TestResult[] = [];
+  private gates: readonly TestRun[] = [];
   private built: Built | undefined;
 
   constructor(

@@ -12,7 +12,7 @@ import { sqlToShow } from '../personal.ts';
 import { type Outcome, startOutcome } from '../outcome.ts';
 import { traced } from '../../compile/trace.ts';
 
-export interface TestResult {
+export interface TestRun {
   readonly outcome: Outcome;
   /** With personal values hidden. */
   readonly failingRows?: QueryResult | undefined;
@@ -28,7 +28,7 @@ export async function runDataTest(
   test: TestNode,
   given: Partial<RenderOptions> = {},
   canStore = true,
-): Promise<TestResult> {
+): Promise<TestRun> {
   const { session, workspace } = context;
   const end = startOutcome(test, context);
   const statements: string[] = [];

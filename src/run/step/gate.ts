@@ -15,24 +15,24 @@ import { accumulates, dayColumnOf } from '../../project/storage.ts';
 import { isFailure, startOutcome } from '../outcome.ts';
 import { AsOf } from './as-of.ts';
 import type { StepContext } from '../context.ts';
-import { runDataTest, type TestResult } from './data-test.ts';
+import { runDataTest, type TestRun } from './data-test.ts';
 
 /** What a build has written in the open transaction. */
-export interface Written {
+export interface Uncommitted {
   readonly batch?: Batch | undefined;
   readonly columns?: DayColumns | undefined;
   readonly sees?: BuildOrder['sees'];
 }
 
 /** Runs a step's gates on what its open transaction would publish. */
-export async function runGates(context: StepContext, step: Step, written: Written = {}): Promise<TestResult[]> {
+export async function runGates(context: StepContext, step: Step, written: Uncommitted = {}): Promise<TestRun[]> {
   const { graph } = context.workspace;
   const node = graph.node(step.node);
-  const results: TestResult[] = [];
+  const results: TestRun[] = [];
   for (const gate of step.gates) {
     const test = graph.node(gate.test) as TestNode;
     if (!(await canRun(context, node, test))) continue;
-    let result: TestResult | undefined;
+    let result: TestRun | undefined;
     for (const day of await daysToTest(context, node, test, gate, written.batch)) {
       result = await runGate(
         { ...context, day },
@@ -56,8 +56,8 @@ async function runGate(
   node: Node,
   test: TestNode,
   gate: Gate,
-  { batch, columns, sees }: Written,
-): Promise<TestResult> {
+  { batch, columns, sees }: Uncommitted,
+): Promise<TestRun> {
   const subject = batch && isEnough(batch, test, node) ? batch.from : rowsOfDay(context, test);
   const ahead = subject === undefined ? gate.asOf : gate.asOf.filter((id) => id !== test.subject);
   const asOf = new AsOf(context, { ahead, sight: { reads: [], sees, changes: [] }, written: { node, columns } });

@@ -6,12 +6,12 @@ import { filesOf } from '../../plan/outdated.ts';
 import { readsFiles } from '../../plan/outline.ts';
 import { Probe } from '../../plan/probe.ts';
 import { readerOf } from '../../plan/sql/reader.ts';
-import { type Reading, readingOf } from '../../plan/sql/reads.ts';
+import { type BuildReads, readingOf } from '../../plan/sql/reads.ts';
 import type { BuildOrder } from '../../plan/step.ts';
 import type { StepContext } from '../context.ts';
 
 export interface Observed {
-  readonly reading: Reading;
+  readonly reading: BuildReads;
   readonly files: readonly FileRecord[] | undefined;
 }
 

@@ -6,7 +6,14 @@ import type { RelationNode } from '../../compile/node.ts';
 import { cellToText } from '../../engine/result.ts';
 import type { Change } from '../../ledger/change.ts';
 import type { Archive, History, Read, RowPick } from '../../ledger/facts.ts';
-import { canPick, isAmong, type Past, rowsByDay, rowsOfVersion, withLateRows } from '../../materialize/past/read.ts';
+import {
+  canPick,
+  isOneOfDays,
+  type Past,
+  rowsByDay,
+  rowsOfVersion,
+  versionWithLateRows,
+} from '../../materialize/past/read.ts';
 import { versionFor } from '../../plan/publication.ts';
 import type { BuildOrder } from '../../plan/step.ts';
 import type { StepContext } from '../context.ts';
@@ -36,7 +43,7 @@ export async function rewind(
   const version = versionFor(history, day, sees);
   const [pick] = picks;
   if (!onlyPicks || !pick || !canPick(pick, record.past.at(-1)?.columns ?? []))
-    return version === latest ? undefined : withLateRows(past, version, picks, day);
+    return version === latest ? undefined : versionWithLateRows(past, version, picks, day);
 
   const daysOf = (each: RowPick): DaySet => daysRead(each.window, only(day));
   const archived = new Map<Day, Archive>();
@@ -49,7 +56,7 @@ export async function rewind(
   }
   // Rows that are picked by two dates can't each be given to one day, so the day sees what it saw.
   if (picks.some((other) => other.day !== pick.day))
-    return archived.size === 0 ? undefined : withLateRows(past, version, picks, day);
+    return archived.size === 0 ? undefined : versionWithLateRows(past, version, picks, day);
 
   const wanted = union(...picks.map(daysOf));
   for (const [gone, then] of await daysThatLeftUnseen(past, history, pick, without(wanted, only(...archived.keys())))) {
@@ -79,7 +86,7 @@ async function daysThatLeftUnseen(past: Past, history: History, pick: RowPick, d
     const { sql, columns } = rowsOfVersion(past, version);
     if (among.length === 0 || !canPick(pick, columns)) return [];
     const { rows } = await session.query(
-      `select distinct ${pick.day} from (${sql}) as seen where ${isAmong(pick.day, among)}`,
+      `select distinct ${pick.day} from (${sql}) as seen where ${isOneOfDays(pick.day, among)}`,
     );
     return only(...rows.map(([cell = null]) => cellToText(cell)));
   };

@@ -9,14 +9,14 @@ import { withWorkFolder } from '../../ingest/work-folder.ts';
 import { readBack, writeOut } from '../../materialize/parquet.ts';
 import { parseQuery, tokenize } from '../../sql/index.ts';
 import type { StepContext } from '../context.ts';
-import type { TestResult } from './data-test.ts';
+import type { TestRun } from './data-test.ts';
 import { storageOf, storeAgain } from './failing-rows.ts';
 
 /** Undoes the build of `node`, but not what its tests wrote. It gives warnings of what couldn't be kept. */
 export async function rollBackBuild(
   context: StepContext,
   node: RelationNode,
-  results: readonly TestResult[],
+  results: readonly TestRun[],
 ): Promise<Diagnostic[]> {
   const { session } = context;
   const writes = results
@@ -36,7 +36,7 @@ export async function rollBackBuild(
 }
 
 /** For `store_failures`, once the build's transaction has ended. */
-export async function storeFailures({ session, request }: StepContext, results: readonly TestResult[]): Promise<void> {
+export async function storeFailures({ session, request }: StepContext, results: readonly TestRun[]): Promise<void> {
   for (const { outcome, failingRows } of results) {
     const test = outcome.node;
     if (failingRows && test.kind === 'test' && storageOf(test, request)) await storeAgain(session, test, failingRows);

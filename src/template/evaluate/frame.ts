@@ -7,10 +7,10 @@ import type { Globals } from '../values/value.ts';
 import type { Run } from './run.ts';
 
 /** How a frame was entered. */
-export interface Entry {
+export interface FrameEntry {
   readonly run: Run;
   /** Behind `Call.render`. Passed along because it needs the whole evaluator, which is built on this file. */
-  readonly renderText: (text: string, globals: Globals, entry: Entry) => MaybeAsync<string>;
+  readonly renderText: (text: string, globals: Globals, entry: FrameEntry) => MaybeAsync<string>;
   /** The frame that made the call, and the place in it. Absent when host code did. */
   readonly frame?: Frame | undefined;
   readonly site?: Site | undefined;
@@ -26,7 +26,7 @@ export class Frame {
   at = 0;
 
   constructor(
-    readonly entry: Entry,
+    readonly entry: FrameEntry,
     readonly source: TemplateSource,
     readonly globals: Globals,
     readonly label: string,
@@ -36,7 +36,7 @@ export class Frame {
   }
 
   /** For a call made at `offset`. */
-  callAt(offset: number): Entry {
+  callAt(offset: number): FrameEntry {
     this.at = offset;
     return { run: this.run, renderText: this.entry.renderText, frame: this, site: { source: this.source, offset } };
   }

@@ -11,14 +11,14 @@ import {
   type Keywords,
   type Value,
 } from '../values/value.ts';
-import type { Entry } from './frame.ts';
+import type { FrameEntry } from './frame.ts';
 
-export class Invocation implements Call {
+export class FunctionCall implements Call {
   readonly caller: Value | undefined;
   readonly kwargs: Keywords;
 
   constructor(
-    readonly entry: Entry,
+    readonly entry: FrameEntry,
     readonly args: readonly Value[],
     keywords: Keywords,
   ) {
@@ -49,11 +49,11 @@ export class Invocation implements Call {
   }
 }
 
-export function invoke(entry: Entry, callee: Value, args: readonly Value[], kwargs: Keywords): MaybeAsync<Value> {
+export function invoke(entry: FrameEntry, callee: Value, args: readonly Value[], kwargs: Keywords): MaybeAsync<Value> {
   if (!(callee instanceof TemplateObject) || !callee.call) {
     refuseUndefined(callee);
     throw fault(`A value of type ${typeName(callee)} can't be called.`, 'Leave out the brackets after it.');
   }
-  const result = callee.call(new Invocation(entry, args, kwargs));
+  const result = callee.call(new FunctionCall(entry, args, kwargs));
   return result instanceof Promise ? entry.run.wait(result, callee.repr().replace(/^<\w+ (.+)>$/, '$1()')) : result;
 }

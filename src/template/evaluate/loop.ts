@@ -9,7 +9,7 @@ import { iterate, lengthOf } from '../values/iterate.ts';
 import { Undefined } from '../values/undefined.ts';
 import { TemplateObject, truthy, type Call, type Value } from '../values/value.ts';
 import { Frame } from './frame.ts';
-import type { Invocation } from './invocation.ts';
+import type { FunctionCall } from './invocation.ts';
 import { enter } from './macro.ts';
 import { Output, type Execute } from './output.ts';
 import { Scope, type Evaluate } from './scope.ts';
@@ -120,7 +120,7 @@ export class Loop extends TemplateObject {
     if (!this.code.recursive)
       throw fault('loop() needs a loop that is marked recursive.', 'Write {% for item in items recursive %}.');
     const { source, globals } = this.scope.frame;
-    const frame = new Frame((call as Invocation).entry, source, globals, 'a recursive loop');
+    const frame = new Frame((call as FunctionCall).entry, source, globals, 'a recursive loop');
     const output = new Output();
     const run = (): ReturnType<Execute> =>
       new Loop(this.code, new Scope(frame, this.scope), call.args[0] ?? null, this.depth + 1).run(output);

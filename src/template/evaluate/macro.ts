@@ -8,8 +8,8 @@ import { Signal } from '../values/control.ts';
 import { givenTwice, tooManyArguments, unknownKeyword } from '../values/signature.ts';
 import { Undefined } from '../values/undefined.ts';
 import { TemplateObject, type Call, type Globals, type Value } from '../values/value.ts';
-import { Frame, type Entry } from './frame.ts';
-import type { Invocation } from './invocation.ts';
+import { Frame, type FrameEntry } from './frame.ts';
+import type { FunctionCall } from './invocation.ts';
 import { Output, type Execute } from './output.ts';
 import { Scope, type Evaluate } from './scope.ts';
 
@@ -66,7 +66,7 @@ export class Macro extends TemplateObject {
   override call(call: Call): MaybeAsync<Value> {
     const { name } = this.code.callable;
     if (call.isOutermost) this.surroundings.onOutermostCall?.();
-    const scope = this.newScope((call as Invocation).entry);
+    const scope = this.newScope((call as FunctionCall).entry);
     const missing = this.bindArguments(call, scope);
     const output = new Output();
     const run = (): ReturnType<Execute> =>
@@ -82,7 +82,7 @@ export class Macro extends TemplateObject {
     return `<Macro '${this.code.callable.name}'>`;
   }
 
-  private newScope(entry: Entry): Scope {
+  private newScope(entry: FrameEntry): Scope {
     const { name } = this.code.callable;
     const { source, globals, scope } = this.surroundings;
     return new Scope(new Frame(entry, source, globals, name === 'caller' ? 'a call block' : `macro ${name}`), scope);

@@ -15,7 +15,7 @@ import {
   type TimeFields,
 } from './clock.ts';
 import { calendarMethods, DateValue, Temporal } from './date.ts';
-import { isoTime, readIso, strftime, type Reading } from './time-text.ts';
+import { isoTime, readIso, strftime, type ParsedTime } from './time-text.ts';
 import { TimeDelta } from './timedelta.ts';
 import { Zone, zoneMethods } from './zone.ts';
 
@@ -90,7 +90,7 @@ export class DateTimeValue extends Timed {
     return DateTimeValue.read(readIso(text, 'datetime'));
   }
 
-  static read(reading: Reading): DateTimeValue {
+  static read(reading: ParsedTime): DateTimeValue {
     return new DateTimeValue(reading, zoneOf(reading));
   }
 
@@ -145,7 +145,7 @@ export class DateTimeValue extends Timed {
   }
 }
 
-export function zoneOf({ offset }: Reading): Zone | undefined {
+export function zoneOf({ offset }: ParsedTime): Zone | undefined {
   return offset === undefined ? undefined : Zone.fixed(offset);
 }
 

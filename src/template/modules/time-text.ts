@@ -19,7 +19,7 @@ import {
 } from './clock.ts';
 
 /** A time that was read from text. `offset` is in seconds east of UTC. */
-export interface Reading extends Fields {
+export interface ParsedTime extends Fields {
   readonly offset?: number | undefined;
 }
 
@@ -106,7 +106,7 @@ const READERS: Readonly<Record<string, string>> = {
   Z: 'UTC|GMT',
 };
 
-export function strptime(text: string, pattern: string): Reading {
+export function strptime(text: string, pattern: string): ParsedTime {
   const letters: string[] = [];
   const source = expand(pattern).replace(/%(.?)|\s+|\W/g, (all, letter: string | undefined) => {
     if (letter === undefined) return all.trim() === '' ? String.raw`\s+` : `\\${all}`;
@@ -136,7 +136,7 @@ function assemble({
   S,
   f,
   z,
-}: Readonly<Record<string, string | undefined>>): Reading {
+}: Readonly<Record<string, string | undefined>>): ParsedTime {
   const year = y === undefined ? Number(Y ?? DEFAULT_FIELDS.year) : Number(y) + (Number(y) < 69 ? 2000 : 1900);
   const named = b && MONTHS.findIndex((name) => name.toLowerCase().startsWith(b.toLowerCase())) + 1;
   const date = j
@@ -156,7 +156,7 @@ const ISO_DATE = String.raw`(?<Y>\d{4})-?(?<m>\d\d)-?(?<d>\d\d)`;
 const ISO_TIME = String.raw`(?<H>\d\d)(?::?(?<M>\d\d)(?::?(?<S>\d\d)(?:[.,](?<f>\d+))?)?)?(?<z>${OFFSET})?`;
 const ISO = { date: `^${ISO_DATE}$`, time: `^T?${ISO_TIME}$`, datetime: `^${ISO_DATE}(?:.${ISO_TIME})?$` };
 
-export function readIso(text: string, kind: keyof typeof ISO): Reading {
+export function readIso(text: string, kind: keyof typeof ISO): ParsedTime {
   const parts = new RegExp(ISO[kind]).exec(text)?.groups;
   if (!parts) throw fault(`${repr(text)} isn't a ${kind} in ISO format.`);
   return assemble(parts);

@@ -7,7 +7,7 @@ import { absolute, magnitude, plainText, rescale, toScaled, toSignificant, type 
 import { TemplateObject, typeName, type Value } from './value.ts';
 
 /** Python's format specification, the part after the colon in `{:>10,.2f}`. */
-export interface Spec {
+export interface FormatSpec {
   readonly fill: string;
   readonly align: string | undefined;
   readonly sign: string;
@@ -32,7 +32,7 @@ export function formatValue(value: Value, text: string): string {
 }
 
 /** `zeroAlign` is the alignment that a leading 0 asks for. */
-export function parseSpec(text: string, zeroAlign: string): Spec {
+export function parseSpec(text: string, zeroAlign: string): FormatSpec {
   const parts = /^(?:(.)?([<>=^]))?([-+ ]?)(#?)(0?)(\d*)([,_]?)(?:\.(\d+))?([a-zA-Z%]?)$/su.exec(text);
   if (!parts) throw fault(`"${text}" isn't a valid format.`);
   const [, fill, align, sign = '', hash, zero, width, grouping = '', precision, type = ''] = parts;
@@ -55,13 +55,13 @@ export function pad(text: string, width: number, fill: string, align: string): s
   return fill.repeat(before) + text + fill.repeat(missing - before);
 }
 
-export function formatText(text: string, { precision, width, fill, align = '<' }: Spec): string {
+export function formatText(text: string, { precision, width, fill, align = '<' }: FormatSpec): string {
   return pad(precision === undefined ? text : Array.from(text).slice(0, precision).join(''), width, fill, align);
 }
 
 const RADIXES: Readonly<Record<string, number>> = { '': 10, d: 10, n: 10, b: 2, o: 8, x: 16, X: 16 };
 
-export function formatNumber(value: bigint | number, spec: Spec): string {
+export function formatNumber(value: bigint | number, spec: FormatSpec): string {
   const { type, precision } = spec;
   const radix = RADIXES[type];
   if (typeof value === 'bigint' && type === 'c') return formatText(String.fromCodePoint(Number(value)), spec);
@@ -77,7 +77,7 @@ export function formatNumber(value: bigint | number, spec: Spec): string {
 }
 
 /** The digits of a number that isn't negative, in one of the float formats. */
-export function fractionDigits(value: Scaled, { type, precision = 6, alternate }: Spec): string {
+export function fractionDigits(value: Scaled, { type, precision = 6, alternate }: FormatSpec): string {
   if (/[fF%]/.test(type)) return plainText(rescale(value, precision));
   if (/[eE]/.test(type)) return scientific(toSignificant(value, precision + 1));
   if (!/^[gGn]?$/.test(type)) throw fault(`The format "${type}" doesn't apply to a float.`);
@@ -96,7 +96,7 @@ function scientific(value: Scaled): string {
 }
 
 /** Adds the sign, the separators and the padding to a number's digits. */
-export function layOut(negative: boolean, prefix: string, digits: string, spec: Spec): string {
+export function layOut(negative: boolean, prefix: string, digits: string, spec: FormatSpec): string {
   const { width, fill, align = '>', type } = spec;
   checkCharacters(width);
   const lead = (negative ? '-' : spec.sign.replace('-', '')) + prefix;

@@ -3,7 +3,7 @@ import { checkCharacters } from '../limits.ts';
 import { Tuple } from './collections.ts';
 import { numeric } from './compare.ts';
 import { asDict } from './dict.ts';
-import { formatNumber, formatText, type Spec } from './format-spec.ts';
+import { formatNumber, formatText, type FormatSpec } from './format-spec.ts';
 import { repr, str } from './repr.ts';
 import { refuseUndefined, Undefined } from './undefined.ts';
 import { TemplateObject, typeName, type Value } from './value.ts';
@@ -35,7 +35,7 @@ export function percentFormat(template: string, values: Value): string {
     const size = Number(width === '*' ? take() : width);
     const left = flags.includes('-') || size < 0;
     const zeros = flags.includes('0') && !left && !/[srac]/.test(type);
-    const spec: Spec = {
+    const spec: FormatSpec = {
       fill: zeros ? '0' : ' ',
       align: left ? '<' : zeros ? '=' : '>',
       sign: flags.includes('+') ? '+' : flags.includes(' ') ? ' ' : '',
@@ -55,7 +55,7 @@ export function percentFormat(template: string, values: Value): string {
   return text;
 }
 
-function convert(value: Value, spec: Spec): string {
+function convert(value: Value, spec: FormatSpec): string {
   const { type } = spec;
   if (type === 's' || (type === 'c' && typeof value === 'string')) return formatText(str(value), spec);
   if (type === 'r' || type === 'a') return formatText(repr(value), spec);
