@@ -21,7 +21,8 @@ export function hiveNights(bench: Bench): Promise<void> {
     const contender = (name: string): Contender => {
       chmodSync(join(root, name, 'hive'), 0o755);
       const setup = `export PATH='${root}/${name}':"$PATH" DATA_ROOT='${BIKE}/data' TZ=UTC LC_ALL=C.UTF-8`;
-      const shell = (script: string) => measure(root, ['bash', '-ec', `${setup}; ${script}`]);
+      const shell = (script: string): ReturnType<typeof measure> =>
+        measure(root, ['bash', '-ec', `${setup}; ${script}`]);
       return {
         name,
         prepare: () => remove(root, 'hive.duckdb'),

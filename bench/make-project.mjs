@@ -7,10 +7,18 @@
 // 10% incremental; 4 seeds; one generic test per model, all of which pass. The data is small
 // (at most 500 rows a model), so a build measures the tool and not the database.
 // Prints one JSON line with the counts and the name and path of a mart to select or edit.
+import { fail } from 'node:assert';
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 
+/**
+ * @typedef {{ prefix: 'stg' | 'int' | 'dim' | 'fct', materialized: 'view' | 'table' | 'incremental' }} Kind
+ * @typedef {Kind & { name: string, layer: string, domain: string, parents: string[] }} Model
+ * @typedef {{ all: Model[], byDomain: Map<string, Model[]> }} Level
+ */
+
+/** @type {(problem: string) => never} */
 function usage(problem) {
   console.error(`${problem}\nusage: make-project.mjs --models N --out DIR`);
   process.exit(2);
@@ -19,12 +27,12 @@ let args;
 try {
   args = parseArgs({ options: { models: { type: 'string' }, out: { type: 'string' } } }).values;
 } catch (error) {
-  usage(error.message);
+  usage(/** @type {Error} */ (error).message);
 }
 const total = Number(args.models);
 if (!Number.isInteger(total) || total < 10) usage('--models must be a whole number, 10 or more');
-if (!args.out) usage('--out is required');
-if (existsSync(args.out) && readdirSync(args.out).length > 0) usage(`${args.out} is not empty`);
+const out = args.out || usage('--out is required');
+if (existsSync(out) && readdirSync(out).length > 0) usage(`${out} is not empty`);
 
 let state = 20240101; // mulberry32
 function random() {
@@ -33,11 +41,17 @@ function random() {
   t = (t + Math.imul(t ^ (t >>> 7), 61 | t)) ^ t;
   return ((t ^ (t >>> 14)) >>> 0) / 2 ** 32;
 }
+/** @type {(low: number, high: number) => number} */
 const int = (low, high) => low + Math.floor(random() * (high - low + 1));
-const pick = (list) => list[int(0, list.length - 1)];
+/** @type {<T>(list: readonly T[], index: number) => T} */
+const itemAt = (list, index) => list.at(index) ?? fail(`There is no item ${index}.`);
+/** @type {<T>(list: readonly T[]) => T} */
+const pick = (list) => itemAt(list, int(0, list.length - 1));
+/** @type {<T>(n: number, make: (i: number) => T) => T[]} */
 const times = (n, make) => Array.from({ length: n }, (_, i) => make(i));
+/** @type {(path: string, text: string) => void} */
 function write(path, text) {
-  const file = join(args.out, path);
+  const file = join(out, path);
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text);
 }
@@ -126,6 +140,7 @@ write(
 
 const CUSTOMERS = 100;
 const FACTS = ['raw_orders', 'raw_payments', 'raw_shipments'];
+/** @type {(header: string, rows: unknown[][]) => string} */
 const csv = (header, rows) => `${[header, ...rows.map((row) => row.join(','))].join('\n')}\n`;
 write(
   'seeds/raw_customers.csv',
@@ -156,31 +171,36 @@ for (const seed of FACTS) {
 const AREAS = ['sales', 'finance', 'product', 'support', 'growth', 'supply', 'risk', 'people'];
 const domains = times(
   Math.ceil(total / 50),
-  (i) => AREAS[i % AREAS.length] + (i < AREAS.length ? '' : Math.floor(i / AREAS.length)),
+  (i) => itemAt(AREAS, i % AREAS.length) + (i < AREAS.length ? '' : Math.floor(i / AREAS.length)),
 );
+/** @type {Model[]} */
 const models = [];
+/** @type {Level[]} */
 const levels = [];
 
+/** @type {(layer: string, count: number, describe: (i: number) => Kind & { fanIn: number }) => void} */
 function addLevel(layer, count, describe) {
+  /** @type {Level} */
   const level = { all: [], byDomain: new Map(domains.map((domain) => [domain, []])) };
   for (let i = 0; i < count; i++) {
-    const domain = domains[Math.floor((i * domains.length) / count)];
+    const domain = itemAt(domains, Math.floor((i * domains.length) / count));
     const { prefix, materialized, fanIn } = describe(i);
     const name = `${prefix}_${domain}_${String(models.length + 1).padStart(5, '0')}`;
     const model = { name, layer, domain, prefix, materialized, parents: chooseParents(domain, fanIn) };
     models.push(model);
     level.all.push(model);
-    level.byDomain.get(domain).push(model);
+    level.byDomain.get(domain)?.push(model);
   }
   levels.push(level);
 }
 
 // The first parent is on the level just below; the rest on any lower one, mostly in the same domain.
+/** @type {(domain: string, fanIn: number) => string[]} */
 function chooseParents(domain, fanIn) {
   const parents = new Set();
   for (let i = 0; i < fanIn; i++) {
-    const level = i === 0 ? levels.at(-1) : pick(levels);
-    const near = level.byDomain.get(domain);
+    const level = i === 0 ? itemAt(levels, -1) : pick(levels);
+    const near = level.byDomain.get(domain) ?? [];
     parents.add(pick(near.length > 0 && random() < 0.85 ? near : level.all).name);
   }
   return [...parents];
@@ -205,9 +225,11 @@ addLevel('marts', total - models.length, (i) => ({
 
 // ---- model SQL ----
 
+/** @type {(model: Model) => string} */
 const imports = ({ parents }) =>
   parents.map((parent, i) => `p${i} as (\n\n    select * from {{ ref('${parent}') }}\n\n)`).join(',\n\n');
 
+/** @type {(model: Model) => string} */
 const joined = ({ parents }) => `joined as (
 
     select
@@ -249,6 +271,7 @@ select * from renamed
 `;
 }
 
+/** @type {(model: Model) => string} */
 const intermediateSql = (model) => `{{ config(materialized='${model.materialized}', tags=['${model.domain}']) }}
 
 with ${imports(model)},
@@ -262,6 +285,7 @@ select
 from joined
 `;
 
+/** @type {(model: Model) => string} */
 const dimensionSql = (model) => `{{ config(tags=['${model.domain}']) }}
 
 with ${imports(model)},
@@ -280,6 +304,7 @@ left join joined as j on j.customer_id = c.id
 group by 1, 2, 3
 `;
 
+/** @type {(model: Model) => string} */
 function factSql(model) {
   const incremental = model.materialized === 'incremental';
   const options = incremental
@@ -310,9 +335,12 @@ ${incremental ? filter : ''}`;
 
 // ---- schema.yml, one for each folder ----
 
+/** @type {(model: Model) => string} */
 function properties(model) {
+  /** @type {(name: string, description: string, test?: string | false) => string} */
   const column = (name, description, test) =>
     `      - name: ${name}\n        description: ${description}\n${test ? `        data_tests:\n          - ${test}\n` : ''}`;
+  /** @type {(test: string, ...lines: string[]) => string} */
   const withArguments = (test, ...lines) =>
     `${test}:\n              arguments:${lines.map((line) => `\n                ${line}`).join('')}`;
   const dimension = model.prefix === 'dim';
@@ -343,6 +371,7 @@ ${column('id', 'Primary key.', ['unique', 'not_null'].includes(test) && test)}${
 }
 
 const SQL = { stg: stagingSql, int: intermediateSql, dim: dimensionSql, fct: factSql };
+/** @type {(model: Model) => string} */
 const folderOf = (model) => `models/${model.layer}/${model.domain}`;
 const schemas = new Map();
 const counts = { view: 0, table: 0, incremental: 0 };
@@ -354,7 +383,7 @@ for (const model of models) {
 }
 for (const [folder, text] of schemas) write(`${folder}/schema.yml`, text);
 
-const mart = levels.at(-1).all[0];
+const mart = itemAt(itemAt(levels, -1).all, 0);
 console.log(
   JSON.stringify({
     models: total,

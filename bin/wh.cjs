@@ -16,14 +16,18 @@ const build = crc32(String(statSync(bundle).ctimeMs));
 const cache = cachePath();
 
 const source = `(function (module, require, __filename) {${readFileSync(bundle, 'latin1')}\n})`;
-const script = new Script(source, { filename: bundle, cachedData: cache && optionally(readCache) });
+const script = new Script(source, { filename: bundle, cachedData: cache ? optionally(readCache, cache) : undefined });
 // V8 rejects what another version or other flags made.
-if (cache && (script.cachedDataRejected ?? true)) process.on('exit', (code) => code === 0 && optionally(writeCache));
-const program = { exports: {} };
+if (cache && (script.cachedDataRejected ?? true))
+  process.on('exit', (code) => code === 0 && optionally(writeCache, cache));
+const program = { exports: /** @type {typeof import('../src/cli/bin.ts')} */ ({}) };
 script.runInThisContext()(program, createRequire(bundle), bundle);
 void program.exports.main();
 
-/** Bytecode holds the functions that ran, so each command of each installation has its own. */
+/**
+ * Bytecode holds the functions that ran, so each command of each installation has its own.
+ * @returns {string | undefined}
+ */
 function cachePath() {
   const { XDG_CACHE_HOME, LOCALAPPDATA, HOME } = process.env;
   const folder = XDG_CACHE_HOME || LOCALAPPDATA || (HOME && path.join(HOME, '.cache'));
@@ -36,24 +40,33 @@ function cachePath() {
     : undefined;
 }
 
-/** V8 would run damaged bytecode, so the file starts with a checksum. That covers the build too. */
-function readCache() {
-  const bytes = readFileSync(cache);
+/**
+ * V8 would run damaged bytecode, so the file starts with a checksum. That covers the build too.
+ * @param {string} file
+ */
+function readCache(file) {
+  const bytes = readFileSync(file);
   return bytes.readUInt32LE() === crc32(bytes.subarray(4), build) ? bytes.subarray(4) : undefined;
 }
 
-function writeCache() {
+/** @param {string} file */
+function writeCache(file) {
   const bytecode = script.createCachedData();
   const checksum = Buffer.alloc(4);
   checksum.writeUInt32LE(crc32(bytecode, build));
-  mkdirSync(path.dirname(cache), { recursive: true, mode: 0o700 });
-  writeFileSync(`${cache}.${process.pid}`, Buffer.concat([checksum, bytecode]));
-  renameSync(`${cache}.${process.pid}`, cache);
+  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(`${file}.${process.pid}`, Buffer.concat([checksum, bytecode]));
+  renameSync(`${file}.${process.pid}`, file);
 }
 
-function optionally(access) {
+/**
+ * @template T
+ * @param {(file: string) => T} access
+ * @param {string} file
+ */
+function optionally(access, file) {
   try {
-    return access();
+    return access(file);
   } catch {
     return undefined;
   }

@@ -4,11 +4,14 @@ wh has the warehouse open, in a transaction, so the model gets a scratch databas
 reads. Its rows go back as a Parquet file. The outcome is written as JSON, since the model may print what it likes.
 """
 
+from __future__ import annotations
+
 import json
 import re
 import sys
 import traceback
 import types
+from typing import Any
 
 NO_DUCKDB = 3
 
@@ -16,69 +19,69 @@ NO_DUCKDB = 3
 class Config:
     """dbt.config. wh has read the settings that it is called with already."""
 
-    def __init__(self, settings):
+    def __init__(self, settings: dict[str, Any]) -> None:
         self._settings = settings
 
-    def __call__(self, *args, **kwargs):
+    def __call__(self, *args: Any, **kwargs: Any) -> None:
         pass
 
-    def get(self, key, default=None):
+    def get(self, key: str, default: Any = None) -> Any:
         return self._settings.get(key, default)
 
-    def meta_get(self, key, default=None):
+    def meta_get(self, key: str, default: Any = None) -> Any:
         return self._settings["meta"].get(key, default)
 
 
 class This:
     """dbt.this, which prints as the name of the model's own table."""
 
-    def __init__(self, database, schema, identifier, name):
+    def __init__(self, database: str, schema: str, identifier: str, name: str) -> None:
         self.database, self.schema, self.identifier = database, schema, identifier
         self._name = name
 
-    def __repr__(self):
+    def __repr__(self) -> str:
         return self._name
 
-    def __call__(self):
+    def __call__(self) -> This:
         return self
 
 
 class Dbt:
     """The first argument of a model."""
 
-    def __init__(self, job, session):
+    def __init__(self, job: dict[str, Any], session: Any) -> None:
         self._inputs, self._session = job["inputs"], session
         self.config = Config(job["config"])
         self.this = This(**job["this"])
         self.is_incremental = job["is_incremental"]
         self.run_date = job["run_date"]
 
-    def ref(self, *names, v=None, version=None):
+    def ref(self, *names: str, v: int | str | None = None, version: int | str | None = None) -> Any:
         version = v if version is None else version
         return self._read("ref", *names, *([] if version is None else [f"v{version}"]))
 
-    def source(self, source_name, table_name):
+    def source(self, source_name: str, table_name: str) -> Any:
         return self._read("source", source_name, table_name)
 
-    def _read(self, *key):
+    def _read(self, *key: str) -> Any:
         name = self._inputs.get(".".join(key))
         if name is None:
             raise LookupError(f"wh didn't see this {key[0]} in the file. Write it as dbt.{key[0]}(...), with literal names.")
         return self._session.sql(f"select * from {name}")
 
 
-def quoted(name):
+def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def run(job, duckdb):
+def run(job: dict[str, Any], duckdb: types.ModuleType) -> dict[str, Any]:
     session = duckdb.connect(job["database"], config=job["config_options"])
     for statement in job["setup"]:
         session.execute(statement)
 
     module = sys.modules["wh_model"] = types.ModuleType("wh_model")
     module.__file__ = job["path"]
-    exec(compile(job["code"], job["path"], "exec"), module.__dict__)
+    exec(compile(job["code"], job["path"], "exec", dont_inherit=True), module.__dict__)
     if not callable(getattr(module, "model", None)):
         raise TypeError("The file must define a function model(dbt, session).")
     rows = module.model(Dbt(job, session), session)
@@ -100,14 +103,14 @@ def run(job, duckdb):
     return {"columns": columns}
 
 
-def failure(error, path):
+def failure(error: BaseException, path: str) -> dict[str, Any]:
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
     if isinstance(error, SyntaxError) and error.filename == path:
         return {"error": f"SyntaxError: {error.msg}", "lines": [error.lineno]}
     return {"error": f"{type(error).__name__}: {error}", "lines": lines}
 
 
-def main():
+def main() -> None:
     try:
         import duckdb
     except ImportError:

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build, transform } from 'esbuild';
 
+/** @satisfies {import('esbuild').BuildOptions} */
 const FOR_NODE = {
   absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
   bundle: true,
@@ -25,6 +26,10 @@ const FOR_NODE = {
   logLevel: 'warning',
 };
 
+/**
+ * @param {Record<string, string>} entryPoints
+ * @param {string} outdir
+ */
 export function bundleModules(entryPoints, outdir) {
   return build({
     ...FOR_NODE,
@@ -39,12 +44,17 @@ export function bundleModules(entryPoints, outdir) {
 }
 
 const BEYOND_ASCII = /[\u0080-\uffff]/g;
+/** @type {(unit: string) => string} */
+const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
-/** An escape would change the meaning of a `String.raw` template, so such a template is made of plain strings. */
+/**
+ * An escape would change the meaning of a `String.raw` template, so such a template is made of plain strings.
+ * @type {import('esbuild').Plugin}
+ */
 const rawTextAsStrings = {
   name: 'raw-text-as-strings',
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /\.ts$/ }, async ({ path }) => {
+  setup: (bundler) =>
+    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => {
       const text = readFileSync(path, 'utf8');
       if (!text.includes('String.raw') || text.search(BEYOND_ASCII) === -1) return undefined;
       return { contents: (await transform(text, { loader: 'ts', supported: { 'template-literal': false } })).code };
@@ -56,9 +66,7 @@ const rawTextAsStrings = {
  * is still evaluated lazily.
  */
 export async function bundleProgram() {
-  const {
-    outputFiles: [{ path, text }],
-  } = await build({
+  const { outputFiles } = await build({
     ...FOR_NODE,
     stdin: {
       contents: "export { main } from './src/cli/bin.ts'; export const api = () => require('./src/index.ts');",
@@ -76,8 +84,5 @@ export async function bundleProgram() {
     write: false,
   });
   // ASCII loads three times as fast as UTF-8. esbuild escapes the rest itself, but not in regular expressions.
-  writeFileSync(
-    path,
-    text.replace(BEYOND_ASCII, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
-  );
+  for (const { path, text } of outputFiles) writeFileSync(path, text.replace(BEYOND_ASCII, escaped));
 }

@@ -2,6 +2,7 @@
 import { execSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 
+/** @type {(path: string) => number} */
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
