@@ -50,6 +50,14 @@ test('every source file belongs to a stage', () => {
   expect(files.filter(({ path }) => stageOf(path) < 0).map(({ path }) => path)).toEqual([]);
 });
 
+test('the page on architecture lists every stage in order, with an entry file that opens with its job', () => {
+  const page = readFileSync(join(repository, 'docs/architecture.md'), 'utf8');
+  const rows = [...page.matchAll(/^\| `([\w-]+)` \|.*\| `([\w/-]+\.ts)` \|$/gm)];
+  expect(rows.map(([, stage]) => stage)).toEqual(STAGES.slice(0, -1));
+  const entries = rows.map(([, stage, entry]) => `${stage}/${entry}`);
+  expect(entries.filter((entry) => !readFileSync(join(src, entry), 'utf8').startsWith('/**\n'))).toEqual([]);
+});
+
 const imports = files.flatMap(({ path, text }) =>
   [...text.matchAll(/^(?:import|export|\}).* from '([^']+)';$|import\('([^']+)'\)/gm)].map(([, named, loaded]) => {
     const target = named ?? loaded;

@@ -1,3 +1,7 @@
+/**
+ * Writes the files of `target/`. The manifest, the results, the catalog and the freshness of sources are in dbt's
+ * formats, so that other tools can read them. `run-log.ts` keeps wh's own record of runs.
+ */
 import { resolve } from 'node:path';
 import { compiledName } from '../compile/compiled-name.ts';
 import type { Node, NodeId } from '../compile/node.ts';
@@ -25,7 +29,7 @@ export interface RunSummary {
   readonly request?: Pick<RunRequest, 'command' | 'selected'>;
   /** The options of the call, as plain data. `retry` reads them back. */
   readonly args: Readonly<Record<string, unknown>>;
-  /** In seconds. */
+  /** How long the run took, in seconds. */
   readonly elapsed: number;
 }
 

@@ -9,7 +9,7 @@ export interface Stretch<T> extends Span {
 
 /** A value for each of some days. It never changes, and equal neighbours are stored once. */
 export class DayMap<T> {
-  /** In order. */
+  /** The stretches are in the order of their days. */
   readonly stretches: readonly Stretch<T>[];
   #days: DaySet | undefined;
 

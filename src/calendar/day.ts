@@ -1,3 +1,8 @@
+/**
+ * Business days, which are what a warehouse is built by. `day-set.ts` and `day-map.ts` hold them as ranges, so that
+ * years of days cost no more than one, and `window.ts` says which days of a parent one day reads.
+ */
+
 /** A business day as `YYYY-MM-DD`, so that days compare and sort as text. */
 export type Day = string;
 

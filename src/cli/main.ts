@@ -1,3 +1,7 @@
+/**
+ * The command line, and all printing. `registry.ts` lists the commands, and a file of `commands/` is loaded only when
+ * its command is called. It gets a `Call`, and has its results worded by `report/`.
+ */
 import { Command, CommanderError } from 'commander';
 import { parseDay } from '../calendar/day.ts';
 import { messageOf, WhError } from '../diagnostics/diagnostic.ts';

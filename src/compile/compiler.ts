@@ -1,3 +1,8 @@
+/**
+ * Turns a project into nodes and their SQL. `parse/` renders each file without a database to find its settings and
+ * references, `link/` resolves those, and `render/` gives a node's SQL for a day. `context/` is what a template can
+ * call. This file holds the interface, and `create.ts` puts it together.
+ */
 import type { LookUp, Recall } from '../cache/index.ts';
 import type { Day } from '../calendar/day.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
@@ -62,7 +67,7 @@ export interface Manifest {
 }
 
 export interface RenderOptions {
-  /** `run_date`. */
+  /** Templates see it as `run_date`. */
   readonly day: Day;
   readonly isFirstDay: boolean;
   readonly isIncremental?: boolean;
@@ -84,7 +89,7 @@ export interface RenderOptions {
   readonly asWritten?: boolean | undefined;
   /** Those columns, with DuckDB's types, where they are known without the warehouse. */
   readonly knownColumns?: ((node: RelationNode) => Promise<readonly Column[] | undefined>) | undefined;
-  /** `model.batch`. */
+  /** Templates see it as `model.batch`. */
   readonly batch?: { readonly id: string; readonly start: Date; readonly end: Date } | undefined;
   /** Plain data in place of what macros (`name` or `package.name`), `var` and `env_var` give. */
   readonly overrides?: Overrides | undefined;
@@ -96,7 +101,7 @@ export interface RenderOptions {
   readonly rewrite?: ((select: RenderedSql) => RenderedSql) | undefined;
   /** Gathers what the node's templates read besides its own files, up to their first use of the database. */
   readonly dependencies?: Set<string> | undefined;
-  /** `selected_resources`. */
+  /** Templates see it as `selected_resources`. */
   readonly selected?: readonly NodeId[] | undefined;
   /** Gives, for a macro whose output is to be marked, the function that marks it. It applies at any depth of calls. */
   readonly wrapMacro?: ((macro: Macro) => ((output: string) => string) | undefined) | undefined;

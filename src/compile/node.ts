@@ -27,7 +27,7 @@ interface NodeBase {
   readonly id: NodeId;
   readonly name: string;
   readonly packageName: string;
-  /** Package, folders, name. */
+  /** The node's package, its folders and its name, in that order. */
   readonly fqn: readonly string[];
   /** The file that defines the node, and where in it. A seed's text is left empty. */
   readonly file: ProjectFile;
@@ -78,7 +78,7 @@ interface NodeBase {
 
 interface RelationNodeBase extends NodeBase {
   readonly relation: Relation;
-  /** As documented. */
+  /** The columns that the properties document, which may not be those of the select. */
   readonly columns: readonly ColumnProperties[];
 }
 

@@ -1,3 +1,7 @@
+/**
+ * Whatever wh tells a user is wrong is a `Diagnostic`: a code, a cause, a fix and a place. The terminal, JSON and the
+ * editor all show this one shape. A `WhError` carries diagnostics, and any other error is a fault in wh.
+ */
 import type { DiagnosticCode } from './codes.ts';
 import { formatLocation, type Location } from './location.ts';
 
@@ -7,9 +11,9 @@ export const FULL_MESSAGE = Symbol('full message');
 /** The one shape of every error and warning that a user sees. */
 export interface Diagnostic {
   readonly code: DiagnosticCode;
-  /** The cause. */
+  /** Says what is wrong. */
   readonly message: string;
-  /** The fix. */
+  /** Says how to mend it. */
   readonly hint?: string | undefined;
   readonly location?: Location | undefined;
   /** Further lines: the macro calls that led here, the path of a leak. */

@@ -6,7 +6,7 @@ export interface SourceFile {
 
 export interface Location {
   readonly file: string;
-  /** From 1. */
+  /** The first line is 1. */
   readonly line?: number | undefined;
   /** From 1, in UTF-16 units. */
   readonly column?: number | undefined;

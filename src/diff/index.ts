@@ -1,3 +1,7 @@
+/**
+ * Compares the rows of a model: one day with another, or what is published with what the edited SQL gives.
+ * `environment.ts` compares an environment with production, and `compare.ts` does the counting for all three.
+ */
 import type { Day } from '../calendar/day.ts';
 import { labelOf, type ModelNode } from '../compile/node.ts';
 import type { RenderedSql } from '../compile/compiler.ts';

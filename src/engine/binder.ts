@@ -38,7 +38,7 @@ export interface Binding {
 /** Why a select was refused. `outside` is a file or an extension that couldn't be reached. */
 export interface BindFailure {
   readonly kind: 'syntax' | 'column' | 'function' | 'table' | 'outside' | 'type' | 'other';
-  /** What wasn't found. */
+  /** The name that wasn't found. */
   readonly name: string | undefined;
   readonly message: string;
   /** The fix, where the failure is a well-known slip. */

@@ -28,7 +28,7 @@ export function isBlankRecord(fields: TextRow): boolean {
 
 export interface CsvRecord {
   readonly fields: readonly string[];
-  /** Where it starts. */
+  /** The line on which the record starts. */
   readonly line: number;
   /** Whether not even a separator or a quote is written there. */
   readonly isBlankLine: boolean;

@@ -1,3 +1,7 @@
+/**
+ * The seam to a database. An `Engine` opens a `Warehouse`, which lends `Session`s, and a session changes tables through
+ * the writes of `write.ts`. `duckdb/` and `spark/` implement these, and no later stage imports from either.
+ */
 import type { SqlDialect } from '../sql/index.ts';
 import type { Draft, EarlierState } from './draft.ts';
 import type { Environment, EnvironmentSession, EnvironmentStore } from './environments.ts';
@@ -78,7 +82,7 @@ export interface OpenOptions {
   readonly untilNeeded?: boolean | undefined;
   /** Called once, with who has the warehouse, if this process has to wait for it. */
   readonly onWait?: ((holder: string) => void) | undefined;
-  /** Ends that wait. */
+  /** Aborting it ends the wait for the warehouse. */
   readonly signal?: AbortSignal | undefined;
   /** Whether errors leave out the values that the database quotes in them, because some may be personal. */
   readonly hidesValues?: boolean | undefined;

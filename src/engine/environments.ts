@@ -28,7 +28,7 @@ export interface Environment extends Shelf {
   readonly name: string;
   /** Why it is seen as empty, where it was opened only to tell what a run would do. */
   readonly emptiness?: 'new' | 'outdated' | undefined;
-  /** Open for reading. */
+  /** Production's warehouse, which is open for reading. */
   readonly production: Warehouse;
   productionState(): Promise<State>;
   owns(relation: Relation): boolean;

@@ -114,7 +114,7 @@ export interface JsonKey {
 
 /** How an engine that has JDBC reaches a database. */
 export interface JdbcAccess {
-  /** For messages. */
+  /** Messages name the driver by this. */
   readonly driver: string;
   readonly url: string;
   /** SQL that prepares a connection for the select. */

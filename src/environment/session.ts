@@ -18,7 +18,7 @@ export const REMOVED = 'null';
 export interface Layers {
   readonly name: string;
   readonly production: Warehouse;
-  /** Production's. */
+  /** Production's dialect, which gives relations the names that they have there. */
   readonly dialect: Dialect;
   readonly storage: OwnStorage;
   readonly holdings: Holdings;

@@ -1,3 +1,7 @@
+/**
+ * The compiled nodes as a graph, in which cycles are found and reported. `select.ts` applies selectors to it, and
+ * `cadence.ts` says how each node relates to days.
+ */
 import { Graph as Digraph } from '@dagrejs/graphlib';
 import type { Manifest } from '../compile/compiler.ts';
 import { labelOf, type Node, type NodeId } from '../compile/node.ts';

@@ -1,3 +1,7 @@
+/**
+ * Turns a seed or a source into a select with typed columns, which the caller stores. `files/` reads files and
+ * `database/` extracts the tables of servers. `columns/` decides the types of text, and refuses values that don't fit.
+ */
 import type { SeedNode, SourceNode } from '../compile/node.ts';
 import type { Reading, Store } from './reading.ts';
 

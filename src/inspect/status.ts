@@ -1,3 +1,7 @@
+/**
+ * The commands that look at a project or a warehouse without building: `status` here, and `compile`, `show` and `source
+ * freshness` beside it. Status asks the planner, so it can't disagree with the next run.
+ */
 import { between, intersection, listDays, union } from '../calendar/day-set.ts';
 import { type Day, FAR_FUTURE } from '../calendar/day.ts';
 import type { Node, NodeId, RelationNode } from '../compile/node.ts';

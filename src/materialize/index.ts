@@ -1,3 +1,7 @@
+/**
+ * How each kind of node is stored, with a file or a folder for each kind. A materializer takes a `Build`, writes
+ * through its session and returns a `Built`. It leaves the transaction, the tests and the ledger to the runner.
+ */
 import { labelOf, type ModelNode } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { didYouMean } from '../diagnostics/suggest.ts';

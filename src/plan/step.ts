@@ -20,7 +20,7 @@ export interface Step {
    * - `describe` only updates comments.
    */
   readonly action: 'build' | 'test' | 'pass' | 'describe';
-  /** `run_date`. */
+  /** Templates see it as `run_date`. */
   readonly day: Day;
   readonly cadence: Cadence;
   /** The day, or `WHOLE` for a node that isn't daily. */

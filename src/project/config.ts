@@ -6,7 +6,7 @@ export type ResourceKind = 'model' | 'snapshot' | 'analysis' | 'seed' | 'source'
 
 export type OneOrMany = string | readonly string[];
 
-/** Not yet rendered. */
+/** A hook as the settings have it, not yet rendered. */
 export interface HookSetting {
   readonly sql: string;
   readonly transaction: boolean;

@@ -1,3 +1,7 @@
+/**
+ * Reads project files, profiles, properties and packages into one `Project`. A dbt project goes through the same code:
+ * each difference is a switch in `behaviour.ts`, so no later stage asks which kind it has.
+ */
 import { dirname, join, resolve } from 'node:path';
 import { parseDay } from '../calendar/day.ts';
 import { Problems, WhError, withoutRepeats, type Diagnostic } from '../diagnostics/diagnostic.ts';

@@ -28,7 +28,7 @@ const FILE_NAMES = ['project.yml', 'dbt_project.yml'];
 
 /** A `project.yml` or `dbt_project.yml`, not yet rendered. */
 export interface WrittenProject {
-  /** Absolute. */
+  /** An absolute path. */
   readonly root: string;
   readonly isDbt: boolean;
   readonly data: Data;

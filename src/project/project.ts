@@ -28,7 +28,7 @@ export interface ProjectOptions {
 }
 
 export interface Project {
-  /** Absolute. */
+  /** An absolute path. */
   readonly root: string;
   readonly name: string;
   readonly timezone: string;
@@ -71,7 +71,7 @@ export interface Package {
   readonly name: string;
   /** `library` is the macros that ship with wh, named `wh`. It has no other files. */
   readonly role: 'root' | 'installed' | 'library';
-  /** Absolute. */
+  /** An absolute path. */
   readonly root: string;
   readonly files: PackageFiles;
   readonly properties: Properties;
@@ -132,6 +132,6 @@ export interface NamedSelector {
   readonly name: string;
   readonly isDefault: boolean;
   readonly definition: unknown;
-  /** Of the definition. */
+  /** Where it is defined. */
   readonly place: Place;
 }

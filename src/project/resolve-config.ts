@@ -17,7 +17,7 @@ import type { Checking } from './validate.ts';
 
 export interface ConfigRequest {
   readonly kind: ResourceKind;
-  /** Package, folders, name. */
+  /** The node's package, its folders and its name, in that order. */
   readonly fqn: readonly string[];
   /** The node's own, weakest first: its properties, then its `config()` calls. */
   readonly layers: readonly ConfigLayer[];

@@ -36,7 +36,7 @@ export interface RunContext {
   readonly tried: Map<NodeId, string>;
 }
 
-/** One step at work. */
+/** The run's context, with the session and the day of one step. */
 export interface StepContext extends RunContext {
   readonly session: Session;
   readonly day: Day;

@@ -28,7 +28,7 @@ export interface Outcome {
   readonly published?: boolean | undefined;
   /** Of a microbatch model that failed: what is still to be built. */
   readonly batchesLeft?: readonly EventTime[] | undefined;
-  /** Of a test. */
+  /** How many failures a test found. */
   readonly failures?: number | undefined;
   /** Some of a test's failing rows, with personal columns hidden. */
   readonly sample?: QueryResult | undefined;

@@ -1,4 +1,7 @@
-/** A run takes a plan's steps: each builds a node, tests it, and publishes it together with its record in the ledger. */
+/**
+ * A run takes a plan's steps: each builds a node, tests it, and publishes it together with its record in the ledger.
+ * `scheduler.ts` says when a step may start, and `step/` performs one.
+ */
 import { isBuildable } from '../compile/node.ts';
 import type { Diagnostic } from '../diagnostics/diagnostic.ts';
 import type { Warehouse } from '../engine/engine.ts';

@@ -1,4 +1,7 @@
-// Jinja2 with Python's values. It knows nothing of SQL or projects.
+/**
+ * Jinja2 with Python's values. `syntax/` parses a template and `evaluate/` runs it, over the `values/`, the filters and
+ * methods of `library/`, and Python's `modules/`. It knows nothing of SQL or projects.
+ */
 
 export { fault } from './fault.ts';
 export { isRunaway } from './limits.ts';

@@ -1,3 +1,7 @@
+/**
+ * A unit test puts given rows in place of a model's parents (`fixture.ts`), runs the model's select on them, and
+ * compares the result with the expected rows (`diff.ts`).
+ */
 import type { RenderedSql, RenderOptions } from '../compile/compiler.ts';
 import { labelOf, type ModelNode, type RelationNode, type UnitTestNode } from '../compile/node.ts';
 import { WhError } from '../diagnostics/diagnostic.ts';

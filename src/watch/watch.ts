@@ -1,3 +1,7 @@
+/**
+ * The development loop. `changes.ts` reports saved files, the project is compiled again, `build.ts` builds what the
+ * change affects, and `preview.ts` fetches a few rows to show.
+ */
 import type { Day } from '../calendar/day.ts';
 import type { Invocation } from '../compile/compiler.ts';
 import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';

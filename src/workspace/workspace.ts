@@ -1,3 +1,7 @@
+/**
+ * Gathers what a command works with: the project, its engine, its compiler and its graph. `connect.ts` opens the
+ * warehouse for it, and publishes once the command's work has returned.
+ */
 import { randomUUID } from 'node:crypto';
 import type { Compiler, Invocation } from '../compile/compiler.ts';
 import { createCompiler } from '../compile/create.ts';

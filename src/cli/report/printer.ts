@@ -83,7 +83,7 @@ export class Printer {
     }
   }
 
-  /** From a template. */
+  /** Prints what a template has logged. */
   log(message: string, level: 'debug' | 'info' | 'print' | 'warning'): void {
     if (level === 'warning') this.diagnostics([{ code: 'template-warning', message, severity: 'warning' }]);
     else if (level === 'print') this.result(message);

@@ -22,7 +22,7 @@ import { TemplateUsage, type Phase, type RenderScope } from './scope.ts';
 export class Context implements RenderScope {
   readonly results = new Map<string, Value>();
   private readonly made = new Map<string | DefinedMacro, Value | undefined>();
-  /** By `context.update()`. */
+  /** What templates have set with `context.update()`. */
   private assigned: Map<string, Value> | undefined;
 
   constructor(

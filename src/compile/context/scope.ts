@@ -23,9 +23,9 @@ export interface Phase {
   /** Undefined for SQL and macros that belong to no node. */
   node(): NodeDescription | undefined;
   configure(settings: ReadonlyMap<Value, Value>, site: Site | undefined): void;
-  /** `ref` and `source`. */
+  /** Answers a call of `ref` or `source`. */
   refer(reference: Reference): Value;
-  /** `this`. */
+  /** Gives the value of `this`. */
   self(): Value | undefined;
   graph(): Value;
 }

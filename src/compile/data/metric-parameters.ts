@@ -46,7 +46,7 @@ export function filterData(filter: unknown): Data | null {
   return { where_filters: [filter].flat().map((sql) => ({ where_sql_template: sql })) };
 }
 
-/** From `7 days`. */
+/** Reads a window that is written like `7 days`. */
 function windowData(window: unknown): Data | null {
   const [, count, granularity] = typeof window === 'string' ? (/^(\d+)\s+(\w+?)s?$/.exec(window) ?? []) : [];
   return granularity === undefined ? null : { count: Number(count), granularity: granularity.toLowerCase() };

@@ -20,7 +20,7 @@ interface Claim {
   readonly server: string;
   /** Empty where the server forgets statements too soon for that. */
   readonly beacon: string;
-  /** In milliseconds. */
+  /** The length of the lease, in milliseconds. */
   readonly lease: string;
   readonly beat: string;
 }

@@ -8,7 +8,7 @@ export type IndirectSelection = (typeof INDIRECT_SELECTIONS)[number];
 /** One term, such as `2+tag:nightly`. */
 export interface Criterion {
   readonly kind: 'criterion';
-  /** As written. */
+  /** The criterion as the user wrote it. */
   readonly text: string;
   /** Undefined for a bare word. */
   readonly method: string | undefined;
@@ -18,7 +18,7 @@ export interface Criterion {
   readonly children: number;
   readonly childrensParents: boolean;
   readonly indirect?: IndirectSelection | undefined;
-  /** In `selectors.yml`. */
+  /** Where it stands, if it is from `selectors.yml`. */
   readonly place?: Place | undefined;
 }
 

@@ -1,4 +1,7 @@
 /**
+ * The stage `lifecycle` changes a warehouse outside a run: it erases people, and beside this folder it clones tables,
+ * finds those that no model owns, and describes an undo.
+ *
  * An erasure has two parts. The people are first recorded, after which no build stores them. Then their rows and
  * bytes are removed, which needs only that record, so that whoever writes next can finish it.
  */

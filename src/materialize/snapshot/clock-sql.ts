@@ -30,7 +30,7 @@ export interface Snapshot {
   readonly dialect: Dialect;
   readonly strategy: ClockStrategy;
   readonly meta: MetaColumns;
-  /** The select's. */
+  /** The columns of the snapshot's select. */
   readonly columns: readonly string[];
   /** What an open version has as its end, in place of NULL. */
   readonly openEnd: string | undefined;

@@ -9,7 +9,7 @@ interface Checkout {
   readonly url: string;
   /** A branch, tag or commit. By default the repository's main branch. */
   readonly revision: string | undefined;
-  /** Empty. */
+  /** An empty folder to check the package out into. */
   readonly folder: string;
   /** What a relative address starts from. */
   readonly root: string;

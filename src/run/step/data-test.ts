@@ -14,7 +14,7 @@ import { traced } from '../../compile/trace.ts';
 
 export interface TestRun {
   readonly outcome: Outcome;
-  /** With personal values hidden. */
+  /** Personal values are hidden in it. */
   readonly failingRows?: QueryResult | undefined;
   /** Whether those rows are to be stored, and couldn't be in this transaction. */
   readonly isUnstored?: boolean;

@@ -23,7 +23,7 @@ export function storageOf({ config }: TestNode, request: RunRequest): 'table' | 
   return kind === 'ephemeral' ? undefined : kind;
 }
 
-/** With personal values hidden. */
+/** Personal values are hidden in the rows. */
 export async function fetchFailingRows(context: StepContext, test: TestNode, select: string): Promise<QueryResult> {
   const rows = await context.session.query(`select * from ${subquery(select)} as failing limit ${ROWS_KEPT}`);
   return hideColumns(

@@ -8,9 +8,9 @@ import type { Scope } from './scope.ts';
 export type Execute = (scope: Scope, output: Output) => MaybeAsync<Signal | undefined>;
 
 interface Piece {
-  /** In the output. */
+  /** Where the piece starts in the output. */
   readonly start: number;
-  /** In the source. */
+  /** Where it comes from in the template's source. */
   readonly offset: number;
   /** What an expression gave. Undefined for the template's own text. */
   readonly value: Value | undefined;

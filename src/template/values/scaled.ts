@@ -52,7 +52,7 @@ export function toSignificant(value: Scaled, digits: number): Scaled {
   return rescale(rounded, digits - 1 - magnitude(rounded));
 }
 
-/** Without an exponent. */
+/** Writes the number without an exponent. */
 export function plainText(value: Scaled): string {
   const { units, scale } = value.scale < 0 ? rescale(value, 0) : value;
   const digits = String(absolute(units)).padStart(scale + 1, '0');

@@ -11,7 +11,7 @@ export interface Sampled {
 export interface Member {
   readonly name: string;
   readonly type: string;
-  /** From 1. */
+  /** The key's position in its object, counted from 1. */
   readonly place: number;
 }
 
