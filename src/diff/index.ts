@@ -22,7 +22,7 @@ import { dayColumnOf, isSnapshot } from '../project/storage.ts';
 import { AsOf } from '../run/step/as-of.ts';
 import { compare, type Comparison } from './compare.ts';
 import { withSession } from '../workspace/connect.ts';
-import { analysisOptionsOf, type StepContext } from '../run/context.ts';
+import { analysisOptionsOf, type StepContext, stepContextOf } from '../run/context.ts';
 import { uniqueKeyOf } from './key.ts';
 import { hidePersonalValues } from './personal.ts';
 import { newBuild } from '../run/step/new-build.ts';
@@ -77,12 +77,8 @@ export async function diffModel(
 
   return withSession(warehouse, async (session) => {
     const on = (each: Day): StepContext => ({
-      ...planned,
-      isAlone: true,
-      session,
-      day: each,
+      ...stepContextOf(planned, session, each),
       dated: cadence !== 'undated',
-      worker: 1,
     });
     if (needsTrialBuild(workspace, request)) await session.environment?.adopt(node.relation, { kind: 'copy' });
     await session.begin();

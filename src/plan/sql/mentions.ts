@@ -1,16 +1,14 @@
-import { type TableMeaning, type ParsedSql, type Scan, scansOf } from '../../analyze/reads/scans.ts';
+import { type TableMeaning, type Scan, scansOf } from '../../analyze/reads/scans.ts';
 import { ALL_DAYS } from '../../calendar/day-set.ts';
-import { isBuildable, isEphemeral, isPython, type Node, type RelationNode } from '../../compile/node.ts';
+import { isBuildable, isEphemeral, type Node, type RelationNode } from '../../compile/node.ts';
 import type { Column } from '../../engine/relation.ts';
 import { dayColumnOf } from '../../project/storage.ts';
-import { parseQuery, type TableFunction, type TableName, tokenize } from '../../sql/index.ts';
+import { parseQuery, type TableFunction, type TableName } from '../../sql/index.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Outline } from '../outline.ts';
-import type { CodeHashes } from './code.ts';
-import { definitionsIn, nameIn } from './definitions.ts';
-import { parseTrial } from './parse.ts';
-import { mayReadFiles, type Outside, outsideOf } from './outside.ts';
-import type { TrialRenderer, RenderVariant } from './render.ts';
+import { type NodeText, nodeTextOf, type TextSources } from './node-text.ts';
+import { type Outside, outsideOf } from './outside.ts';
+import type { RenderVariant } from './render.ts';
 
 export type Mentioned = RelationNode | Outside;
 
@@ -22,11 +20,8 @@ export interface Mentions {
   readonly isProvisional: boolean;
 }
 
-export interface MentionSearch {
-  readonly workspace: Workspace;
+export interface MentionSearch extends TextSources {
   readonly outline: Outline;
-  readonly renderer: TrialRenderer;
-  readonly code: CodeHashes;
   /** Whether the node's select is followed in place of its table. */
   follows(node: RelationNode): boolean;
   /** The columns of what can stand after `from`, if it is there. */
@@ -37,13 +32,13 @@ export interface MentionSearch {
 const UNKNOWN_FILES: Outside = { from: '', paths: undefined };
 
 /** Every table that a node's rendered SQL reads on one day, through the nodes that `follows` names. */
-export async function mentionsOf(node: Node, variant: RenderVariant, looking: MentionSearch): Promise<Mentions> {
-  const { workspace, outline } = looking;
+export async function mentionsOf(node: Node, variant: RenderVariant, search: MentionSearch): Promise<Mentions> {
+  const { workspace, outline } = search;
   const { dialect } = workspace.engine;
-  const above = outline.above(node, (ancestor) => isEphemeral(ancestor) || looking.follows(ancestor));
+  const above = outline.above(node, (ancestor) => isEphemeral(ancestor) || search.follows(ancestor));
   const texts = new Map<Node, NodeText>();
-  for (const each of [node, ...above.filter((ancestor) => !isEphemeral(ancestor) && looking.follows(ancestor))])
-    texts.set(each, await textOf(each, each === node ? variant : { ...variant, isIncremental: false }, looking));
+  for (const each of [node, ...above.filter((ancestor) => !isEphemeral(ancestor) && search.follows(ancestor))])
+    texts.set(each, await nodeTextOf(each, each === node ? variant : { ...variant, isIncremental: false }, search));
 
   const columns = new Map<string, readonly Column[] | undefined>();
   const asked = new Set<string>();
@@ -88,14 +83,14 @@ export async function mentionsOf(node: Node, variant: RenderVariant, looking: Me
   let scans = select && scansOf(select, variant.day, meaningOf);
   const wanted = outline.isDaily(node) ? [...asked] : [];
   if (select && wanted.length > 0) {
-    for (const from of wanted) columns.set(from, await looking.describe(from));
+    for (const from of wanted) columns.set(from, await search.describe(from));
     scans = scansOf(select, variant.day, meaningOf);
   }
 
   // Whatever may be read in a way that wasn't followed counts as read whole.
   const unbounded = new Set<Mentioned>();
   const readWhole = (reader: Node): void => {
-    const parents = outline.above(reader, (ancestor) => isEphemeral(ancestor) || looking.follows(ancestor));
+    const parents = outline.above(reader, (ancestor) => isEphemeral(ancestor) || search.follows(ancestor));
     for (const parent of parents.filter((each) => !isEphemeral(each))) unbounded.add(asMentioned(parent, workspace));
     if ([reader, ...parents].some((each) => texts.get(each)?.readsFiles)) unbounded.add(UNKNOWN_FILES);
   };
@@ -110,7 +105,7 @@ export async function mentionsOf(node: Node, variant: RenderVariant, looking: Me
         );
       if (!isOnlyNamed && !text.besideSelect.has(parent.relation.name.toLowerCase())) continue;
       if (!isEphemeral(parent)) unbounded.add(asMentioned(parent, workspace));
-      if (isEphemeral(parent) || looking.follows(parent)) readWhole(parent);
+      if (isEphemeral(parent) || search.follows(parent)) readWhole(parent);
     }
   }
   if (
@@ -144,49 +139,4 @@ function outsideOfHive(
   const { query } = parseQuery(select, dialect.syntax);
   const table = query?.kind === 'select' ? query.from : undefined;
   return table?.kind === 'table' || table?.kind === 'table-function' ? outsideOf(table, select) : UNKNOWN_FILES;
-}
-
-interface NodeText {
-  /** The ephemeral parents that aren't within `select`, by their names there. */
-  readonly apart: ReadonlyMap<string, ParsedSql>;
-  /** Undefined if the SQL that will run can't be known, or can't be parsed. */
-  readonly select: ParsedSql | undefined;
-  readonly isGuess: boolean;
-  readonly readsFiles: boolean;
-  /** With its comments. */
-  readonly all: string;
-  /** The names in its hooks, and in the statements that its template sends. */
-  readonly besideSelect: ReadonlySet<string>;
-  /** The tables that those make for the select to read. */
-  readonly created: readonly string[];
-}
-
-async function textOf(
-  node: Node,
-  variant: RenderVariant,
-  { workspace, renderer, code }: MentionSearch,
-): Promise<NodeText> {
-  const { syntax } = workspace.engine.dialect;
-  const trial = await renderer.select(node, variant);
-  const hooks = await code.hooksOf(node, variant);
-  const statements = [...trial.statements, ...hooks.statements];
-  const all = [...(trial.apart ?? []).map(({ body }) => body.sql), trial.sql ?? ''].join('\n');
-  return {
-    ...(await parseTrial(trial, workspace)),
-    isGuess: trial.isGuess,
-    readsFiles:
-      (isPython(node) && mayReachOut(node)) ||
-      mayReadFiles([trial.sql === undefined ? node.code : all, ...statements].join('\n')),
-    all,
-    besideSelect: new Set(statements.flatMap((sql) => tokenize(sql, syntax).map(nameIn))),
-    created: definitionsIn(statements, syntax).map(({ name }) => name),
-  };
-}
-
-/** Whether a Python model seems to fetch rows itself. One without parents can't have them from anywhere else. */
-function mayReachOut({ parents, code }: Node): boolean {
-  return (
-    parents.length === 0 ||
-    /\b(?:open|connect|scan_\w+|load\w*)\s*\(|\b(?:requests|urllib\d?|httpx|boto3|pathlib)\b/.test(code)
-  );
 }
