@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { describe, expect, test } from 'vitest';
+import { COMMANDS } from '../src/cli/registry.ts';
 import { repository, TestProject, wh } from './support/project.ts';
 
 // A fenced block with a path after its language is a file of the page's project. The lines of a `sh run` block are run
@@ -95,4 +96,12 @@ describe.each(pages)('$path', ({ path, text }) => {
 
 test('the README leads to every page', () => {
   expect(manual.filter((path) => !read('README.md').includes(`(${path})`))).toEqual([]);
+});
+
+test.each(Object.keys(COMMANDS))('the manual has wh %s and each of its flags', async (name) => {
+  expect(read('docs/command-line.md')).toMatch(new RegExp(`\`${name}[\` ]`));
+  const { stdout } = await wh([...name.split(' '), '--help']);
+  const mentioned = new Set(manual.flatMap((path) => read(path).match(/--[a-z-]+/g) ?? []));
+  const flags = [...stdout.matchAll(/^ {2}(?:-\w, )?(--[a-z-]+)/gm)].map(([, flag]) => flag);
+  expect(flags.filter((flag) => !mentioned.has(flag))).toEqual([]);
 });
