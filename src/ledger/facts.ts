@@ -20,6 +20,10 @@ export interface TableRecord {
   readonly relation: Relation;
   /** False for a table that was there before wh wrote to it. */
   readonly created: boolean;
+  /** The target that built it last, and that target's schema. */
+  readonly builtFor?: { readonly target: string; readonly schema: string } | undefined;
+  /** Of rows that lie outside the warehouse's file: the last of their logged writes that the ledger knows of. */
+  readonly writtenAt?: number | undefined;
   /** How it keeps days, in words. Undefined if it keeps none. */
   readonly layout?: string | undefined;
   /** A hash of the descriptions that were made its comments. */

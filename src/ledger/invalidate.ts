@@ -20,9 +20,10 @@ export function marksFor(ledger: Histories, event: Event): Change[] {
     return marks.flatMap(({ days, mark }): Change[] => {
       if (days.length === 0) return [];
       const marking = { table: reader, fact: 'marks', days, value: mark } as const;
-      // Nothing will build a retired table again, so the days that read it can't wait for that.
-      const passesOn = history.record?.retired && mark.state === 'stale';
-      const changed = whole ? ALL_DAYS : days;
+      // Nothing will build a retired table or an expired day again, so the days that read it can't wait for that.
+      const expired = 'changed' in event && event.corrects ? intersection(days, history.expired.days) : [];
+      const changed = history.record?.retired ? (whole ? ALL_DAYS : days) : expired;
+      const passesOn = mark.state === 'stale' && changed.length > 0;
       return passesOn ? [marking, { table: reader, changed, reason: mark.reason, corrects: true }] : [marking];
     });
   });

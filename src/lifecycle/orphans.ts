@@ -6,6 +6,7 @@ import type { Journal } from '../ledger/journal.ts';
 import { type Ledger, removal } from '../ledger/ledger.ts';
 import { sideTablesOf } from '../materialize/side-table.ts';
 import { whyUnrebuildable } from '../plan/history.ts';
+import { isOfOtherTarget } from '../plan/other-targets.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** A table or view that wh created, and that no node has the name of any more. */
@@ -17,15 +18,22 @@ export interface Orphan {
   readonly loss: string | undefined;
 }
 
-export async function findOrphans(
-  { graph, project }: Workspace,
-  ledger: Ledger,
-  warehouse: Warehouse,
-): Promise<Orphan[]> {
+export async function findOrphans(workspace: Workspace, ledger: Ledger, warehouse: Warehouse): Promise<Orphan[]> {
+  const tables = await findUnowned(workspace, ledger, warehouse);
+  return tables.filter((table) => !table.isOfOtherTarget);
+}
+
+export interface Unowned extends Orphan {
+  readonly isOfOtherTarget: boolean;
+}
+
+/** The orphans, and the tables of the other targets that build in this warehouse. */
+export async function findUnowned(workspace: Workspace, ledger: Ledger, warehouse: Warehouse): Promise<Unowned[]> {
+  const { graph, project } = workspace;
   const owned = new Set(
     graph.order.flatMap((node) => ('relation' in node && !isEphemeral(node) ? [ledger.keyOf(node)] : [])),
   );
-  const orphans: Orphan[] = [];
+  const orphans: Unowned[] = [];
   for (const [table, { record }] of ledger.tables) {
     if (!record?.created || owned.has(table) || !(await warehouse.kindOf(record.relation))) continue;
     orphans.push({
@@ -33,6 +41,7 @@ export async function findOrphans(
       relation: record.relation,
       builtBy: record.node,
       loss: whyUnrebuildable(ledger, table, project.root),
+      isOfOtherTarget: isOfOtherTarget(workspace, record),
     });
   }
   return orphans.sort((a, b) => (a.table < b.table ? -1 : 1));

@@ -3,7 +3,10 @@ import { type DaySet, only, union, without } from '../calendar/day-set.ts';
 import type { EarlierState } from '../engine/draft.ts';
 import { type TableKey, WHOLE } from '../ledger/facts.ts';
 import { Journal } from '../ledger/journal.ts';
+import type { Ledger } from '../ledger/ledger.ts';
+import { forgetOutsideWrites } from '../ledger/outside-writes.ts';
 import { URL_SCHEME } from '../materialize/external/location.ts';
+import type { Target } from '../project/target.ts';
 
 /** What going back means, as far as the two ledgers tell. */
 export interface Undoing {
@@ -23,12 +26,9 @@ export function describeUndo(earlier: EarlierState, database: string | undefined
   const changed = all.filter(
     (table) => earlier.built.includes(table) || !isDeepStrictEqual(before.of(table), now.of(table)),
   );
-  const staying = changed.flatMap((table) => {
-    const { relation, output = '' } = now.of(table).record ?? {};
-    if (relation?.database !== undefined) return [`${table}, which is in an attached database`];
-    return URL_SCHEME.test(output) ? [`the files at ${output}`] : [];
-  });
+  const staying = changed.flatMap((table) => whatStays(table, now) ?? []);
   const tables = changed
+    .filter((table) => whatStays(table, now) === undefined)
     .filter((table) => before.of(table).record ?? now.of(table).record)
     .map((table) => ({
       table,
@@ -40,4 +40,18 @@ export function describeUndo(earlier: EarlierState, database: string | undefined
       lostDays: without(now.of(table).built.days, union(before.of(table).built.days, only(WHOLE))),
     }));
   return { tables, staying };
+}
+
+/** What stays keeps its logged writes, so that the next run builds it again. */
+export async function goBack(earlier: EarlierState, target: Target): Promise<void> {
+  const { ledger } = new Journal(earlier.before, target.database);
+  const restored = describeUndo(earlier, target.database).tables.map(({ table }) => table);
+  await earlier.restore();
+  forgetOutsideWrites(target, ledger, restored);
+}
+
+function whatStays(table: TableKey, ledger: Ledger): string | undefined {
+  const { relation, output = '' } = ledger.of(table).record ?? {};
+  if (relation?.database !== undefined) return `${table}, which is in an attached database`;
+  return URL_SCHEME.test(output) ? `the files at ${output}` : undefined;
 }

@@ -20,9 +20,11 @@ export async function orderFor(
 ): Promise<BuildOrder> {
   const { ledger, planned, outline, request, keepsLedger, code } = planning;
   const table = ledger.keyOf(node);
+  const { target } = planning.workspace.project;
   const record = {
     node: node.id,
     relation: ledger.portable(node.relation),
+    builtFor: { target: target.name, schema: target.schema },
     layout: outline.layoutOf(node),
     docs: docsOf(node),
   };

@@ -59,7 +59,7 @@ export interface BuildOrder {
   readonly table: TableKey;
   readonly record: Pick<
     TableRecord,
-    'node' | 'relation' | 'layout' | 'docs' | 'latestCode' | 'output' | 'placing' | 'owed'
+    'node' | 'relation' | 'builtFor' | 'writtenAt' | 'layout' | 'docs' | 'latestCode' | 'output' | 'placing' | 'owed'
   >;
   readonly code: string;
   readonly seeds?: string | undefined;

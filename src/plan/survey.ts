@@ -8,10 +8,12 @@ import { findFiles } from '../ingest/index.ts';
 import { WHOLE } from '../ledger/facts.ts';
 import { Journal } from '../ledger/journal.ts';
 import { forgetting, type Ledger } from '../ledger/ledger.ts';
+import { marksForOutsideWrites } from '../ledger/outside-writes.ts';
 import { daysWithOutput } from '../materialize/external/location.ts';
 import { withSession } from '../workspace/connect.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { compareFiles, type FileState } from './files.ts';
+import { isOfOtherTarget } from './other-targets.ts';
 import { readsFiles } from './outline.ts';
 import { renamingOf } from './rename/changes.ts';
 import { findRenames, type Rename } from './rename/find.ts';
@@ -64,13 +66,20 @@ export async function surveyWarehouse(workspace: Workspace, warehouse: Warehouse
     if (gone.length > 0) ledger.apply(forgetting(ledger.keyOf(node), gone));
     if (gone.length > 0 && ledger.of(node).built.isEmpty) existing.delete(node);
   }
-  retire(ledger, new Set(ledger.tables.size === 0 ? [] : nodes.map((node) => ledger.keyOf(node))));
+  if (!warehouse.environment) {
+    // Building such a table again would only add its last batch twice.
+    const rebuildable = nodes.filter((node) => node.storage.kind !== 'batches' || !ledger.of(node).built.has(WHOLE));
+    const tables = rebuildable.map((node) => ledger.keyOf(node));
+    ledger.apply(marksForOutsideWrites(workspace.project.target, ledger, tables));
+  }
+  retire(workspace, ledger, new Set(ledger.tables.size === 0 ? [] : nodes.map((node) => ledger.keyOf(node))));
   return { journal, existing, renames };
 }
 
-function retire(ledger: Ledger, owned: ReadonlySet<string>): void {
+function retire(workspace: Workspace, ledger: Ledger, owned: ReadonlySet<string>): void {
   for (const [table, { record, marks }] of new Map(ledger.tables)) {
     if (!record || owned.has(table) !== (record.retired ?? false)) continue;
+    if (!record.retired && isOfOtherTarget(workspace, record)) continue;
     ledger.apply([{ table, record: { ...record, retired: record.retired ? undefined : true } }]);
     for (const { value, ...days } of record.retired ? [] : marks.stretches) {
       const changed = days.from === WHOLE ? ALL_DAYS : [days];

@@ -14,7 +14,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { renderOptionsOf, type RunContext } from './context.ts';
 import { expireOldDays } from './expire.ts';
 import { copyInherited } from './deferred-days.ts';
-import { finishDraft, resumeDraft } from './draft.ts';
+import { doubtInterruptedSteps, finishDraft, resumeDraft } from './draft.ts';
 import { narrowToDifferences } from './environment.ts';
 import { type HookOutcome, isFailure, type Outcome } from './outcome.ts';
 import { guardPlan } from './personal.ts';
@@ -47,6 +47,7 @@ export async function run(
 ): Promise<RunResult> {
   const journal = await openJournal(workspace, warehouse);
   const request = await narrowToDifferences({ workspace, warehouse, journal }, asked);
+  await doubtInterruptedSteps(workspace, warehouse, journal.ledger);
   const renames = await carryOutRenames(workspace, warehouse, journal);
   if (renames.length > 0) listener.renamed?.(renames);
   const renameColumns = (): Promise<void> =>

@@ -6,6 +6,7 @@ import type { Session } from '../engine/engine.ts';
 import type { FileMove } from '../engine/file-moves.ts';
 import type { Change } from '../ledger/change.ts';
 import type { TableKey } from '../ledger/facts.ts';
+import { logOutsideWrite } from '../ledger/outside-writes.ts';
 import type { Built } from '../materialize/build.ts';
 import { dayFolders } from '../materialize/external/files.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -72,10 +73,13 @@ export async function placeFiles(
   for (const { record, placing } of waiting) await session.write(record.relation, { kind: 'view', sql: placing.view });
   await journal.commit(
     session,
-    waiting.flatMap(({ table, record }) => [
-      { table, record: { ...record, placing: undefined } },
-      { table, fact: 'shelved', days: ALL_DAYS, value: null },
-    ]),
+    waiting.flatMap(({ table, record, shelved }): Change[] => {
+      const writtenAt = logOutsideWrite(workspace.project.target, journal.ledger, table, shelved.days);
+      return [
+        { table, record: { ...record, placing: undefined, writtenAt } },
+        { table, fact: 'shelved', days: ALL_DAYS, value: null },
+      ];
+    }),
   );
 }
 

@@ -210,3 +210,27 @@ test('a dbt project is erased in its attached databases too, and keeps no ledger
   }
   expect((await project.ok('status')).stdout).toContain('keeps no ledger');
 });
+
+test('the person goes from a coalesced key, from the failures of a former test and from compiled SQL', async () => {
+  const [orders, customers] = ["{{ source('raw', 'orders') }}", "{{ source('raw', 'customers') }}"];
+  const joined = (key: string) =>
+    `{{ config(materialized='table') }} select ${key} as who from ${orders} as o full join ${customers} as c on c.id = o.customer_id`;
+  const project = shop({
+    'models/either.sql': joined('coalesce(c.id, o.customer_id)::varchar'),
+    'models/mixed.sql': joined('coalesce(o.id, o.customer_id)'),
+    'models/shifted.sql': joined('coalesce(c.id, o.customer_id) + 35'),
+    'models/asked.sql': `{{ config(materialized='table') }} {% set names = run_query('select name from ' ~ source('raw', 'customers')) %}
+      select id from ${customers} where name in (''{% for row in (names if execute else []) %}, '{{ row[0] }}'{% endfor %})`,
+    'models/names.sql': EXPORTS['models/names.sql'],
+  });
+  await project.ok('run');
+  expect(filesWithTrace(project)).toContain('target/manifest.json');
+  project.write({ 'tests/noted.sql': null, 'models/names.sql': null });
+  const { stdout } = await project.ok('erase customer 42 --yes');
+  expect(stdout).toMatch(/failures of noted +6 rows/);
+  expect(stdout).toMatch(/main.names .*delete its files, out\/names.json/);
+  expect(filesWithTrace(project)).toEqual(['out/names.json']);
+  expect(await table(project, 'either')).toEqual([['7'], ['7'], [null]]);
+  expect(await table(project, 'mixed')).toContainEqual([42]);
+  expect(await table(project, 'shifted')).toContainEqual([42]);
+});

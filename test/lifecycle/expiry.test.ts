@@ -179,3 +179,17 @@ test.each([
 ])('keep_days where it means nothing is refused', async (files, said) => {
   expect((await fourDays(files).wh('compile')).stderr).toContain(said);
 });
+
+test('a correction that an expired day would have passed on is told of', async () => {
+  const project = datedProject({
+    'models/staged.sql': `{{ config(${DAILY}, keep_days=1) }} select id ${TODAY}`,
+    'models/totals.sql': `{{ config(${DAILY}) }} select sum(id) as n from {{ ref('staged') }} where dt = '{{ run_date }}'`,
+  });
+  await project.ok('run');
+  const { stdout, stderr } = await project.write(eventFile(D1, '5,a')).ok('run');
+  expect(stdout + stderr).toMatch(/totals is out of date, but kept/);
+  await project.ok('run');
+  expect((await states(project)).totals).toEqual(['older input', 'built', 'built']);
+  await project.ok(`run --date ${D1} --reload`);
+  expect(await table(project, 'totals', 'n')).toEqual([[2], [3], [5]]);
+});

@@ -3,7 +3,7 @@ import { findColumn } from '../../engine/relation.ts';
 import { identitiesOf } from '../../graph/marks.ts';
 import { bareName } from '../../sql/quote.ts';
 import type { NodeAnalysis, ProjectAnalysis } from '../node-analysis.ts';
-import type { ColumnInput, ColumnPath } from '../trace/value.ts';
+import { type ColumnInput, type ColumnPath, isUnchanged } from '../trace/value.ts';
 
 /** A column, or a field of one, that says which person a row is about. */
 export interface PersonKey {
@@ -31,7 +31,7 @@ export function markedKeys(node: Node, columns: readonly { readonly name: string
   });
 }
 
-/** Carries each key through copies and casts. A column that other values reach too could name someone else, and is no key. */
+/** Carries each key through copies, casts and `coalesce`. A column that other values reach too could name someone else, and is no key. */
 export function followKeys(analyses: ProjectAnalysis): Map<NodeId, PersonKey[]> {
   const found = new Map<NodeId, PersonKey[]>();
   for (const analysis of analyses.values()) {
@@ -74,7 +74,7 @@ function keysThrough(
   found: ReadonlyMap<NodeId, readonly PersonKey[]>,
 ): PersonKey[] {
   const parent = analyses.get(input.table);
-  if (!parent || input.flow !== 'value' || input.derivation === 'computed' || input.assumed) return [];
+  if (!parent || input.flow !== 'value' || !isUnchanged(input) || input.assumed) return [];
   return (found.get(input.table) ?? [])
     .filter(({ path }) => startsWith(path, input.from) && (input.intact || path.length === input.from.length))
     .filter(({ path: [column = ''] }) => input.from.length > 0 || !input.besides?.includes(column))

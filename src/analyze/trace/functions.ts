@@ -1,7 +1,17 @@
 import type { Expression } from '../../sql/index.ts';
 import { itemShape } from './shape.ts';
 import { rowOf, sameName, spread } from './table.ts';
-import { anyOf, blend, computed, CONSTANT, converted, structField, withShape, type TracedValue } from './value.ts';
+import {
+  anyOf,
+  blend,
+  computed,
+  CONSTANT,
+  converted,
+  firstOf,
+  structField,
+  withShape,
+  type TracedValue,
+} from './value.ts';
 
 /** A function's result, from the values of its arguments and how they were written. */
 export type FunctionRule = (values: readonly TracedValue[], written: readonly Expression[]) => TracedValue;
@@ -107,7 +117,8 @@ const SHARED: readonly (readonly [string, FunctionRule])[] = [
   ['first last any_value first_value last_value nth_value', chosen],
   ['lag lead', shifted],
   ['min_by max_by', best(2)],
-  ['coalesce ifnull array_distinct array_sort', either],
+  ['coalesce ifnull', firstOf],
+  ['array_distinct array_sort', either],
   ['concat', joined],
   ['to_json from_json flatten', reshaped],
   ['array_agg', listOfAny],
@@ -130,7 +141,8 @@ export const DUCKDB_FUNCTIONS = byName<FunctionRule>([
 
 export const SPARK_FUNCTIONS = byName<FunctionRule>([
   ...SHARED,
-  ['nvl sort_array array_union array_compact', either],
+  ['nvl', firstOf],
+  ['sort_array array_union array_compact', either],
   ['array collect_list collect_set', listOfAny],
   ['struct', packed],
   ['named_struct', packedInPairs],

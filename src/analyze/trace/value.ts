@@ -29,6 +29,8 @@ export interface ColumnInput {
   readonly intact: boolean;
   readonly flow: Flow;
   readonly derivation: Derivation;
+  /** Set where a `computed` value is only a choice among copies or casts of its inputs, as that of `coalesce` is. */
+  readonly isChoice?: boolean | undefined;
   /** Whether the value is just what one of the library's masks gave, so that stored values can be told by their look. */
   readonly isMaskOutput?: boolean | undefined;
   /** Set if it is read from among the columns whose names aren't known: those that are, and so aren't meant. */
@@ -61,8 +63,8 @@ export function distinctInputs(all: readonly ColumnInput[]): readonly ColumnInpu
   if (all.length <= 1) return all;
   const inputs = new Map<string, ColumnInput>();
   for (const input of all) {
-    const { table, from, to, intact, flow, derivation, besides } = input;
-    const key = JSON.stringify([table, from, to, intact, flow, derivation, besides?.length]);
+    const { table, from, to, intact, flow, derivation, isChoice = false, besides } = input;
+    const key = JSON.stringify([table, from, to, intact, flow, derivation, isChoice, besides?.length]);
     if (!inputs.has(key) || inputs.get(key)?.assumed) inputs.set(key, input);
   }
   return [...inputs.values()];
@@ -81,20 +83,47 @@ function commonShape(values: readonly TracedValue[]): TypeShape | undefined {
 /** A value computed from all of `values`, every part of which may hold any of them. */
 export function blend(values: readonly TracedValue[], flow: Flow = 'value'): TracedValue {
   const inputs = values.flatMap((value) => value.inputs);
-  const mixed = { to: [], intact: false, derivation: 'computed', isMaskOutput: false } as const;
+  const mixed = { to: [], intact: false, derivation: 'computed', isChoice: false, isMaskOutput: false } as const;
   return { inputs: distinctInputs(inputs.map((input) => ({ ...input, ...mixed, flow: weaker(input.flow, flow) }))) };
 }
 
 /** A value that has the structure of `value`, and is no mere copy or cast of it. */
 export function computed({ inputs, shape }: TracedValue): TracedValue {
-  return { inputs: inputs.map((input) => ({ ...input, derivation: 'computed', isMaskOutput: false })), shape };
+  return {
+    inputs: inputs.map((input) => ({ ...input, derivation: 'computed', isChoice: false, isMaskOutput: false })),
+    shape,
+  };
+}
+
+/** A value that is, in each row, one of `values` as it stands. */
+export function firstOf(values: readonly TracedValue[]): TracedValue {
+  const { inputs, shape } = anyOf(values);
+  const chosen = inputs.map((input): ColumnInput => ({
+    ...input,
+    derivation: 'computed',
+    isChoice: isUnchanged(input),
+    isMaskOutput: false,
+  }));
+  return { inputs: chosen, shape };
+}
+
+/** Whether the output is the input's own value, in whichever rows it comes from there. */
+export function isUnchanged({ derivation, isChoice = false }: ColumnInput): boolean {
+  return derivation !== 'computed' || isChoice;
 }
 
 /** A cast that keeps the fields of a struct apart, or else runs them together as a cast to text does. */
 export function converted(value: TracedValue, keepsFields: boolean): TracedValue {
   const inputs = value.inputs.map((input): ColumnInput => {
-    const isCast = input.derivation !== 'computed' && (keepsFields || input.to.length === 0);
-    return { ...input, ...(!keepsFields && { to: [], intact: false }), derivation: isCast ? 'cast' : 'computed' };
+    const staysWhole = keepsFields || input.to.length === 0;
+    const isCast = input.derivation !== 'computed' && staysWhole;
+    const isChoice = input.isChoice && staysWhole;
+    return {
+      ...input,
+      ...(!keepsFields && { to: [], intact: false }),
+      derivation: isCast ? 'cast' : 'computed',
+      isChoice,
+    };
   });
   return { inputs: distinctInputs(inputs) };
 }
@@ -108,7 +137,7 @@ export function structField(value: TracedValue, name: string): TracedValue {
   const inputs = value.inputs.flatMap((input): ColumnInput[] => {
     if (input.to.length > 0) return input.to[0] === key ? [{ ...input, to: input.to.slice(1) }] : [];
     if (input.intact && input.from.length < LONGEST_PATH) return [{ ...input, from: [...input.from, key] }];
-    return [{ ...input, intact: false, derivation: 'computed' }];
+    return [{ ...input, intact: false, derivation: 'computed', isChoice: false }];
   });
   return { inputs, shape: value.shape?.kind === 'struct' ? findColumn(value.shape.fields, name)?.shape : undefined };
 }
@@ -118,7 +147,7 @@ export function asField(name: string, value: TracedValue): TracedValue {
   const inputs = value.inputs.map((input): ColumnInput => {
     const to = [name.toLowerCase(), ...input.to];
     if (to.length <= LONGEST_PATH) return { ...input, to };
-    return { ...input, to: to.slice(0, LONGEST_PATH), intact: false, derivation: 'computed' };
+    return { ...input, to: to.slice(0, LONGEST_PATH), intact: false, derivation: 'computed', isChoice: false };
   });
   return { inputs };
 }

@@ -10,7 +10,7 @@ export const undo: CommandSpec<{ readonly yes?: boolean }> = {
   options: () => [new Option('-y, --yes', 'go back without asking')],
   async run(call) {
     const { engineOf } = await import('../../workspace/workspace.ts');
-    const { describeUndo } = await import('../../lifecycle/undo.ts');
+    const { describeUndo, goBack } = await import('../../lifecycle/undo.ts');
     // The models aren't compiled, since a broken one may be the very reason to go back.
     const project = await call.project();
     const { openEarlierState } = await engineOf(project);
@@ -26,13 +26,13 @@ export const undo: CommandSpec<{ readonly yes?: boolean }> = {
       throw new WhError({
         code: 'cannot-undo',
         message: 'There is no earlier state to go back to.',
-        hint: 'Only the state before the last run is kept, and a first run has none.',
+        hint: 'Only the state before the last run is kept. There is none after a first run, an undo or an erasure.',
       });
     }
     try {
       call.out.result(formatUndoing(describeUndo(earlier, project.target.database), earlier.replacedAt));
       await call.confirm('Go back?', 'Nothing was changed.');
-      await earlier.restore();
+      await goBack(earlier, project.target);
     } finally {
       await earlier.close();
     }

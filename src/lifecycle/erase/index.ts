@@ -5,18 +5,18 @@
  * An erasure has two parts. The people are first recorded, after which no build stores them. Then their rows and
  * bytes are removed, which needs only that record, so that whoever writes next can finish it.
  */
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import type { OpenOptions, Warehouse } from '../../engine/engine.ts';
 import { STATE_SCHEMA } from '../../engine/state.ts';
 import { ERASURE_FINISHED, Erasures } from '../../ledger/erasures.ts';
+import { removeRows } from '../../materialize/remove-rows.ts';
 import { openJournal, storeLedger } from '../../plan/survey.ts';
 import type { RunContext } from '../../run/context.ts';
 import { planRun } from '../../run/prepare.ts';
 import { carryOutRenames } from '../../run/rename.ts';
 import { withSession, withWarehouse } from '../../workspace/connect.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { findOrphans } from '../orphans.ts';
+import { findUnowned } from '../orphans.ts';
+import { deleteArtifacts, findStrayFailures } from './by-products.ts';
 import { findHolders } from './holders.ts';
 import { findRemovals, remove } from './sweep.ts';
 import { findUnreached, type Unreached } from './unreached.ts';
@@ -36,9 +36,6 @@ export interface ErasurePlan {
 
 type Waiting = Omit<OpenOptions, 'access'>;
 
-/** The folders of `target/` that hold rows. */
-const ROW_FOLDERS = ['failures', 'rejected'];
-
 export async function planErasure(
   workspace: Workspace,
   waiting: Waiting,
@@ -48,12 +45,13 @@ export async function planErasure(
   return withWarehouse(workspace, { ...waiting, access: 'read' }, async (warehouse) => {
     const context = await contextOf(workspace, warehouse, waiting);
     const { ledger, erasures } = context.journal;
-    const orphans = await findOrphans(workspace, ledger, warehouse);
+    const orphans = await findUnowned(workspace, ledger, warehouse);
     return withSession(warehouse, async (session) => {
       const whereabouts = await findHolders(context, session);
       const removals = await findRemovals(context, session, whereabouts.holders, erasures.of(kind, keys));
+      const strays = await findStrayFailures(context, session);
       return {
-        tables: removals.map(({ holder: { name }, rows }) => ({ name, rows })),
+        tables: [...removals.map(({ holder: { name }, rows }) => ({ name, rows })), ...strays],
         environments,
         unreached: await findUnreached(context, session, whereabouts, { kind, orphans }),
       };
@@ -94,10 +92,14 @@ export async function finishErasure(workspace: Workspace, waiting: Waiting): Pro
         context.request.signal.throwIfAborted();
         await remove(context, session, removal);
       }
+      for (const { relation } of await findStrayFailures(context, session)) {
+        await session.begin();
+        await removeRows(session, relation, 'true');
+        await session.commit([]);
+      }
       return found;
     });
-    for (const folder of ROW_FOLDERS)
-      rmSync(join(workspace.project.targetPath, folder), { recursive: true, force: true });
+    deleteArtifacts(workspace.project);
     if (warehouse.purge)
       await warehouse.purge(
         holders.map(({ relation }) => relation),

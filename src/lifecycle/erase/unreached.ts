@@ -6,7 +6,7 @@ import type { Session } from '../../engine/engine.ts';
 import { findColumn } from '../../engine/relation.ts';
 import { identitiesOf } from '../../graph/marks.ts';
 import type { RunContext } from '../../run/context.ts';
-import type { Orphan } from '../orphans.ts';
+import type { Unowned } from '../orphans.ts';
 import { whyFilesStay } from './files.ts';
 import { countRows, type Holder, type Whereabouts } from './holders.ts';
 
@@ -20,7 +20,7 @@ export async function findUnreached(
   context: RunContext,
   session: Session,
   { analyses, keys, reached, holders }: Whereabouts,
-  { kind, orphans }: { readonly kind: string; readonly orphans: readonly Orphan[] },
+  { kind, orphans }: { readonly kind: string; readonly orphans: readonly Unowned[] },
 ): Promise<Unreached[]> {
   const keysOf = (id: NodeId): string[] =>
     (keys.get(id) ?? []).filter((key) => key.kind === kind).map(({ path }) => path[0] ?? '');
@@ -49,13 +49,18 @@ export async function findUnreached(
       (await whyRowsStay(session, holder, kind, [...new Set(suspect)]));
     if (reason !== undefined) found.push({ name, reason });
   }
-  for (const { table, relation } of orphans)
-    if ((await session.kindOf(relation)) === 'table' || context.journal.ledger.of(table).record?.output !== undefined)
-      found.push({
-        name: table,
-        reason: 'no model owns it, so its columns have no lineage; wh clean --orphans drops it',
-      });
+  for (const orphan of orphans) {
+    const output = context.journal.ledger.of(orphan.table).record?.output;
+    if (output !== undefined || (await session.kindOf(orphan.relation)) === 'table')
+      found.push({ name: orphan.table, reason: whyUnownedStays(orphan, output) });
+  }
   return found;
+}
+
+function whyUnownedStays({ isOfOtherTarget }: Unowned, output: string | undefined): string {
+  if (isOfOtherTarget) return "it is another target's; erase there too";
+  const remedy = output === undefined ? 'wh clean --orphans drops it' : `delete its files, ${output}`;
+  return `no model owns it, so its columns have no lineage; ${remedy}`;
 }
 
 function whyInputStays(node: Node, hasKey: boolean): string | undefined {

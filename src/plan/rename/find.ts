@@ -11,6 +11,7 @@ import { locateSetting } from '../../project/resolve-config.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { endDayOf } from '../days.ts';
 import { whyUnrebuildable } from '../history.ts';
+import { isOfOtherTarget } from '../other-targets.ts';
 
 /** A node whose table still has the name that `renamed_from` gives. */
 export interface Rename {
@@ -22,7 +23,7 @@ export async function findRenames(workspace: Workspace, ledger: Ledger, warehous
   const nodes = workspace.graph.order.filter(isBuildable);
   const renames: Rename[] = [];
   for (const node of nodes.filter(({ config }) => config.renamed_from !== undefined)) {
-    const from = formerRecord(node, ledger)?.relation ?? (await unrecordedTable(node, ledger, warehouse));
+    const from = formerRecord(node, ledger, workspace)?.relation ?? (await unrecordedTable(node, ledger, warehouse));
     const table = from && ledger.keyOf({ relation: from });
     if (!from || table === ledger.keyOf(node) || !(await warehouse.kindOf(from))) continue;
     const rival = [
@@ -49,11 +50,16 @@ export function nameInId(id: string): string {
 }
 
 /** Where the old model has had several tables, as under other aliases, it is the last. */
-function formerRecord({ config, packageName }: RelationNode, ledger: Ledger): TableRecord | undefined {
+function formerRecord(
+  { config, packageName }: RelationNode,
+  ledger: Ledger,
+  workspace: Workspace,
+): TableRecord | undefined {
   const records = [...ledger.tables.values()]
     .flatMap(({ record }) => record ?? [])
     .filter(({ node }) => !node.startsWith('source.') && node.split('.')[1] === packageName)
-    .filter(({ node }) => nameInId(node) === config.renamed_from);
+    .filter(({ node }) => nameInId(node) === config.renamed_from)
+    .filter((record) => !isOfOtherTarget(workspace, record));
   return records.find(({ retired }) => !retired) ?? records.at(-1);
 }
 

@@ -1,8 +1,10 @@
+import { only } from '../../calendar/day-set.ts';
 import type { Hook } from '../../compile/compiler.ts';
 import type { RelationNode } from '../../compile/node.ts';
 import { traced } from '../../compile/trace.ts';
 import { type Diagnostic, WhError } from '../../diagnostics/diagnostic.ts';
 import { type EventTime, WHOLE } from '../../ledger/facts.ts';
+import { logOutsideWrite } from '../../ledger/outside-writes.ts';
 import type { Built } from '../../materialize/build.ts';
 import { hasCustomMaterialization } from '../../materialize/custom.ts';
 import { PartlyBuilt } from '../../materialize/microbatch/index.ts';
@@ -141,6 +143,7 @@ export class BuildStep {
           ...order.record,
           output: built.outside?.location,
           placing: built.outside?.placing,
+          writtenAt: this.logIfOutside(built),
           owed: daysOwed(context, step, order),
         },
       },
@@ -170,6 +173,16 @@ export class BuildStep {
       this.gates.filter(({ isUnstored }) => isUnstored),
     );
     await runHooks(post.filter(isLate));
+  }
+
+  /** Shelved files are logged once they are put in place. */
+  private logIfOutside({ outside }: Built): number | undefined {
+    const { context, order, step } = this;
+    const { warehouse, workspace, journal, plan } = context;
+    const isOutside = outside ? !outside.shelved : order.record.relation.database !== undefined;
+    return isOutside && plan.keepsLedger && !warehouse.environment
+      ? logOutsideWrite(workspace.project.target, journal.ledger, order.table, only(step.key))
+      : undefined;
   }
 
   /** `--empty` is for trying the SQL, so it changes no table that keeps history. */
