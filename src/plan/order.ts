@@ -1,6 +1,7 @@
 import type { Day } from '../calendar/day.ts';
 import { isBuildable, type RelationNode } from '../compile/node.ts';
-import { type EventTime, WHOLE } from '../ledger/facts.ts';
+import { WHOLE } from '../ledger/facts.ts';
+import { eventTimesOf } from './event-times.ts';
 import { isBehind, seedsOf } from './outdated.ts';
 import { holdsNothing, isComputed, isExtracted } from './outline.ts';
 import type { Planning } from './planning.ts';
@@ -65,13 +66,4 @@ async function whyStaleAtOnce(node: RelationNode, day: Day, planning: Planning):
     if (!hasOnlyNewRows && (await isBehind(above, planning))) return 'it read a table that was out of date';
   }
   return undefined;
-}
-
-function eventTimesOf(node: RelationNode, { request, ledger }: Planning): BuildOrder['eventTimes'] {
-  if (node.storage.kind !== 'microbatch') return undefined;
-  const left: readonly EventTime[] =
-    request.batchesLeft?.get(node.id) ?? ledger.of(node).unfinished.get(WHOLE)?.eventTimes ?? [];
-  const isResuming = left.length > 0 && (request.retry === true || request.batchesLeft !== undefined);
-  if (isResuming) return { times: left, only: true };
-  return { times: [...left, ...(request.eventTime ? [request.eventTime] : [])], only: request.eventTime !== undefined };
 }

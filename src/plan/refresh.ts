@@ -4,6 +4,7 @@ import { type Diagnostic, WhError } from '../diagnostics/diagnostic.ts';
 import { locate } from '../diagnostics/location.ts';
 import { WHOLE } from '../ledger/facts.ts';
 import { isSnapshot } from '../project/storage.ts';
+import { eventTimesOf } from './event-times.ts';
 import { expiredInput, expiredReason } from './expiry/inputs.ts';
 import { lostInput, whyKept } from './keep.ts';
 import { seedsOf } from './outdated.ts';
@@ -26,6 +27,8 @@ export function historyAtRisk(node: RelationNode, loss: string): WhError {
 export async function isRefreshed(node: RelationNode, planning: Planning): Promise<boolean> {
   const { request, workspace, existing, ledger, outline } = planning;
   if (!(node.config.full_refresh ?? request.fullRefresh) || request.followsUp) return false;
+  // The table holds the batches that succeeded, and a retry builds only the others.
+  if (eventTimesOf(node, planning)?.isResumed) return false;
   if (request.discardHistory) return true;
   if (isSnapshot(node.storage) && !workspace.project.behaviour.refresh_snapshots) return false;
   const loss = existing.has(node) ? await whatWouldBeLost(node, planning) : undefined;

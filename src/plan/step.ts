@@ -75,8 +75,10 @@ export interface BuildOrder {
   readonly staleFor?: string | undefined;
   /** Of an undated table that others keep rows from. */
   readonly versioning?: Versioning | undefined;
-  /** Of a microbatch model: what to build besides its usual batches or, with `only`, instead. */
-  readonly eventTimes?: { readonly times: readonly EventTime[]; readonly only: boolean } | undefined;
+  /** Of a microbatch model: what to build besides its usual batches or, with `only`, instead. A retry resumes. */
+  readonly eventTimes?:
+    | { readonly times: readonly EventTime[]; readonly only: boolean; readonly isResumed: boolean }
+    | undefined;
   /** Of a dated source in a database. */
   readonly extraction?: ExtractionOrder | undefined;
 }

@@ -40,6 +40,29 @@ test('a partial success names the batch that failed, and its line', async () => 
   expect(output).toContain('1 of the 3 batches of batched failed');
 });
 
+test.each([
+  ['a first build', '', ''],
+  ['a full refresh', '--full-refresh', ''],
+  ['a model with full_refresh', '', 'models: {+full_refresh: true}'],
+  ['such a model with a ledger', '', 'models: {+full_refresh: true}\nflags: {skip_up_to_date: true}'],
+])('retries after %s build the batch that failed, and keep the others', async (_, flag, settings) => {
+  const project = dbtProject(
+    {
+      'models/events.sql': `{{ config(event_time='day') }} select current_date - 9 + n::int as day, n from range(1, 4) as t(n)`,
+      'models/batched.sql': `{{ config(materialized='incremental', incremental_strategy='microbatch', event_time='day', batch_size='day',
+        begin=(modules.datetime.date.today() - modules.datetime.timedelta(days=10)).isoformat()) }}
+        select day, if(n = {{ env_var('BAD') }}, error('bad'), n) as amount from {{ ref('events') }}`,
+    },
+    settings,
+  );
+  project.env['BAD'] = '2';
+  expect((await project.wh(`run ${flag}`.trim())).output).toContain('are missing from the table');
+  expect((await project.wh('retry')).code).toBe(1);
+  project.env['BAD'] = '0';
+  await project.ok('retry');
+  expect(await project.values('select amount from batched order by day')).toEqual([[1], [2], [3]]);
+});
+
 function snapshotOf(rows: string) {
   return {
     'snapshots/history.sql': `{% snapshot history %}

@@ -138,9 +138,10 @@ function describeFailures(build: Build<ModelNode>, failures: readonly Failure[],
     })),
   );
   const ids = failures.map(({ window }) => window.id).join(', ');
+  const state = build.existing === 'table' ? 'are as they were' : 'are missing from the table';
   const summary: Diagnostic = {
     code: PARTLY_BUILT,
-    message: `${failures.length} of the ${total} batches of ${labelOf(build.node)} failed and are as they were: ${ids}.`,
+    message: `${failures.length} of the ${total} batches of ${labelOf(build.node)} failed and ${state}: ${ids}.`,
     hint: 'Fix the cause, then run them again with wh retry.',
   };
   return [...causes, summary];

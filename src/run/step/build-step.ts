@@ -3,7 +3,7 @@ import type { Hook } from '../../compile/compiler.ts';
 import type { RelationNode } from '../../compile/node.ts';
 import { traced } from '../../compile/trace.ts';
 import { type Diagnostic, WhError } from '../../diagnostics/diagnostic.ts';
-import { type EventTime, WHOLE } from '../../ledger/facts.ts';
+import { WHOLE } from '../../ledger/facts.ts';
 import { logOutsideWrite } from '../../ledger/outside-writes.ts';
 import type { Built } from '../../materialize/build.ts';
 import { hasCustomMaterialization } from '../../materialize/custom.ts';
@@ -49,7 +49,8 @@ export class BuildStep {
     const end = startOutcome(this.node, this.context);
     const { selects, warnings, notes } = this.writing;
     let faults: readonly Diagnostic[] = [];
-    let batchesLeft: readonly EventTime[] | undefined;
+    // If a retry fails as a whole, the next one still has to know which batches are missing.
+    let batchesLeft = this.order.eventTimes?.isResumed ? this.order.eventTimes.times : undefined;
     try {
       await this.attempt();
     } catch (error) {
