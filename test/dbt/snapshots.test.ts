@@ -62,6 +62,32 @@ describe.each([
     ]);
   });
 
+  test("a key whose first row had no time isn't frozen", async () => {
+    const days = [rows("(1, 'a', null::timestamp)"), rows("(1, 'b', timestamp '2024-03-02')")];
+    const project = await after("strategy='timestamp', updated_at='seen'", days[0]!, ...days, days[1]!);
+    expect(await project.values('select tier, day(dbt_valid_to) from history order by 1')).toEqual([
+      ['a', 2],
+      ['b', null],
+    ]);
+  });
+
+  test("a change to one key doesn't close another with the same digest", async () => {
+    const extract = (day: number) => rows(`(null, 'a', date '2024-03-0${day}'), ('', 'b', date '2024-03-01')`);
+    const project = await after("strategy='timestamp', updated_at='seen'", extract(1), extract(2));
+    expect(await project.values('select id, day(dbt_valid_to) from history order by all')).toEqual([
+      ['', null],
+      [null, 2],
+      [null, null],
+    ]);
+  });
+
+  test('a change of dbt_valid_to_current is refused while versions are open by the old one', async () => {
+    const project = await after(`${CHECK}, dbt_valid_to_current="date '9999-12-31'"`, rows("(1, 'a', 0)"));
+    const { code, output } = await project.write(snapshot('history', CHECK, rows("(1, 'a', 0)"))).wh('snapshot');
+    expect([code, output]).toEqual([1, expect.stringContaining('end at 9999-12-31')]);
+    expect(await project.values('select count(*) from history')).toEqual([[1]]);
+  });
+
   test('a new column opens a version only where it has a value', async () => {
     const project = await after(CHECK, rows("(1, 'a'), (2, 'b')", 'id, tier'), rows("(1, 'a', null), (2, 'b', 'hi')"));
     expect(await project.values('select id, count(*) from history group by id order by id')).toEqual([
@@ -90,7 +116,7 @@ describe.each([
     ]);
   });
 
-  test('after any extracts, no version ends before it starts or overlaps another', async () => {
+  test('after any extracts, no version ends before it starts, overlaps another or shares its id', async () => {
     const strategies = ["strategy='timestamp', updated_at='seen'", `${CHECK}, updated_at='seen'`, CHECK];
     const kinds = strategies.flatMap((strategy) =>
       ['ignore', 'invalidate', 'new_record'].map((deletes) => `${strategy}, hard_deletes='${deletes}'`),
@@ -110,13 +136,13 @@ describe.each([
       (
         _,
         index,
-      ) => `select ${index} as kind, count(*) as versions, count(*) filter (dbt_valid_to < dbt_valid_from or exists (
+      ) => `select ${index} as kind, count(*) as versions, count(distinct dbt_scd_id) as ids, count(*) filter (dbt_valid_to < dbt_valid_from or exists (
       from h${index} as b where a.id = b.id and a.rowid <> b.rowid and a.dbt_valid_from < ${end('b')} and b.dbt_valid_from < ${end('a')}
     )) as faults from h${index} as a`,
     );
     for (const found of await project.rows(faults.join(' union all '))) {
       expect(found['versions']).toBeGreaterThan(60);
-      expect(found).toMatchObject({ faults: 0 });
+      expect(found).toMatchObject({ faults: 0, ids: found['versions'] });
     }
   });
 });

@@ -2,19 +2,25 @@ import type { ModelNode } from '../../compile/node.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import { locate } from '../../diagnostics/location.ts';
 import { findColumn, type Column } from '../../engine/relation.ts';
+import { cellToText } from '../../engine/result.ts';
 import { bareName } from '../../sql/quote.ts';
 import type { Build, Built } from '../build.ts';
+import { placeOf } from '../columns.ts';
 import { fittingType } from '../fit-type.ts';
 import { refuseDuplicateKeys } from '../one-row-per-key.ts';
+import { subquery } from '../sql.ts';
 import {
   closedVersions,
   firstVersions,
+  formerOpenEnd,
   incomingRows,
   isOpen,
   keyColumns,
   metaColumnsOf,
   openedVersions,
+  repeatedId,
   versionColumns,
+  withDistinctIds,
   type Snapshot,
 } from './clock-sql.ts';
 import { OLD, readClock, clockStrategyOf } from './clock-strategy.ts';
@@ -43,13 +49,16 @@ export async function buildDbtSnapshot(build: Build<ModelNode>): Promise<Built> 
     nullKeysMatch: project.behaviour.match_null_keys,
   };
   if (stored) checkMetaColumns(node, snapshot, stored);
+  if (stored && keepsKeysApart) await checkOpenEnd(build, snapshot);
   const incoming = await session.stage(incomingRows(snapshot, select));
   if (keepsKeysApart) {
     const keys = keyColumns(snapshot);
     await refuseDuplicateKeys(build, incoming, keys, snapshot.nullKeysMatch, snapshot.strategy.keys.map(bareName));
   }
-  if (!stored)
-    return { rows: await session.write(node.relation, { kind: 'table', sql: firstVersions(snapshot, incoming) }) };
+  if (!stored) {
+    const sql = await identified(build, snapshot, subquery(firstVersions(snapshot, incoming)), undefined);
+    return { rows: await session.write(node.relation, { kind: 'table', sql }) };
+  }
   await makeRoom(build, snapshot, stored, incoming);
   const timeType = keepsKeysApart ? findColumn((await storedColumns(build)) ?? [], meta.validFrom)?.type : undefined;
   return { rows: await applyChanges(build, { ...snapshot, orderedAs: timeType }, incoming) };
@@ -69,6 +78,34 @@ function checkMetaColumns(node: ModelNode, snapshot: Snapshot, stored: readonly 
     hint: 'After a change to hard_deletes or snapshot_meta_column_names, alter the table to match. If something else made it, drop it.',
     location: locate(node.file, node.offset),
   });
+}
+
+/** Versions that are open by another mark would count as ended, and every key would get a second one. */
+async function checkOpenEnd(build: Build<ModelNode>, snapshot: Snapshot): Promise<void> {
+  const { node, session } = build;
+  const [[end] = []] = (await session.query(formerOpenEnd(snapshot, session.read(node.relation)))).rows;
+  if (end === undefined) return;
+  throw new WhError({
+    code: 'not-a-snapshot',
+    message: `The current versions of the snapshot ${node.name} end at ${cellToText(end)}, which isn't its dbt_valid_to_current.`,
+    hint: `Set dbt_valid_to_current to that time, or update ${snapshot.meta.validTo} in those rows to ${snapshot.openEnd ?? 'NULL'}.`,
+    location: placeOf(build, 'dbt_valid_to_current'),
+  });
+}
+
+/**
+ * A select of the new versions in `from`. Versions are closed by their id, and dbt's digest repeats for a row that returns
+ * unchanged, or for keys that differ only as NULL does from empty text.
+ */
+async function identified(
+  { session, project }: Build<ModelNode>,
+  snapshot: Snapshot,
+  from: string,
+  table: string | undefined,
+): Promise<string> {
+  const isGuarded = project.behaviour.safeguards.refuse_duplicate_keys;
+  const repeats = isGuarded && (await session.query(repeatedId(snapshot, from, table))).rows.length > 0;
+  return repeats ? withDistinctIds(snapshot, from, table) : `select * from ${from} as fresh`;
 }
 
 /** Columns that the select has lost stay, since they hold history. */
@@ -116,6 +153,6 @@ async function applyChanges(
   });
   return session.write(node.relation, {
     kind: 'append',
-    rows: { sql: `select * from ${opened}`, columns: versionColumns(snapshot) },
+    rows: { sql: await identified(build, snapshot, opened, table), columns: versionColumns(snapshot) },
   });
 }

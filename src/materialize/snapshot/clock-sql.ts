@@ -66,12 +66,7 @@ export function incomingRows(snapshot: Snapshot, select: string): string {
 export function firstVersions(snapshot: Snapshot, incoming: string, start = NEW_TIME): string {
   // NULLIF gives the end the type of the start, even where it is always NULL.
   const end = `coalesce(nullif(${NEW_TIME}, ${NEW_TIME}), ${snapshot.openEnd ?? 'null'})`;
-  // A row that comes back unchanged would get the id of its earlier version.
-  const id =
-    start === NEW_TIME
-      ? NEW_ID
-      : `case when ${start} > ${asStored(snapshot, NEW_TIME)} then ${rowDigest([NEW_ID, start], snapshot.dialect)} else ${NEW_ID} end`;
-  return `${versions(snapshot, NEW, [id, NEW_TIME, start, end, `'False'`])} from ${incoming} as ${NEW}`;
+  return `${versions(snapshot, NEW, [NEW_ID, NEW_TIME, start, end, `'False'`])} from ${incoming} as ${NEW}`;
 }
 
 /** The versions that `incoming` opens in `table`. */
@@ -100,6 +95,35 @@ export function closedVersions(snapshot: Snapshot, incoming: string, table: stri
     where ${superseded(snapshot)}`;
   if (strategy.hardDeletes === 'ignore') return replaced;
   return `${replaced}\nunion all\n${ending(now)} ${fromVanished(snapshot, incoming, table)}`;
+}
+
+/** A row if the versions in `from` and those of `table` have an id twice. */
+export function repeatedId({ dialect, meta }: Snapshot, from: string, table: string | undefined): string {
+  const id = dialect.quoteName(meta.versionId);
+  const stored =
+    table && `union all select ${id} from ${table} as stored where ${id} in (select ${id} from ${from} as fresh)`;
+  return `select 1 from (select ${id} from ${from} as fresh ${stored ?? ''}) as ids group by ${id} having count(*) > 1 limit 1`;
+}
+
+/** The versions in `from`, with a new id for each whose own is taken. The table's size makes it new in every run. */
+export function withDistinctIds(snapshot: Snapshot, from: string, table: string | undefined): string {
+  const { dialect, meta, strategy } = snapshot;
+  const id = dialect.quoteName(meta.versionId);
+  const isTaken = table ? `_wh_nth > 1 or ${id} in (select ${id} from ${table} as stored)` : '_wh_nth > 1';
+  const another = rowDigest([id, '_wh_nth', table ? `(select count(*) from ${table} as stored)` : '0'], dialect);
+  const items = versionColumns(snapshot).map((name) =>
+    name === meta.versionId ? `case when ${isTaken} then ${another} else ${id} end as ${id}` : dialect.quoteName(name),
+  );
+  const nth = `row_number() over (partition by ${id} order by ${strategy.keys.join(', ')})`;
+  return `select ${items.join(', ')} from (select *, ${nth} as _wh_nth from ${from} as fresh) as numbered`;
+}
+
+/** An end in the far future at which no version starts. It marked open versions under an earlier setting. */
+export function formerOpenEnd(snapshot: Snapshot, table: string): string {
+  const [start, end] = [snapshot.meta.validFrom, snapshot.meta.validTo].map((name) => snapshot.dialect.quoteName(name));
+  return `select ${end} from ${table} as stored where not ${isOpen(snapshot, 'stored')}
+    and try_cast(${end} as timestamp) > try_cast(${snapshot.now} as timestamp) + interval 10 year
+    and ${end} not in (select ${start} from ${table} as started where ${start} is not null) limit 1`;
 }
 
 /** When the version `OLD` ends, if something that happened at `time` ends it. */

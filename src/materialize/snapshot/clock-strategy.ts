@@ -42,7 +42,7 @@ export async function clockStrategyOf(build: Build<ModelNode>, facts: SnapshotFa
     changed,
     hardDeletes: config.hard_deletes ?? (config.invalidate_hard_deletes ? 'invalidate' : 'ignore'),
   });
-  if (config.strategy === 'timestamp') return builtIn(`${facts.storedTime} < ${NEW}._wh_updated_at`);
+  if (config.strategy === 'timestamp') return builtIn(isNewer(build, facts));
   if (config.strategy === 'check') return builtIn(await checkedColumnsDiffer(build, facts));
   return ownStrategy(build, facts);
 }
@@ -58,6 +58,13 @@ export async function readClock({ node, compiler, session, renderOptions }: Buil
   const clock = await compiler.callMacro('snapshot_get_time', {}, node, renderOptions);
   const { columns, rows } = await session.query(`select ${clock}\n`);
   return `cast(${session.dialect.quoteText(cellToText(rows[0]?.[0] ?? null))} as ${columns[0]?.type})`;
+}
+
+/** In dbt nothing is newer than a version without a time, so its key never changes again. */
+function isNewer({ project }: Build<ModelNode>, { storedTime }: SnapshotFacts): string {
+  const time = `${NEW}._wh_updated_at`;
+  const isLater = `${storedTime} < ${time}`;
+  return project.behaviour.safeguards.refuse_duplicate_keys ? `coalesce(${isLater}, ${time} is not null)` : isLater;
 }
 
 async function checkedColumnsDiffer(
