@@ -1,4 +1,4 @@
-import { MODEL_KINDS } from '../project/applicability.ts';
+import { MERGE_WORDING, MODEL_KINDS } from '../project/applicability.ts';
 import type { NodeDescription } from './node.ts';
 import type { DefinedMacro } from './package-macros.ts';
 import type { Setup } from './setup.ts';
@@ -18,14 +18,6 @@ export function materializationOf(
   if (kind !== 'model' && kind !== 'snapshot') return undefined;
   return macros.materialization(config.materialized, MODEL_KINDS.includes(config.materialized));
 }
-
-const MERGE_WORDING = [
-  'merge_clauses',
-  'merge_insert_condition',
-  'merge_on_using_columns',
-  'merge_update_condition',
-  'merge_update_set_expressions',
-];
 
 /** The macro that dbt calls for an incremental model's strategy. */
 export function strategyMacro({ config }: NodeDescription): string {

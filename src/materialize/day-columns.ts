@@ -7,7 +7,8 @@ import { type DayColumn, WHOLE } from '../ledger/facts.ts';
 import { dayColumnOf } from '../project/storage.ts';
 import type { Build } from './build.ts';
 import { storedColumns, type Typed } from './columns.ts';
-import { type Alteration, alterTable, hasValues, planChanges, retyped } from './evolve.ts';
+import { type Alteration, alterTable, planChanges, retyped } from './evolve.ts';
+import { hasValues } from './fit-type.ts';
 import { noCommonType } from './fit-type.ts';
 import { subquery } from './sql.ts';
 

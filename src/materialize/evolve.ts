@@ -8,7 +8,7 @@ import { type DayColumn, WHOLE } from '../ledger/facts.ts';
 import { listOf } from '../project/config.ts';
 import type { Build } from './build.ts';
 import { namesOf, locateInNode, storedColumns, type Typed } from './columns.ts';
-import { altersValues, fittingType, noCommonType } from './fit-type.ts';
+import { fittingType, hasValues, noCommonType, survives } from './fit-type.ts';
 import { subquery } from './sql.ts';
 
 type Policy = NonNullable<Build['node']['config']['on_schema_change']>;
@@ -56,7 +56,7 @@ async function unlessLossy(
   type: string,
 ): Promise<string> {
   const stored = { ...change.stored, from: build.session.read(build.node.relation) };
-  const isSafe = type !== stored.type && !(await altersValues(build.session, stored, type));
+  const isSafe = type !== stored.type && (await survives(build.session, stored, type));
   return isSafe ? type : fittingType(build, stored, { ...change.incoming, from: subquery(rows.sql) });
 }
 
@@ -172,10 +172,4 @@ async function widen(build: Build, rows: Typed, { stored, incoming }: Difference
   if (!(await hasValues(build, subquery(rows.sql), stored.name))) return stored.type;
   if (!(await hasValues(build, session.read(node.relation), stored.name))) return incoming.type;
   throw noCommonType(build, stored, incoming.type);
-}
-
-/** A bare `null` in a select is given some type, which says nothing of the values to come. */
-export async function hasValues({ session }: Build, from: string, column: string): Promise<boolean> {
-  const sql = `select 1 from ${from} as t where ${session.dialect.quoteName(column)} is not null limit 1`;
-  return (await session.query(sql)).rows.length > 0;
 }

@@ -11,16 +11,30 @@ export interface ColumnValues extends Column {
 }
 
 /**
- * The type that a stored column needs so that no value is rounded into it. That is its own for as long as the incoming
- * values survive it. A value that can't be cast at all is left to fail the write, as it does in dbt.
+ * The type that a stored column needs so that no value is rounded into it or is too large for it. That is its own for as
+ * long as the incoming values survive it. Text that isn't a value of that type is left to fail the write, as in dbt.
  */
 export async function fittingType(build: Build, stored: ColumnValues, incoming: ColumnValues): Promise<string> {
   const { session } = build;
-  if (!(await altersValues(session, incoming, stored.type))) return stored.type;
   const wider = session.dialect.widerType(stored.type, incoming.type);
-  if (wider !== undefined) return wider;
-  if (!(await altersValues(session, stored, incoming.type))) return incoming.type;
-  throw noCommonType(build, stored, incoming.type);
+  if (await altersValues(session, incoming, stored.type)) {
+    if (wider !== undefined) return wider;
+    if (await survives(session, stored, incoming.type)) return incoming.type;
+    throw noCommonType(build, stored, incoming.type);
+  }
+  if (await castsTo(session, incoming, stored.type)) return stored.type;
+  if (!(await hasValues(build, stored.from, stored.name))) return incoming.type;
+  return wider === undefined || TEXT.test(wider) ? stored.type : wider;
+}
+
+/** Whether every value is still the same after a cast to `type`. */
+export async function survives(session: Session, column: ColumnValues, type: string): Promise<boolean> {
+  return (await castsTo(session, column, type)) && !(await altersValues(session, column, type));
+}
+
+/** A bare `null` in a select is given some type, which says nothing of the values to come. */
+export function hasValues({ session }: Build, from: string, column: string): Promise<boolean> {
+  return hasRow(session, from, `${session.dialect.quoteName(column)} is not null`);
 }
 
 export function noCommonType(build: Build, stored: Column, incoming: string): WhError {
@@ -36,11 +50,7 @@ const TEXT = /^(VARCHAR|STRING)$/i;
 const NUMBER = /^(U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DECIMAL\(.*\)|FLOAT|DOUBLE)$/i;
 
 /** Whether a cast to `type` succeeds for some value, yet gives another. */
-export async function altersValues(
-  session: Session,
-  { name, type: own, from }: ColumnValues,
-  type: string,
-): Promise<boolean> {
+async function altersValues(session: Session, { name, type: own, from }: ColumnValues, type: string): Promise<boolean> {
   if (own === type) return false;
   const value = session.dialect.quoteName(name);
   const cast = `try_cast(${value} as ${type})`;
@@ -52,6 +62,16 @@ export async function altersValues(
     else if (/^DATE$/i.test(type)) differs = differsAs('timestamp');
     else return false;
   }
-  const sql = `select 1 from ${from} as compared where ${cast} is not null and (${differs}) limit 1`;
-  return (await session.query(sql)).rows.length > 0;
+  return hasRow(session, from, `${cast} is not null and (${differs})`);
+}
+
+async function castsTo(session: Session, { name, type: own, from }: ColumnValues, type: string): Promise<boolean> {
+  if (own === type) return true;
+  const value = session.dialect.quoteName(name);
+  // A cast that fails within a list or a struct gives a NULL there, which `altersValues` finds.
+  return !(await hasRow(session, from, `${value} is not null and try_cast(${value} as ${type}) is null`));
+}
+
+async function hasRow(session: Session, from: string, condition: string): Promise<boolean> {
+  return (await session.query(`select 1 from ${from} as compared where ${condition} limit 1`)).rows.length > 0;
 }

@@ -22,6 +22,14 @@ export const MODEL_KINDS: readonly string[] = [
   'external',
   'table_function',
 ];
+/** dbt-duckdb's settings with which a model words the clauses of its merge. */
+export const MERGE_WORDING = [
+  'merge_clauses',
+  'merge_insert_condition',
+  'merge_on_using_columns',
+  'merge_update_condition',
+  'merge_update_set_expressions',
+];
 const INCREMENTAL_STRATEGIES = ['append', 'merge', 'delete+insert', 'insert_overwrite', 'microbatch'];
 const SNAPSHOT_STRATEGIES = ['changes', 'full', 'timestamp', 'check'];
 
@@ -78,6 +86,11 @@ const RULES: readonly Rule[] = [
     settings: ['merge_update_columns', 'merge_exclude_columns'],
     needs: "incremental_strategy='merge'",
     applies: merges,
+  },
+  {
+    settings: MERGE_WORDING,
+    needs: "incremental_strategy='merge'",
+    applies: (config) => incrementsBy(config, 'merge'),
   },
   {
     settings: ['begin', 'batch_size', 'concurrent_batches'],

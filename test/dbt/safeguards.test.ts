@@ -144,6 +144,29 @@ describe('keys', () => {
     expect(await project.values('select count(*) from facts')).toEqual([[1]]);
   });
 
+  test.each([`"a || b"`, `['upper(a)', 'b']`])('a NULL matches a NULL in the key %s', async (key) => {
+    const rows = ["select 'x' as a, unnest([null, 'y']) as b, 1 as n", "select 'x' as a, null::text as b, 2 as n"];
+    const project = await after(`unique_key=${key}`, rows);
+    expect(await project.values('select b, n from facts order by n')).toEqual([
+      ['y', 1],
+      [null, 2],
+    ]);
+  });
+
+  test('a key is replaced under a unique index', async () => {
+    const settings = "unique_key='id', indexes=[{'columns': ['id'], 'unique': true}]";
+    const project = await after(settings, ['select 1 as id, 1 as n', 'select 1 as id, 2 as n']);
+    expect(await project.values('from facts')).toEqual([[1, 2]]);
+  });
+
+  test("dbt-duckdb's merge settings are known ones", async () => {
+    const settings = `unique_key='id', incremental_strategy='merge', merge_update_condition='DBT_INTERNAL_SOURCE.n > 5',
+      merge_insert_condition=['true'], merge_update_set_expressions={'n': 'DBT_INTERNAL_SOURCE.n + 1'}`;
+    const selects = [1, 7, 3].map((n) => `select 1 as id, ${n} as n`);
+    const project = await after(settings, selects, dbtProject({}, 'flags: {strict_settings: true, warn_error: true}'));
+    expect(await project.values('from facts')).toEqual([[1, 8]]);
+  });
+
   const twice = 'select 4711 as id, unnest([1, 2]) as n';
 
   test('two rows for one key fail a merge, which names the key', async () => {
@@ -187,6 +210,11 @@ describe('columns', () => {
     ['1.5::float', '0.1::double', 'DOUBLE', '0.1'],
     ["date '2024-03-01'", "timestamp '2024-03-01 08:00:00'", 'TIMESTAMP', '2024-03-01 08:00:00'],
     ['1', "'007'", 'VARCHAR', '007'],
+    ['1', '3000000000', 'BIGINT', '3000000000'],
+    ['1.25', '12345.5', 'DECIMAL(7,2)', '12345.50'],
+    ['[1]', '[3000000000]', 'BIGINT[]', '[3000000000]'],
+    ['null', "'x'", 'VARCHAR', 'x'],
+    ['null', "date '2024-03-01'", 'DATE', '2024-03-01'],
     // These survive, so the column keeps the type that it has in dbt.
     ['1', '2.0', 'INTEGER', '2'],
     ['1', '2::bigint', 'INTEGER', '2'],
@@ -196,6 +224,32 @@ describe('columns', () => {
     const project = await after('', [`select 1 as id, ${first} as v`, `select 2 as id, ${second} as v`]);
     expect(await project.values('select typeof(v), v::varchar from facts where id = 2')).toEqual([[type, text]]);
   });
+
+  test("a word doesn't turn a column of numbers into text", async () => {
+    const project = await after('', ['select 1 as v']);
+    expect((await project.write(incremental("select 'n/a' as v")).wh('run')).code).toBe(1);
+    expect(await project.values('from facts')).toEqual([[1]]);
+  });
+
+  test.each(['merge', 'delete+insert'])(
+    'with %s, a table keeps its indexes and comments when its columns change',
+    async (strategy) => {
+      const settings = `unique_key='id', incremental_strategy='${strategy}', on_schema_change='sync_all_columns',
+      indexes=[{'columns': ['id'], 'unique': true}],
+      post_hook="{% if adapter.get_columns_in_relation(this)[-1].name == 'gone' %}comment on column {{ this }}.v is 'kept'{% endif %}"`;
+      const project = await after(settings, [
+        'select unnest([1, 2]) as id, 1 as v, 0 as gone',
+        'select unnest([2, 3000000000]) as id, 1.5::double as v, 9 as bonus',
+      ]);
+      expect(await project.values('from facts order by id')).toEqual([
+        [1, 1, null],
+        [2, 1.5, 9],
+        [3000000000, 1.5, 9],
+      ]);
+      expect(await project.values('select table_name, is_unique from duckdb_indexes()')).toEqual([['facts', true]]);
+      expect(await project.values("select comment from duckdb_columns() where column_name = 'v'")).toEqual([['kept']]);
+    },
+  );
 
   test('a column that is gone still fails, as in dbt', async () => {
     const project = await after('', ['select 1 as id, 5 as amount']);
@@ -243,6 +297,16 @@ describe('seeds', () => {
     const settings = `seeds: {+column_types: {n: '${type}'}}`;
     expect((await dbtProject(files, settings).wh('seed')).code).toBe(code);
     await dbtProject(files, `${settings}\nflags: {exact_seed_types: false}`).ok('seed');
+  });
+
+  test('a reload puts no field into the wrong column', async () => {
+    const project = dbtProject({ 'seeds/codes.csv': 'low,high,name\n1,9,a\n' });
+    await project.ok('seed');
+    await project.write({ 'seeds/codes.csv': 'name,HIGH,low\nb,8,2\n' }).ok('seed');
+    expect(await project.values('from codes')).toEqual([[2, 8, 'b']]);
+    const { code, output } = await project.write({ 'seeds/codes.csv': 'high,least,name\n7,3,c\n' }).wh('seed');
+    expect([code, output]).toEqual([1, expect.stringContaining('--full-refresh')]);
+    expect(await project.values('from codes')).toEqual([[2, 8, 'b']]);
   });
 
   test('a reload rounds nothing into the columns that the table had', async () => {

@@ -8,6 +8,8 @@ import { type Catalog, type CatalogChanges, mayChangeCatalog } from './catalog.t
 import { readResult } from './cells.ts';
 import type { Connection } from './connection.ts';
 import { createLoader } from './loader/index.ts';
+import { alterIndexed } from './alter-indexed.ts';
+import { indexesOf } from './definition.ts';
 import { moveRelation, renameColumns } from './move.ts';
 import type { StateTable } from './state-table.ts';
 import { type OwnWrite, statementsFor } from './statements.ts';
@@ -109,8 +111,7 @@ export class DuckDbSession implements Session {
       await this.note(relation, write);
       return undefined;
     }
-    const table = this.read(relation);
-    const statements = statementsFor(table, await this.kindOf(relation), await this.isolate(table, write));
+    const statements = await this.statementsOf(relation, write);
     if (schemaCreation && write.kind !== 'drop') statements.unshift(schemaCreation);
     let count: unknown;
     for (const statement of statements) count = (await this.connection.rows(statement))[0]?.[0];
@@ -154,6 +155,15 @@ export class DuckDbSession implements Session {
     if (this.transaction) this.transaction.cleanUp.unshift(`drop ${kind} if exists ${name}`);
     else this.reusable = false;
     return name;
+  }
+
+  private async statementsOf(relation: Relation, write: OwnWrite): Promise<string[]> {
+    if (write.kind === 'alter' && write.retype.length + write.drop.length > 0) {
+      const indexes = await indexesOf(this, relation);
+      if (indexes.length > 0) return alterIndexed(this, relation, indexes, write);
+    }
+    const table = this.read(relation);
+    return statementsFor(table, await this.kindOf(relation), await this.isolate(table, write));
   }
 
   /** Rows that are read from the table must be computed before any of it is deleted. */

@@ -25,11 +25,11 @@ export function statementsFor(table: string, existing: RelationKind | undefined,
     case 'append':
       return [insert(table, write.rows)];
     case 'replaceDay':
-      return [`delete from ${table} where ${quoteName(write.column)} = '${write.day}'`, insert(table, write.rows)];
+      return replace(table, `delete from ${table} where ${quoteName(write.column)} = '${write.day}'`, write.rows);
     case 'replaceWhere':
-      return [`delete from ${table} where ${write.condition}`, insert(table, write.rows)];
+      return replace(table, `delete from ${table} where ${write.condition}`, write.rows);
     case 'replaceKeys':
-      return [deleteMatching(table, write.keys, write.match), insert(table, write.rows)];
+      return replace(table, deleteMatching(table, write.keys, write.match), write.rows);
     case 'merge':
       return [merge(table, write.rows, write.match, write.update)];
     case 'alter':
@@ -48,6 +48,11 @@ export function statementsFor(table: string, existing: RelationKind | undefined,
 function insert(table: string, rows: Rows): string {
   const columns = rows.columns.map(quoteName).join(', ');
   return `insert into ${table} (${columns}) select ${columns} from (\n${rows.sql}\n)`;
+}
+
+/** DuckDB loads a unique index on the first insert, and would take keys that were deleted before that for duplicates. */
+function replace(table: string, deletion: string, rows: Rows): string[] {
+  return [insert(table, { ...rows, sql: `from ${table} where false` }), deletion, insert(table, rows)];
 }
 
 function deleteMatching(table: string, select: string, match: KeyMatch): string {

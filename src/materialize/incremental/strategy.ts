@@ -74,7 +74,12 @@ function updatedColumns(build: Build<ModelNode>, columns: readonly Column[]): st
 }
 
 /** The write that adds the rows of `from` to the table. */
-export function writeOf({ session }: Build, strategy: Strategy, from: string, columns: readonly string[]): Write {
+export function writeOf(
+  { session, project }: Build,
+  strategy: Strategy,
+  from: string,
+  columns: readonly string[],
+): Write {
   const rows = { sql: `select ${nameList(session.dialect, columns)} from ${from} as batch`, columns };
   switch (strategy.kind) {
     case 'append':
@@ -84,7 +89,10 @@ export function writeOf({ session }: Build, strategy: Strategy, from: string, co
     case 'merge':
       return { kind: 'merge', rows, match: strategy.match, update: strategy.update };
     case 'replaceByExpression': {
-      const replaced = `(${strategy.expression}) in (select (${strategy.expression}) from ${from} as batch)`;
+      const key = `(${strategy.expression})`;
+      const isAmong = `${key} in (select ${key} from ${from} as batch)`;
+      const bothNull = `${key} is null and exists (select 1 from ${from} as batch where ${key} is null)`;
+      const replaced = project.behaviour.match_null_keys ? `${isAmong} or (${bothNull})` : isAmong;
       return {
         kind: 'replaceWhere',
         rows,

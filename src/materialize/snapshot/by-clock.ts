@@ -5,7 +5,7 @@ import { findColumn, type Column } from '../../engine/relation.ts';
 import { cellToText } from '../../engine/result.ts';
 import { bareName } from '../../sql/quote.ts';
 import type { Build, Built } from '../build.ts';
-import { placeOf } from '../columns.ts';
+import { locateInNode } from '../columns.ts';
 import { fittingType } from '../fit-type.ts';
 import { refuseDuplicateKeys } from '../one-row-per-key.ts';
 import { subquery } from '../sql.ts';
@@ -89,7 +89,7 @@ async function checkOpenEnd(build: Build<ModelNode>, snapshot: Snapshot): Promis
     code: 'not-a-snapshot',
     message: `The current versions of the snapshot ${node.name} end at ${cellToText(end)}, which isn't its dbt_valid_to_current.`,
     hint: `Set dbt_valid_to_current to that time, or update ${snapshot.meta.validTo} in those rows to ${snapshot.openEnd ?? 'NULL'}.`,
-    location: placeOf(build, 'dbt_valid_to_current'),
+    location: locateInNode(build, 'dbt_valid_to_current'),
   });
 }
 

@@ -137,7 +137,7 @@ function storedSettings(): Group {
 }
 
 function incrementalSettings(): Group {
-  const { text, oneOrMany, count, flag } = values();
+  const { text, oneOrMany, count, flag, mapping } = values();
   return {
     day_column: [text, "Makes an incremental model daily: the column that holds each row's day."],
     lookback: [z.union([count, z.literal('all')]), "How many of its parents' earlier days, or batches, a day reads."],
@@ -150,6 +150,11 @@ function incrementalSettings(): Group {
     incremental_predicates: [oneOrMany, 'Conditions that limit which stored rows are matched.'],
     merge_update_columns: [oneOrMany, 'The only columns that a merge updates.'],
     merge_exclude_columns: [oneOrMany, 'Columns that a merge never updates.'],
+    merge_update_condition: [oneOrMany, 'What a matched row must meet to be updated.'],
+    merge_insert_condition: [oneOrMany, 'What a new row must meet to be added.'],
+    merge_update_set_expressions: [mapping, 'For each of these columns, the SQL that a merge updates it with.'],
+    merge_on_using_columns: [z.array(text), 'The columns that a merge matches by, in place of unique_key.'],
+    merge_clauses: [mapping, "A merge's own when_matched and when_not_matched clauses."],
     partition_by: [oneOrMany, 'The columns that divide the table into partitions.'],
     begin: [text, 'When the first batch of a microbatch model starts.'],
     batch_size: [z.enum(['hour', 'day', 'month', 'year']), 'The length of a batch.'],

@@ -2,14 +2,20 @@ import { WhError } from '../../../diagnostics/diagnostic.ts';
 import { findColumn } from '../../../engine/relation.ts';
 import { locateInput, type Reading } from '../../reading.ts';
 
-/** The columns that dbt gives a seed with this header. Into a table that exists, it loads the fields by position. */
+/**
+ * The columns that dbt gives a seed with this header. Into a table that exists, it loads the fields by position, which
+ * is harmless only as long as no column has moved.
+ */
 export function namesAsInDbt(reading: Reading, header: readonly string[]): string[] {
   const names = distinctNames(header);
-  const { stored, node } = reading;
+  const { stored, node, project } = reading;
   if (!stored) return names;
   const kept = stored.map(({ name }) => name);
-  if (names.length === stored.length && names.every((name, index) => findColumn(stored, name) === stored[index]))
-    return kept;
+  const places = names.map((name) => kept.indexOf(findColumn(stored, name)?.name ?? ''));
+  const hasMoved = places.some((place, index) => place !== -1 && place !== index);
+  const followsNames = hasMoved && project.behaviour.safeguards.exact_seed_types;
+  const hasSameColumns = names.length === kept.length && kept.every((_, place) => places.includes(place));
+  if (hasSameColumns && (followsNames || !hasMoved)) return places.flatMap((place) => kept[place] ?? []);
 
   const diagnostic = {
     code: 'seed-columns-changed' as const,
@@ -17,7 +23,7 @@ export function namesAsInDbt(reading: Reading, header: readonly string[]): strin
     hint: `To give the table the file's columns, run: wh seed --select ${node.name} --full-refresh`,
     location: locateInput(node),
   };
-  if (names.length !== stored.length) throw new WhError(diagnostic);
+  if (names.length !== stored.length || followsNames) throw new WhError(diagnostic);
   reading.warn({ ...diagnostic, severity: 'warning', notes: ['The fields were loaded by position.'] });
   return kept;
 }
