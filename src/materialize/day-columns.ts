@@ -98,7 +98,9 @@ class Settling {
     const { name } = stored;
     const incoming = findColumn(this.rows.columns, name)?.type;
     const isDoubtful = (type: string | null | undefined): boolean => type === undefined || this.isText(type);
-    if (incoming !== undefined && incoming !== stored.type && isDoubtful(this.widest(name)))
+    // The day may be the one that made the column text, and have no values any more.
+    const ofOthers = this.widest(name, without(this.byDay.days, this.today)) ?? stored.type;
+    if (incoming !== undefined && (incoming !== stored.type || incoming !== ofOthers) && isDoubtful(this.widest(name)))
       await this.noteEmptyDays(name);
 
     const type = (await this.statedType(stored)) ?? this.widest(name);

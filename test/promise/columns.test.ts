@@ -147,3 +147,12 @@ describe('a column that is no longer delivered', () => {
     expect(Object.keys((await shop.rows("from {{ ref('m') }}"))[0])).toEqual(['amount', 'dt', 'typo']);
   });
 });
+
+test('a column is a number again once the day that made it text has no value in it', async () => {
+  const file = (n: number, ...rows: string[]) => ({ [`in/${day(n)}.csv`]: csv('id,amount', ...rows) });
+  const shop = await new Shop(1, DATED_ORDERS, {
+    'models/top.sql': daily(`select max(amount) as amount from ${ORDERS} where id = 1 and ${TODAY}`),
+  }).nights(file(1, '1,100'), file(2, '1,N/A'));
+  await shop.write(file(2, '2,N/A')).ok('run');
+  expect(await shop.ask('select distinct typeof(amount) from @top')).toEqual(['BIGINT']);
+});

@@ -38,6 +38,12 @@ describe('an export that is replaced every night', () => {
     ['brings a straggler', undefined, [FIRST, '4/2/10', '9/1/8 6/3/100', '7/4/5'], '15 10 100 5'],
     ['deletes an order', undefined, [FIRST, '2/1/2 3/1/4 4/2/10'], '6 10'],
     ['deletes most of a later day', undefined, ['1/1/1', '1/1/1 2/2/2 3/2/4 4/2/8', '1/1/1 4/2/8 6/3/100'], '1 8 100'],
+    [
+      'has no key, and a late order like one that left',
+      'till,ordered_on,amount',
+      ['1/1/7', '1/1/7 2/2/2', '2/2/2 3/2/7 6/3/100'],
+      '7 9 100',
+    ],
     ["moves a day's only order", undefined, ['1/1/1', '1/1/1 2/2/2', '1/1/1 2/1/2 6/3/100'], '3 0 100'],
   ])('gives each day its orders when it %s', async (_, header, nights, expected) => {
     const shop = await after(nights, header);

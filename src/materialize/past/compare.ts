@@ -45,6 +45,8 @@ export async function changesOfPicks(next: NextVersion, picks: readonly RowDay[]
   return changes;
 }
 
+const NAME_OF_KEY = /(?:^|_)(?:id|ID)$|Id$/;
+
 interface Picking extends NextVersion {
   readonly pick: RowDay;
   readonly days: readonly DayChange[];
@@ -83,7 +85,7 @@ function ofDays({ sql, columns }: Typed, pick: RowDay, days: readonly Day[]): Ty
 /** Without a key, nothing tells whether a row for an archived day is one more, or a newer state of one that it has. */
 async function keyOf({ past: { session }, after }: Picking, archived: Typed): Promise<string | undefined> {
   const name = archived.columns[0]?.name;
-  if (name === undefined || name !== after.columns[0]?.name || !/(?:^|_)(?:id|ID)$|Id$/.test(name)) return undefined;
+  if (name === undefined || name !== after.columns[0]?.name || !NAME_OF_KEY.test(name)) return undefined;
   const key = session.dialect.quoteName(name);
   for (const { sql } of [archived, after]) {
     const repeats = `select count(*) from (${sql}) as keyed having count(*) > count(distinct ${key})`;
@@ -98,7 +100,8 @@ async function hasMoved({ day }: DayChange, { past: { session }, difference, pic
     .filter(({ removed, added, left }) => added > 0 && left - added + removed > 0)
     .map((to) => to.day);
   const columns = difference.columns.filter(({ name }) => !pick.columns.split(',').includes(name.toLowerCase()));
-  if (targets.length === 0 || columns.length === 0) return false;
+  // Without a key, another day's new row may have the same values by chance.
+  if (targets.length === 0 || !NAME_OF_KEY.test(columns[0]?.name ?? '')) return false;
   const lost = ofDays({ sql: difference.removed, columns }, pick, [day]);
   const gained = ofDays({ sql: difference.added, columns }, pick, targets);
   return !(await hasRows(session, differenceOf(session, lost, gained).removed));
