@@ -151,3 +151,60 @@ test('a wrong call writes nothing', async () => {
   }
   expect(existsSync(folder.path('new'))).toBe(false);
 });
+
+const HERE = 'cd "$(dirname "$0")"';
+const TEMPLATE = { 'a.hql': "insert overwrite table a partition (dt='@D@') select 1;\n" };
+const load = (path: string) => `hive -e "load data local inpath '${path}' overwrite into table a partition (dt='$1')"`;
+
+test.each([
+  ['a template is edited for good', ['sed -i "s/@D@/$1/" a.hql', 'hive -f a.hql'], 'an earlier night left in'],
+  ['a marker tells the first night', [`[ -f made ] || { ${fill('a', '1')}; touch made; }`], 'an earlier night left in'],
+  ['a file keeps a count', ['n=$(cat count)', fill('a', '$n'), 'echo $((n + 1)) > count'], 'an earlier night left in'],
+  ['a flag of the day chooses', ['[ -f $1.flag ] && n=1 || n=2', fill('a', '$n')], 'whether there is'],
+  ['a folder in HDFS chooses', [`hadoop fs -test -e /out/$1 || ${fill('a', '1')}`], 'whether there is'],
+  ['a file is edited before its load', ["sed -i '1d' $1.csv", load('$1.csv')], 'the scripts write or edit'],
+  [
+    'a file is replaced before its load',
+    ['tail -n +2 $1.csv > t; mv t $1.csv', load('$1.csv')],
+    'the scripts write or edit',
+  ],
+  ['a file is made for its load', ['mysql -e "select 1" > rows.txt', load('rows.txt')], 'the scripts write or edit'],
+  ['a program runs Hive', ['find . -name "*.hql" -exec hive -f {} +'], 'that find runs here were not read'],
+  [
+    'an unknown value chooses what a file holds',
+    ['if [ $(whoami) = etl ]; then echo 1 > n; else echo 2 > n; fi', fill('a', '$(cat n)')],
+    'the output of whoami',
+  ],
+])('nothing is guessed where %s', async (_, lines, cause) => {
+  const { code, output } = await imported([HERE, ...lines], { ...TEMPLATE, count: '1\n' });
+  expect(output).toContain(cause);
+  expect(code).toBe(1);
+});
+
+test('edited templates, locks, traps and patterns of the day give the rows of the scripts', async () => {
+  const { project, code, output } = await imported(
+    [
+      HERE,
+      '[ -f busy ] && exit 0; touch busy; echo started >> night.log; [ -f night.log ] || touch night.log',
+      `finish() { rm busy; ${fill('b', '2')}; }; trap "finish $1" EXIT`,
+      'sed -i "s/@D@/$1/" a.hql; flock -n job.lock hive -f a.hql; sed -i "s/$1/@D@/" a.hql',
+      'case $1 in *-28|*-1[05]) n=3 ;; *) n=4 ;; esac',
+      fill('c', '$n'),
+    ],
+    TEMPLATE,
+    '--end-date',
+    '2024-03-01',
+    '--start-date',
+    '2024-02-27',
+  );
+  expect(code, output).toBe(0);
+  await project.ok('run');
+  const days =
+    "select a.n, b.n, c.n from {{ ref('a') }} a join {{ ref('b') }} b using (dt) join {{ ref('c') }} c using (dt)";
+  expect(await project.values(`select n1 * 100 + n2 * 10 + n3 from (${days} order by dt) t (n1, n2, n3)`)).toEqual([
+    [124],
+    [123],
+    [124],
+    [124],
+  ]);
+});

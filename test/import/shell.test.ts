@@ -60,13 +60,22 @@ E`,
     date -d "$d -$(($(date -d $d +%u) - 1)) days" +%F; date -d "$d -$(date -d $d +%d) days" +%F
     date -d @$(( $(date -d $d +%s) - 86400 )) +%F; date -d $d +%s000; m=%{d:5:2}; echo $(( (10#$m - 1) / 3 + 1 )) %{m#0} $(date -d $d +%-d)
     x=$(date -d "$d -2 day" +%F); while [[ $x < $d ]]; do echo $x; x=$(date -d "$x +1 day" +%F); done
-    if [ $(date -d $d +%d) -eq 1 ]; then echo first; fi; case $(date -d $d +%u) in 6|7) echo weekend ;; esac`,
+    if [ $(date -d $d +%d) -eq 1 ]; then echo first; fi; case $(date -d $d +%u) in 6|7) echo weekend ;; esac
+    TZ=UTC date -d $d +%s; date -u -d "$d 08:00:00" +%s; (export TZ=Asia/Tokyo; date -d $d +%s)`,
   programs: String.raw`
     d=$1; echo $d | tr -d - | cut -c1-6; echo $d | sed 's/-//g; s/^\(....\)/\1_/'; echo $d | awk -F- '{print $2"/"$1}'; echo $d | cut -d- -f2,3
     echo Ab | tr a-z A-Z; seq -w 9 11; printf '%02d:%s\n' 1 a 2 b; basename /a/b.sh .sh; dirname /a/b.sh
     here=$(cd "$(dirname "$0")" && pwd); source "$here/lib.sh"; greet $d; export SEEN=1; hidden=2; ONCE=3 sh $here/child.sh "$d"; echo $?
     for f in $here/sql/*.sql; do sed "s/@day@/$d/" $f; done; grep -v '^#' $here/list | while read t; do echo "$t"; done; echo "$(< $here/list)" | tail -1
     work=$(mktemp); echo one > $work; echo two >> $work; cat $work; rm $work`,
+  files: String.raw`
+    cd "$(dirname "$0")"; rm -f made.*; cp sql/a.sql made.sql; sed -i "s/@day@/$1/" made.sql; sed -Ei.bak -e 's/^(a)/\1\1/' made.sql; cat made.sql
+    mv made.sql made.txt; echo more >> made.txt; cat made.txt; rm made.t*; echo anew >> made.txt; cat made.txt
+    touch made.flag; [ -f made.flag ] && echo flag; [ -s made.flag ] || echo empty; ls nothing > /dev/null 2>&1 || echo none
+    cat <(echo first) <(echo second)`,
+  runners: String.raw`
+    cd "$(dirname "$0")"; trap 'echo last $?' EXIT; export SEEN=1 hidden=2 ONCE=3; flock -w 5 job.lock sh child.sh $1; flock job.lock -c 'echo locked'
+    tail -2 list | xargs -I{} echo "<{}>" $1; echo a b c | xargs -n 2 echo of; echo "echo piped $1" | bash`,
 };
 
 const symbols = new Symbols('2023-12-30');

@@ -7,13 +7,14 @@ import type { Session, Tonight } from './session.ts';
 import { sqoopFlags, sqoopImport, sqoopTarget } from './sqoop.ts';
 import { applySetting, attempt, runScript, type Script } from './statements.ts';
 
-export function newSession(tonight: Tonight, { environment, folder, location }: ProgramCall): Session {
+export function newSession(tonight: Tonight, { environment, folder, files, location }: ProgramCall): Session {
   const settings = new Settings({ TZ: tonight.catalog.timeZone, ...environment });
   return {
     ...tonight,
     database: 'default',
     settings,
     folder,
+    files,
     place: location,
     macros: new Map(tonight.catalog.macros),
     javaFunctions: new Map(),
@@ -23,6 +24,8 @@ export function newSession(tonight: Tonight, { environment, folder, location }: 
 
 /** They may run statements, which can't be seen from here. */
 const OPAQUE = /^(?:ssh|python[\d.]*|perl|java|spark\d?-submit|impala-shell|presto|trino|xargs|parallel)$|\.py$/;
+
+const STARTS_HIVE = /\b(?:hive|beeline|spark\d?-sql)\s+(?:-\S+\s+)*-[efu]\s|-exec\s+(?:ba)?sh\s/;
 
 export function follow(call: ProgramCall, tonight: Tonight): void {
   const { program, args, location: place } = call;
@@ -42,6 +45,12 @@ export function follow(call: ProgramCall, tonight: Tonight): void {
   else if (program === 'test') return;
   else if (hidden)
     findings.add('lost', `The program that this line runs depends on ${symbols.explain(hidden)}.`, place);
+  else if (STARTS_HIVE.test(args.join(' ')))
+    findings.add(
+      'lost',
+      `The statements that ${program} runs here were not read. Name their script with --daily.`,
+      place,
+    );
   else {
     // Its arguments stay out of the report, since they may hold a password.
     const name = symbols.shown(program === 'sqoop' || program === 'hadoop' ? `${program} ${args[0] ?? ''}` : program);

@@ -1,8 +1,8 @@
 // `hadoop fs`, as far as it brings files to tables or takes them away.
-import { posix, resolve } from 'node:path';
+import { posix } from 'node:path';
 import { normalLocation } from '../../hive/index.ts';
-import { hasDay, unknownIn } from '../symbols.ts';
-import { feedsOf, originsAt, partitionAt } from './loads.ts';
+import { hasDay } from '../symbols.ts';
+import { feedsOf, localOrigin, originsAt, partitionAt } from './loads.ts';
 import { takeIn, type Origin } from './feeds.ts';
 import type { Session, Written } from './session.ts';
 import { addWrite, type Table } from './warehouse.ts';
@@ -22,7 +22,7 @@ export function runFileCommand([command = '', ...args]: readonly string[], writt
   if (/^-(?:put|copyFromLocal|moveFromLocal)$/.test(command))
     deliver(
       target,
-      paths.slice(0, -1).map((path) => ({ path: unknownIn(path) ?? resolve(session.folder, path) })),
+      paths.slice(0, -1).map((path) => localOrigin(path, session)),
       written,
       session,
     );

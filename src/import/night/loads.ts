@@ -14,6 +14,13 @@ export function originsAt(location: string, { deliveries, catalog }: Session): O
   return deliveries.get(folder) ?? [{ path: localPath(location, catalog.root) }];
 }
 
+/** A source reads a file as it lies, so it can't stand for one that the scripts prepare each night. */
+export function localOrigin(name: string, { folder, files, catalog }: Session): Origin {
+  const path = unknownIn(name) ?? resolve(folder, name);
+  const change = files.changeAt(path);
+  return { path: change ? catalog.symbols.unknown('a file that the scripts write or edit', change.location) : path };
+}
+
 export function feedsOf(
   origins: readonly Origin[],
   table: Table,
@@ -30,9 +37,7 @@ export function load(statement: Load, path: string, written: Written, session: S
   const partition = partitionOf(table, statement.partition, written.text);
   if (partition.size < table.partitionColumns.length) throw new Refusal('A load must name its whole partition.');
   const local = path.replace(/^file:(?:\/\/)?/, '');
-  const origins = statement.isLocal
-    ? [{ path: unknownIn(local) ?? resolve(session.folder, local) }]
-    : originsAt(normalLocation(path), session);
+  const origins = statement.isLocal ? [localOrigin(local, session)] : originsAt(normalLocation(path), session);
   // A load that is skipped leaves the old rows, so it equals a load of nothing only where there are none to replace.
   const replacesNothing = !statement.overwrite || [...partition.values()].some(({ sql }) => hasDay(sql));
   const isOptional = (own: string): boolean =>

@@ -1,18 +1,23 @@
 // What the scripts do on a day whose files haven't come.
-import { resolve } from 'node:path';
+import { posix, resolve } from 'node:path';
 import { localPath, normalLocation } from '../../hive/index.ts';
 import { lookedFor, type ProgramCall } from '../shell/context.ts';
 import type { Evaluation } from '../shell/evaluate.ts';
+import { hasDay } from '../symbols.ts';
 
 const INTAKE = /\b(?:load\s+data|alter\s+table\s+\S+\s+add)\s[^;]*;?/gi;
 
 /** What a night does to its tables, apart from taking in files. */
-function workOf(calls: readonly ProgramCall[]): string {
+function workOf(calls: readonly ProgramCall[]): string[] {
   const clients = calls.filter(({ program }) => /^(?:hive|beeline|spark\d?-sql)$/.test(program));
   const texts = clients.map(({ args, input = '' }) =>
     [input, ...args.filter((_, at) => /^-[ef]$/.test(args[at - 1] ?? ''))].join(';'),
   );
-  return texts.map((text) => text.replaceAll(INTAKE, '').replaceAll(/\b(?:use|set)\s[^;]*|[\s;]/gi, '')).join('');
+  return texts
+    .map((text) => text.replaceAll(INTAKE, '').replaceAll(/\b(?:use|set)\s[^;]*|\s/gi, ''))
+    .join(';')
+    .split(';')
+    .filter(Boolean);
 }
 
 /**
@@ -24,12 +29,26 @@ export function dispensablePaths(
   without: (path: string) => Evaluation,
   root: string | undefined,
 ): string[] {
-  const work = workOf(calls);
+  const work = workOf(calls).join();
   return calls.flatMap((call) => {
     const path = lookedFor(call);
     if (path === undefined) return [];
     const other = without(path);
-    if (other.givesUp || workOf(other.calls) !== work) return [];
+    if (other.givesUp || workOf(other.calls).join() !== work) return [];
     return [call.program === 'test' ? resolve(call.folder, path) : localPath(normalLocation(path), root ?? '/')];
+  });
+}
+
+/**
+ * The paths without which the scripts run other statements, and that no source would miss, as a flag for holidays.
+ * To take them for present would give wrong rows on the other days.
+ */
+export function undecidedPaths({ calls }: Evaluation, without: (path: string) => Evaluation): string[] {
+  const work = new Set(workOf(calls));
+  const used = calls.flatMap((call) => (lookedFor(call) === undefined ? [...call.args, call.input] : [])).join('\n');
+  return [...new Set(calls.flatMap((call) => lookedFor(call) ?? []))].filter((path) => {
+    if (used.includes(hasDay(posix.dirname(path)) ? posix.dirname(path) : path)) return false;
+    const other = without(path);
+    return !other.givesUp && workOf(other.calls).some((statement) => !work.has(statement));
   });
 }

@@ -1,17 +1,17 @@
 // Reads the first night, and each different night that can follow it.
-import type { Day } from '../../calendar/day.ts';
+import { addDays, type Day } from '../../calendar/day.ts';
 import { WhError } from '../../diagnostics/diagnostic.ts';
 import type { SourceFile } from '../../diagnostics/location.ts';
 import { localPath } from '../../hive/index.ts';
 import { Findings } from '../findings.ts';
-import { evaluate, type Evaluation } from '../shell/evaluate.ts';
+import { evaluate, type Evaluation, type Setting } from '../shell/evaluate.ts';
 import { hasDay } from '../symbols.ts';
 import { follow, newSession } from './calls.ts';
 import { plainCall, runDdl, usageOf, type Usage } from './ddl.ts';
 import { takeExport } from './exported.ts';
 import { isReadable } from './loads.ts';
 import { feedSelect, fileFeed } from './feeds.ts';
-import { dispensablePaths } from './missing-files.ts';
+import { dispensablePaths, undecidedPaths } from './missing-files.ts';
 import type { Catalog, Tonight } from './session.ts';
 import { attempt } from './statements.ts';
 import { fullName, writesTo, type Night, type Read, type Select, type Table, type Write } from './warehouse.ts';
@@ -35,10 +35,18 @@ const MAX_KINDS_OF_NIGHT = 8;
 /** The first night comes first. */
 export function readNights(schedule: Schedule, catalog: Catalog): Night[] {
   const { symbols, findings } = catalog;
-  const setting = { symbols, findings, timeZone: catalog.timeZone, environment: schedule.environment };
+  const setting = {
+    symbols,
+    findings,
+    timeZone: catalog.timeZone,
+    environment: schedule.environment,
+    root: catalog.root,
+  };
   const firstLines = schedule.firstDay.length > 0 ? schedule.firstDay : schedule.daily;
-  const first = evaluate(firstLines, symbols.firstDay, setting);
-  const later: Evaluation[] = [];
+  const first = evaluateNight(firstLines, symbols.firstDay, setting);
+  const second = evaluate(schedule.daily, addDays(symbols.firstDay, 1), { ...setting, findings: new Findings() });
+  const earlier = new Map([...first.left, ...second.left]);
+  const later: Scripts[] = [];
   const isCovered = (day: Day): boolean =>
     later.some(({ conditions }) => conditions.every((condition) => condition.holdsOn(day)));
   for (let day; (day = symbols.laterDays.find((each) => !isCovered(each)));) {
@@ -48,21 +56,24 @@ export function readNights(schedule: Schedule, catalog: Catalog): Night[] {
         message: `The scripts take more than ${MAX_KINDS_OF_NIGHT} different paths, depending on the day.`,
         hint: 'Import them in parts.',
       });
-    later.push(evaluate(schedule.daily, day, setting));
+    later.push(evaluateNight(schedule.daily, day, { ...setting, earlier }));
   }
 
-  const withPaths = (evaluation: Evaluation, lines: Schedule['daily']): Scripts => {
-    const without = (missing: string): Evaluation =>
-      evaluate(lines, evaluation.day, { ...setting, findings: new Findings(), missing });
-    return { ...evaluation, dispensable: dispensablePaths(evaluation, without, catalog.root) };
-  };
-  const scripts = [withPaths(first, firstLines), later.map((each) => withPaths(each, schedule.daily))] as const;
   const trial = { ...catalog, findings: new Findings(), known: new Map(), macros: new Map() };
-  const usage = schedule.ddl.length > 0 ? usageOf(read(schedule, ...scripts, trial, undefined)) : undefined;
-  const nights = read(schedule, ...scripts, catalog, usage);
+  const usage = schedule.ddl.length > 0 ? usageOf(read(schedule, first, later, trial, undefined)) : undefined;
+  const nights = read(schedule, first, later, catalog, usage);
   const [opening, ...others] = nights;
   if (opening) finish(opening, others, schedule, catalog);
   return nights;
+}
+
+function evaluateNight(lines: Schedule['daily'], day: Day, setting: Setting & Pick<Catalog, 'root'>): Scripts {
+  const tried = (change: Partial<Setting>): Evaluation =>
+    evaluate(lines, day, { ...setting, findings: new Findings(), ...change });
+  const undecided = undecidedPaths(tried({}), (missing) => tried({ missing }));
+  const evaluation = evaluate(lines, day, { ...setting, undecided });
+  const dispensable = dispensablePaths(evaluation, (missing) => tried({ missing, undecided }), setting.root);
+  return { ...evaluation, dispensable };
 }
 
 function read(

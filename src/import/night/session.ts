@@ -1,6 +1,7 @@
 import type { Location } from '../../diagnostics/location.ts';
 import { Refusal, type CreateMacro, type Settings, type TablePath } from '../../hive/index.ts';
 import type { Findings } from '../findings.ts';
+import type { Files } from '../shell/files.ts';
 import { hasDay, type Symbols } from '../symbols.ts';
 import type { Origin } from './feeds.ts';
 import { fullName, newTable, type Night, type Table } from './warehouse.ts';
@@ -46,6 +47,7 @@ export interface Session extends Tonight {
   readonly settings: Settings;
   /** The shell's. */
   readonly folder: string;
+  readonly files: Files;
   /** Of the statement that is being read. */
   place: Location;
   readonly macros: Map<string, Macro>;

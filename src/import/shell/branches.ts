@@ -1,12 +1,14 @@
 // Conditions that only running the script could decide.
 import { Findings } from '../findings.ts';
 import { Leave, type Context, type ProgramCall, type Status } from './context.ts';
+import type { Files } from './files.ts';
 import type { Process } from './process.ts';
 
 export type Branch = (context: Context) => Status;
 
 interface Outcome {
   readonly process: Process;
+  readonly files: Files;
   readonly output: string;
   readonly calls: readonly ProgramCall[];
   readonly findings: Findings;
@@ -28,6 +30,7 @@ export function branch(status: Status, context: Context, onSuccess: Branch, onFa
   if (first && second) merge(status, first, second, context);
   else {
     context.host.calls.push(...(first?.calls ?? []));
+    for (const [path, change] of first?.files.changes ?? []) context.host.files.changes.set(path, change);
     context.output.push(output);
   }
   if (end instanceof Leave) throw end;
@@ -37,15 +40,15 @@ export function branch(status: Status, context: Context, onSuccess: Branch, onFa
 function attempt(work: Branch, context: Context): Outcome {
   const { calls } = context.host;
   const [process, output, before] = [context.process.fork(), [] as string[], calls.length];
-  const findings = new Findings();
+  const [findings, files] = [new Findings(), context.host.files.snapshot()];
   let end: Status | Leave;
   try {
-    end = work({ ...context, host: { ...context.host, findings }, process, output });
+    end = work({ ...context, host: { ...context.host, findings, files }, process, output });
   } catch (error) {
     if (!(error instanceof Leave)) throw error;
     end = error;
   }
-  return { process, output: output.join(''), calls: calls.splice(before), findings, end };
+  return { process, files, output: output.join(''), calls: calls.splice(before), findings, end };
 }
 
 function merge(symbol: string, first: Outcome, second: Outcome, { host, process, output }: Context): void {
@@ -54,6 +57,10 @@ function merge(symbol: string, first: Outcome, second: Outcome, { host, process,
   const doubted = [...first.calls, ...second.calls].map((call) => ({ ...call, doubt: symbol }));
   host.calls.push(...(spelled(first) === spelled(second) ? first.calls : doubted));
   output.push(first.output === second.output ? first.output : symbol);
+  for (const [path, change] of [...first.files.changes, ...second.files.changes]) {
+    const isSame = first.files.changes.get(path)?.text === second.files.changes.get(path)?.text;
+    host.files.changes.set(path, isSame ? change : { ...change, text: symbol });
+  }
   const left = [first.end, second.end].find((end) => end instanceof Leave);
   if (left) process.doubt = { symbol, skips: left.kind };
   for (const name of left ? [] : new Set([...first.process.variables.keys(), ...second.process.variables.keys()])) {

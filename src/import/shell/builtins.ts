@@ -108,7 +108,7 @@ const set: Command = (args, { process }) => {
 };
 
 /** They change no table, so the report has nothing to say of them. */
-const HARMLESS = ': true wait trap umask ulimit shopt sleep mkdir chmod chown touch logger type hash flock'.split(' ');
+const HARMLESS = ': true wait umask ulimit shopt sleep mkdir chmod chown logger type hash'.split(' ');
 
 export const BUILTINS: Readonly<Record<string, Command>> = {
   ...Object.fromEntries(HARMLESS.map((name) => [name, () => 0])),
@@ -120,6 +120,11 @@ export const BUILTINS: Readonly<Record<string, Command>> = {
   read,
   getopts,
   set,
+  trap([action = '', ...signals], context) {
+    if (signals.some((signal) => /^(?:EXIT|0)$/i.test(signal)))
+      context.process.onExit = action === '-' ? undefined : { text: action, location: placeOf(context) };
+    return 0;
+  },
   let(args, context) {
     return statusOf(args.map((arg) => calculated(arg, context)).at(-1) ?? 0, context);
   },

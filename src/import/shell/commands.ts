@@ -3,17 +3,41 @@ import { basename, resolve } from 'node:path';
 import type { Command as CommandNode, Redirection, Statement } from 'unbash';
 import { unknownIn } from '../symbols.ts';
 import { assign, BUILTINS, DECLARATIONS, declare } from './builtins.ts';
-import { asTested, Leave, lookedFor, placeOf, takeInput, unknown, type Context, type Status } from './context.ts';
+import {
+  asTested,
+  Leave,
+  lookedFor,
+  placeOf,
+  presenceOf,
+  takeInput,
+  unknown,
+  type Context,
+  type Status,
+} from './context.ts';
+import { changeFiles, contentOf, writeFile } from './file-commands.ts';
 import { isFile } from './files.ts';
-import { contentOf, UTILITIES, writeFile } from './utilities.ts';
-import { expandHereDoc, expandText, expandWords } from './words.ts';
+import { UTILITIES } from './utilities.ts';
+import { expandHereDoc, expandText, expandWords, inSubshell } from './words.ts';
+import { RUNNERS } from './wrappers.ts';
 
 /** The programs that are followed by name, even where a script of that name stands in for them. */
 export const FOLLOWED = /^(?:hive|beeline|spark\d?-sql|sqoop(?:-import)?|hadoop|hdfs)$/;
-const RUNS_HIVE = /\b(?:hive|beeline|spark\d?-sql|sqoop)\s/;
 const SHELLS = /^(?:ba|da|k|z)?sh$/;
 /** Each runs the command after its own flags. */
-const WRAPPERS = ['nohup', 'time', 'nice', 'timeout', 'sudo', 'env', 'command', 'exec', 'builtin', 'stdbuf'];
+const WRAPPERS = [
+  'nohup',
+  'time',
+  'nice',
+  'timeout',
+  'sudo',
+  'env',
+  'command',
+  'exec',
+  'builtin',
+  'stdbuf',
+  'setsid',
+  'ionice',
+];
 /** They set up a login, and are this machine's rather than the warehouse's. */
 const PROFILES = /^\/etc\/|\/\.(?:bash_?\w+|profile)$/;
 
@@ -83,10 +107,12 @@ function dispatch([name = '', ...args]: readonly string[], context: Context): St
       host.runText({ ...context.script, text }, { ...inside, pinned: placeOf(context) });
     return name === 'eval' ? run(context) : inChild(own, rest, context, run);
   }
-  const remote = program === 'ssh' ? remoteCommand(args, context) : '';
-  if (RUNS_HIVE.test(remote)) return dispatch(['sh', '-c', remote], { ...context, input: undefined });
+  const commands = RUNNERS.get(program)?.(args, context);
+  if (commands) return commands.map((words) => dispatch(words, context)).find((status) => status !== 0) ?? 0;
   if (name === 'source' || name === '.') return source(args, context);
   if (WRAPPERS.includes(program)) return unwrap(program, args, context);
+  if (SHELLS.test(program) && context.input && args.every((arg) => arg.startsWith('-')))
+    return dispatch([program, '-c', takeInput(context) ?? ''], context);
   if (SHELLS.test(program)) {
     const [script = '', ...rest] = args.slice(
       Math.max(
@@ -100,12 +126,6 @@ function dispatch([name = '', ...args]: readonly string[], context: Context): St
   if (known) return known(args, context);
   if (!FOLLOWED.test(program) && isScript(name, context)) return runScript(name, args, context);
   return record(program, args, context);
-}
-
-function remoteCommand(args: readonly string[], { input }: Context): string {
-  const host = args.findIndex((arg, at) => !arg.startsWith('-') && !/^-[pilFo]$/.test(args[at - 1] ?? ''));
-  const command = args.slice(host + 1).join(' ');
-  return /^(?:(?:ba)?sh(?: -s)?)?$/.test(command) ? (input?.text ?? '') : command;
 }
 
 function isScript(name: string, context: Context): boolean {
@@ -122,13 +142,11 @@ function record(program: string, args: readonly string[], context: Context): Sta
   const call = { program, args, script, folder, environment, doubt: process.doubt?.symbol };
   const input = context.input?.text;
   host.calls.push({ ...call, input, location: placeOf(context), files: host.files.snapshot() });
-  if (program === 'cp' || program === 'mv') {
-    const [from = '', to = ''] = args.slice(-2);
-    if (/\.[hs]ql$/.test(from + to)) writeFile(to, contentOf(from, context), false, context);
-  }
+  changeFiles(program, args, context);
   if (!/^(?:cp|mv|rm)$/.test(program))
     context.output.push(unknown(`the output of ${host.symbols.shown(program)}`, context));
-  return Number(host.missing !== undefined && lookedFor(call) === host.missing);
+  const path = lookedFor(call);
+  return path === undefined ? 0 : presenceOf(path, context);
 }
 
 function callFunction(name: string, args: readonly string[], context: Context): Status {
@@ -186,8 +204,22 @@ function unwrap(wrapper: string, args: readonly string[], context: Context): Sta
 }
 
 function inChild(name: string, args: readonly string[], context: Context, work: (inside: Context) => Status): Status {
+  const process = context.process.child(name, args);
+  const inside = { ...context, process };
+  const status = untilExit(inside, work);
+  const { onExit } = process;
+  if (!onExit) return status;
+  // The trap runs however the script ended, so an early exit leaves no doubt about it.
+  Object.assign(process, { status, doubt: context.process.doubt });
+  inSubshell({ ...inside, pinned: onExit.location }, (last) =>
+    context.host.runText({ ...context.script, text: onExit.text }, last),
+  );
+  return status;
+}
+
+function untilExit(context: Context, work: (inside: Context) => Status): Status {
   try {
-    return work({ ...context, process: context.process.child(name, args) });
+    return work(context);
   } catch (error) {
     if (!(error instanceof Leave)) throw error;
     if (error.status !== 0 && typeof error.status === 'number')

@@ -3,8 +3,8 @@ import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { TestExpression } from 'unbash';
 import { ANY_SYMBOL, unknownIn } from '../symbols.ts';
-import { asTested, decide, negated, placeOf, unknown, type Context, type Status } from './context.ts';
-import { posixRegex, wildcardRegex } from './patterns.ts';
+import { asTested, decide, negated, placeOf, presenceOf, unknown, type Context, type Status } from './context.ts';
+import { posixRegex, searchFor, wildcardRegex } from './patterns.ts';
 import { calculated, expandPattern, expandText } from './words.ts';
 
 const COMPARISONS: Readonly<Record<string, (left: string | number, right: string | number) => boolean>> = {
@@ -52,7 +52,12 @@ export function matches(text: string, pattern: string, context: Context): Status
   const isPlain = !/[*?[\\]/.test(pattern);
   if (isPlain) return compare(text, '==', pattern, context);
   const fixed = ANY_SYMBOL.test(pattern) ? undefined : wildcardRegex(pattern);
-  return decide([text, pattern], context, (each, own) => (fixed ?? wildcardRegex(own)).test(each));
+  return decide(
+    [text, pattern],
+    context,
+    (each, own) => (fixed ?? wildcardRegex(own)).test(each),
+    fixed && searchFor(fixed),
+  );
 }
 
 function unary(operator: string, operand: string, context: Context): Status {
@@ -64,7 +69,11 @@ function unary(operator: string, operand: string, context: Context): Status {
   if (operator === '-v') return Number(context.process.get(operand) === undefined);
   if (!/^-[edfrswx]$/.test(operator)) return unknown(`the test ${operator}`, context);
   const path = resolve(context.process.folder, operand);
-  if (context.host.files.isWritten(path)) return Number(operator === '-d');
+  const { changes, earlier } = context.host.files;
+  const text = changes.get(path)?.text;
+  if (text !== undefined) return Number(operator === '-d' || (operator === '-s' && text === ''));
+  const left = earlier.get(path);
+  if (left !== undefined) return changes.has(path) ? 1 : left;
   if (operand === '') return 1;
   if (ANY_SYMBOL.test(path)) {
     if (MARKER.test(path)) {
@@ -86,7 +95,7 @@ function unary(operator: string, operand: string, context: Context): Status {
       location: placeOf(context),
       folder: process.folder,
     });
-    return Number(operand === host.missing);
+    return presenceOf(operand, context);
   }
   if (!existsSync(path)) {
     context.host.findings.add('assumed', `There is no ${operand}, as on this machine.`, placeOf(context));
@@ -170,5 +179,5 @@ function matchesRegex(text: string, pattern: string, context: Context): Status {
     groups.map((range, at) => [String(at), unknownIn(text) ?? (range ? text.slice(...range) : '')]),
   );
   context.process.change('BASH_REMATCH', { items });
-  return decide([text], context, (each) => regex.test(each));
+  return decide([text], context, (each) => regex.test(each), ANY_SYMBOL.test(pattern) ? undefined : searchFor(regex));
 }

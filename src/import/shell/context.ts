@@ -47,6 +47,8 @@ export interface Host {
   readonly readsClock: boolean;
   /** A path of the day's that is taken not to be there, where all others are. */
   readonly missing: string | undefined;
+  /** The paths whose presence chooses between statements, and so can't be taken for granted. */
+  readonly undecided: readonly string[];
   /** Counts the command, and throws when there have been too many. */
   step(context: Context): void;
   run(statements: readonly Statement[], context: Context): Status;
@@ -99,6 +101,14 @@ export function asTested(text: string, context: Context): string {
 export function lookedFor({ program, args }: Pick<ProgramCall, 'program' | 'args'>): string | undefined {
   const asksHdfs = /^(?:hadoop|hdfs)$/.test(program) && (args[1] === '-test' || args[1] === '-ls');
   return program === 'test' || asksHdfs ? args.at(-1) : undefined;
+}
+
+/** The status of a look for a path that isn't on this machine's disk, or is another on each day. */
+export function presenceOf(path: string, context: Context): Status {
+  const { missing, undecided, symbols } = context.host;
+  return undecided.includes(path)
+    ? unknown(`whether there is ${symbols.shown(path)}`, context)
+    : Number(path === missing);
 }
 
 export function takeInput({ input }: Context): string | undefined {

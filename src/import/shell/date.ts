@@ -28,7 +28,9 @@ interface Moment {
   readonly time: readonly string[] | undefined;
 }
 
-export const date: Command = (args, context) => {
+export const date: Command = (args, outer) => {
+  const timeZone = args.includes('-u') ? 'UTC' : (outer.process.environment['TZ'] ?? outer.host.timeZone);
+  const context = { ...outer, host: { ...outer.host, timeZone } };
   const format = args.find((arg, at) => arg.startsWith('+') && args[at - 1] !== '-d' && args[at - 1] !== '--date');
   const options = args.filter((arg) => arg !== format && arg !== '-u' && arg !== '-I');
   const [option = '', value] = options;
@@ -59,9 +61,14 @@ function daysFrom(rule: DateRule, days: Amount, symbols: Symbols): DateRule {
   };
 }
 
-/** The seconds by which the zone is ahead of UTC. Undefined if it has summer time. */
+/** The seconds by which the zone is ahead of UTC. Undefined if it has summer time, or is no zone's name. */
 function offsetOf({ host: { timeZone, symbols } }: Context): number | undefined {
-  const format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
+  let format: Intl.DateTimeFormat;
+  try {
+    format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
+  } catch {
+    return undefined;
+  }
   const [only, ...others] = new Set(
     symbols.sampleDays.map((day) => format.format(new Date(day)).split('GMT')[1] || '+00:00'),
   );

@@ -19,7 +19,7 @@ import {
   type ProgramCall,
   type Status,
 } from './context.ts';
-import { Files } from './files.ts';
+import { Files, shownPath } from './files.ts';
 import { Process } from './process.ts';
 import { expandParts, expandPattern, expandText, expandWords, inSubshell } from './words.ts';
 
@@ -36,6 +36,8 @@ export interface Evaluation {
   readonly output: string;
   /** The files that were read. */
   readonly opened: ReadonlySet<string>;
+  /** The files that it leaves for the next night, each with the symbol of its unknown content. */
+  readonly left: ReadonlyMap<string, string>;
 }
 
 export interface Setting {
@@ -44,16 +46,19 @@ export interface Setting {
   readonly timeZone: string;
   readonly environment: Readonly<Record<string, string>>;
   readonly missing?: string;
+  readonly undecided?: readonly string[];
+  /** What earlier nights have left. */
+  readonly earlier?: Evaluation['left'];
 }
 
 /** Each line is a scheduler's, in which `{day}` or `{day:PATTERN}` stands for the day. */
 export function evaluate(
   lines: readonly SourceFile[],
   day: Day,
-  { symbols, findings, timeZone, environment, missing }: Setting,
+  { symbols, findings, timeZone, environment, missing, undecided = [], earlier }: Setting,
 ): Evaluation {
   const [files, output, calls, conditions] = [
-    new Files(findings),
+    new Files(findings, earlier),
     [] as string[],
     [] as ProgramCall[],
     [] as DayCondition[],
@@ -82,6 +87,7 @@ export function evaluate(
       conditions,
       readsClock,
       missing,
+      undecided,
       step,
       run,
       runText,
@@ -101,6 +107,12 @@ export function evaluate(
     conditions,
     output: output.join(''),
     opened: files.opened,
+    left: new Map(
+      files.lasting.map(([path, { location }]) => [
+        path,
+        symbols.unknown(`what an earlier night left in ${shownPath(path)}`, location),
+      ]),
+    ),
   };
 }
 

@@ -2,10 +2,23 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { Location, SourceFile } from '../../diagnostics/location.ts';
 import type { Findings } from '../findings.ts';
-import { ANY_SYMBOL, unknownIn } from '../symbols.ts';
+import { ANY_SYMBOL, hasDay, unknownIn } from '../symbols.ts';
+import { wildcardRegex } from './patterns.ts';
 
 /** Nothing larger is a script. */
 const MAX_BYTES = 5_000_000;
+
+/** A file that only keeps two runs apart says nothing about the next night. */
+const LOCK = /(?:\b|_)(?:lock|pid|running)(?:\b|_)[^/]*$/i;
+
+/** What the scripts made of a path tonight. */
+export interface Change {
+  /** Undefined where they removed it. */
+  readonly text: string | undefined;
+  readonly location: Location;
+  /** Set where they changed a file that was there, and didn't make a new one. */
+  readonly isEdit?: boolean;
+}
 
 export function isFile(path: string): boolean {
   try {
@@ -19,22 +32,46 @@ export function isFile(path: string): boolean {
 export class Files {
   constructor(
     private readonly findings: Findings,
+    /** The files that earlier nights leave behind, each with the symbol of its unknown content. */
+    readonly earlier: ReadonlyMap<string, string> = new Map(),
     /** The files on the disk that were read. */
     readonly opened = new Set<string>(),
-    private readonly written = new Map<string, string | undefined>(),
+    readonly changes = new Map<string, Change>(),
   ) {}
 
   snapshot(): Files {
-    return new Files(this.findings, this.opened, new Map(this.written));
+    return new Files(this.findings, this.earlier, this.opened, new Map(this.changes));
   }
 
-  /** Undefined removes it. */
-  write(path: string, text: string | undefined): void {
-    this.written.set(path, text);
+  /** The path may be a folder, or have wildcards. */
+  remove(path: string, location: Location): void {
+    for (const each of [path, ...this.#within(path)]) this.changes.set(each, { text: undefined, location });
+  }
+
+  #within(path: string): string[] {
+    const pattern = wildcardRegex(path);
+    return [...this.changes.keys(), ...this.earlier.keys()].filter(
+      (each) => pattern.test(each) || each.startsWith(`${path}/`),
+    );
+  }
+
+  /** A change by which the files at this path can't be taken from the disk on a night without the scripts. */
+  changeAt(path: string): Change | undefined {
+    return this.#within(path)
+      .map((each) => this.changes.get(each))
+      .find((change) => change?.text !== undefined && (change.isEdit === true || !hasDay(path)));
+  }
+
+  /** The changes that the next night finds under the same names. */
+  get lasting(): [string, Change][] {
+    return [...this.changes].filter(
+      ([path, { text, isEdit }]) =>
+        text !== undefined && !ANY_SYMBOL.test(path) && !LOCK.test(path) && !(isEdit && text === this.#fromDisk(path)),
+    );
   }
 
   get count(): number {
-    return this.written.size;
+    return this.changes.size;
   }
 
   /** It makes no complaint of a program that is no text. */
@@ -43,11 +80,13 @@ export class Files {
   }
 
   isWritten(path: string): boolean {
-    return this.written.get(path) !== undefined;
+    return this.changes.get(path)?.text !== undefined;
   }
 
   read(path: string): SourceFile | undefined {
-    const text = this.written.has(path) ? this.written.get(path) : this.#fromDisk(path);
+    const text = this.changes.has(path)
+      ? this.changes.get(path)?.text
+      : (this.earlier.get(path) ?? this.#fromDisk(path));
     return text === undefined ? undefined : { path: shownPath(path), text };
   }
 

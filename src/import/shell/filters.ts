@@ -36,7 +36,8 @@ function readFlags(
   const [flags, rest, left] = [new Map<string, string[]>(), [] as string[], [...args]];
   for (let arg; (arg = left.shift()) !== undefined;) {
     const letter = arg.charAt(1);
-    if (!/^-[a-zA-Z]/.test(arg)) rest.push(arg);
+    if (arg === '--') rest.push(...left.splice(0));
+    else if (!/^-[a-zA-Z]/.test(arg)) rest.push(arg);
     else if (valued.includes(letter))
       flags.set(letter, [...(flags.get(letter) ?? []), arg.slice(2) || (left.shift() ?? '')]);
     else if (!plain.includes(letter)) return undefined;

@@ -51,6 +51,12 @@ export function posixRegex(pattern: string, isExtended: boolean, flags = ''): Re
   }
 }
 
+/** Gives the template expression that tests the text of another expression. */
+export function searchFor({ source }: RegExp): (text: string) => string {
+  const pattern = source.replaceAll('[^]', '.').replaceAll(DAY_DIGITS, '');
+  return (text) => `modules.re.search(${JSON.stringify(pattern)}, ${text}) is not none`;
+}
+
 /** `${text#pattern}` and its three kin. */
 export function removeAffix(text: string, operator: string, pattern: string): string {
   const whole = wildcardRegex(pattern);

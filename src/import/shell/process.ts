@@ -1,5 +1,5 @@
 import type { Function as ShellFunction } from 'unbash';
-import type { SourceFile } from '../../diagnostics/location.ts';
+import type { Location, SourceFile } from '../../diagnostics/location.ts';
 
 /** A plain variable is an array with the one key `0`. */
 export interface Variable {
@@ -18,6 +18,8 @@ export class Process {
   hidden: Map<string, Variable | undefined>[] = [];
   status: number | string = 0;
   exportsAll = false;
+  /** What `trap` has set to run when the script ends. */
+  onExit: { readonly text: string; readonly location: Location } | undefined;
   /** Set once an unknown value has decided whether the rest of a script, function or loop runs. */
   doubt: { readonly symbol: string; readonly skips: string } | undefined;
 

@@ -1,30 +1,18 @@
 // The small programs whose output scripts build on. None of them touches the disk, except to read it.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { unknownIn } from '../symbols.ts';
+import { hasDay, unknownIn } from '../symbols.ts';
 import { operate } from './arithmetic.ts';
-import { testWords } from './conditions.ts';
+import { combine, testWords } from './conditions.ts';
 import { decide, derive, takeInput, unknown, type Command, type Context } from './context.ts';
 import { date } from './date.ts';
+import { contentOf, editFile, operandsOf, writeFile } from './file-commands.ts';
 import { FILTERS, withEscapes } from './filters.ts';
 import { calculated, sequence } from './words.ts';
-
-export function contentOf(name: string, context: Context): string {
-  if (name === '/dev/null') return '';
-  const { host, process } = context;
-  return (
-    host.files.read(resolve(process.folder, name))?.text ??
-    unknown(`the content of ${host.symbols.shown(name)}`, context)
-  );
-}
 
 function readAll(files: readonly string[], context: Context): string {
   const read = (name: string): string => (name === '-' ? (takeInput(context) ?? '') : contentOf(name, context));
   return (files.length === 0 ? ['-'] : files).map(read).join('');
-}
-
-function operandsOf(args: readonly string[]): string[] {
-  return args.filter((arg) => !/^-./.test(arg));
 }
 
 /** A program that prints these lines. */
@@ -54,6 +42,38 @@ function filter(name: string): Command {
       : decide([input, ...args], context, (text, ...words) => work(text, ...words) !== '');
   };
 }
+
+const IN_PLACE = /^(?:--in-place.*|-([Er]*)i.*)$/;
+
+const sed: Command = (args, context) => {
+  if (!args.some((arg) => IN_PLACE.test(arg))) return filter('sed')(args, context);
+  const plain = args
+    .map((arg) => arg.replace(IN_PLACE, (_, flags?: string) => (flags ? `-${flags}` : '')))
+    .filter(Boolean);
+  const scripts = plain.filter((_, at) => /^-\w*[ef]$/.test(plain[at - 1] ?? ''));
+  const names = operandsOf(plain)
+    .filter((arg) => !scripts.includes(arg))
+    .slice(Number(scripts.length === 0));
+  const commands = plain.filter((arg) => !names.includes(arg));
+  for (const name of names)
+    editFile(name, context, (text) => {
+      const output: string[] = [];
+      filter('sed')(commands, { ...context, input: { text }, output });
+      // The file holds the date of the night on which the script last ran, which is no date of this one.
+      const missesDay = output.join('').trimEnd() === text.trimEnd() && commands.some(hasDay) && /\d{4}/.test(text);
+      return missesDay ? unknown(`the date that ${name} holds`, context) : output.join('');
+    });
+  return 0;
+};
+
+const listing = printing('ls', (args, { process }) => {
+  const [paths, at] = [operandsOf(args), (path: string): string => resolve(process.folder, path)];
+  if (args.some((arg) => /^-[^1]/.test(arg)) || !paths.every((path) => existsSync(at(path)))) return undefined;
+  if (paths.length > 1 || !statSync(at(paths[0] ?? '.')).isDirectory()) return paths.toSorted();
+  return readdirSync(at(paths[0] ?? '.'))
+    .filter((name) => !name.startsWith('.'))
+    .sort();
+});
 
 const echo: Command = (args, context) => {
   const start = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
@@ -92,6 +112,7 @@ const absolute = printing('readlink', (args, { process }) =>
 
 export const UTILITIES: Readonly<Record<string, Command>> = {
   ...Object.fromEntries(Object.keys(FILTERS).map((name) => [name, filter(name)])),
+  sed,
   echo,
   printf,
   date,
@@ -105,9 +126,9 @@ export const UTILITIES: Readonly<Record<string, Command>> = {
   readlink: absolute,
   realpath: absolute,
   which: printing('which', (args) => operandsOf(args)),
-  mktemp: printing('mktemp', (_, { host }) => {
-    const path = `/tmp/made.${host.files.count}`;
-    host.files.write(path, '');
+  mktemp: printing('mktemp', (_, context) => {
+    const path = `/tmp/made.${context.host.files.count}`;
+    writeFile(path, '', false, context);
     return [path];
   }),
   seq: printing('seq', (args) => {
@@ -125,14 +146,17 @@ export const UTILITIES: Readonly<Record<string, Command>> = {
       return [operator.slice(Number(right) - 1, Number(right) - 1 + Number(more[0]))];
     return more.length > 0 ? undefined : [String(operate(operator, number(left), number(right), context))];
   }),
-  ls: printing('ls', (args, { process }) => {
-    const [paths, at] = [operandsOf(args), (path: string): string => resolve(process.folder, path)];
-    if (args.some((arg) => /^-[^1]/.test(arg)) || !paths.every((path) => existsSync(at(path)))) return undefined;
-    if (paths.length > 1 || !statSync(at(paths[0] ?? '.')).isDirectory()) return paths.toSorted();
-    return readdirSync(at(paths[0] ?? '.'))
-      .filter((name) => !name.startsWith('.'))
-      .sort();
-  }),
+  ls(args, context) {
+    listing(args, context);
+    return combine(
+      true,
+      operandsOf(args).map((path) => () => testWords(['-e', path], context)),
+    );
+  },
+  touch(args, context) {
+    for (const name of operandsOf(args)) writeFile(name, '', true, context);
+    return 0;
+  },
   cat(args, context) {
     context.output.push(readAll(operandsOf(args), context));
     return 0;
@@ -151,9 +175,3 @@ export const UTILITIES: Readonly<Record<string, Command>> = {
     return 0;
   },
 };
-
-export function writeFile(name: string, text: string, appends: boolean, { host, process }: Context): void {
-  const path = resolve(process.folder, name);
-  const before = appends && host.files.isWritten(path) ? host.files.read(path)?.text : '';
-  host.files.write(path, `${before}${text}`);
-}

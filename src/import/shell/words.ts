@@ -5,6 +5,7 @@ import { parse, type HereDoc, type ParsedScript, type Word, type WordPart } from
 import { ANY_SYMBOL } from '../symbols.ts';
 import { calculate, calculateText, type Amount } from './arithmetic.ts';
 import { Leave, placeOf, unknown, type Context, type Status } from './context.ts';
+import { writeFile } from './file-commands.ts';
 import { expandParameter, type Piece } from './parameters.ts';
 import { escapeRegex } from './patterns.ts';
 
@@ -44,7 +45,7 @@ function piecesOfPart(part: WordPart, isQuoted: boolean, context: Context): Piec
       return [{ text: String(calculate(part.expression, context, expandParts)), kind }];
     case 'ProcessSubstitution': {
       const path = `/dev/fd/${part.pos}`;
-      context.host.files.write(path, outputOf(part.script, context));
+      writeFile(path, outputOf(part.script, context), false, context);
       return [{ text: path, kind: 'quoted' }];
     }
     case 'ExtendedGlob':
