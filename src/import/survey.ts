@@ -4,7 +4,7 @@ import { globSync } from 'tinyglobby';
 import { WhError } from '../diagnostics/diagnostic.ts';
 import { Findings } from './findings.ts';
 import type { Schedule } from './night/nights.ts';
-import { FOLLOWED } from './shell/commands.ts';
+import { FOLLOWED } from './shell/context.ts';
 import { evaluate, type Setting } from './shell/evaluate.ts';
 import { Files, shownPath } from './shell/files.ts';
 import { hasDay } from './symbols.ts';

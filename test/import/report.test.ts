@@ -161,6 +161,7 @@ test.each([
   ['a marker tells the first night', [`[ -f made ] || { ${fill('a', '1')}; touch made; }`], 'an earlier night left in'],
   ['a file keeps a count', ['n=$(cat count)', fill('a', '$n'), 'echo $((n + 1)) > count'], 'an earlier night left in'],
   ['a flag of the day chooses', ['[ -f $1.flag ] && n=1 || n=2', fill('a', '$n')], 'whether there is'],
+  ['a program says when to rest', ['python3 holiday.py $1 && exit 0', fill('a', '1')], 'whether python3 succeeds'],
   ['a folder in HDFS chooses', [`hadoop fs -test -e /out/$1 || ${fill('a', '1')}`], 'whether there is'],
   ['a file is edited before its load', ["sed -i '1d' $1.csv", load('$1.csv')], 'the scripts write or edit'],
   [
@@ -188,6 +189,7 @@ test('edited templates, locks, traps and patterns of the day give the rows of th
       '[ -f busy ] && exit 0; touch busy; echo started >> night.log; [ -f night.log ] || touch night.log',
       `finish() { rm busy; ${fill('b', '2')}; }; trap "finish $1" EXIT`,
       'sed -i "s/@D@/$1/" a.hql; flock -n job.lock hive -f a.hql; sed -i "s/$1/@D@/" a.hql',
+      'until hadoop fs -test -e /in/$1/_SUCCESS && python3 ready.py; do sleep 60; done',
       'case $1 in *-28|*-1[05]) n=3 ;; *) n=4 ;; esac',
       fill('c', '$n'),
     ],

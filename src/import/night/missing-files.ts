@@ -1,7 +1,7 @@
 // What the scripts do on a day whose files haven't come.
 import { posix, resolve } from 'node:path';
 import { localPath, normalLocation } from '../../hive/index.ts';
-import { lookedFor, type ProgramCall } from '../shell/context.ts';
+import { lookedFor, questionOf, type ProgramCall } from '../shell/context.ts';
 import type { Evaluation } from '../shell/evaluate.ts';
 import { hasDay } from '../symbols.ts';
 
@@ -40,15 +40,15 @@ export function dispensablePaths(
 }
 
 /**
- * The paths without which the scripts run other statements, and that no source would miss, as a flag for holidays.
- * To take them for present would give wrong rows on the other days.
+ * The paths and programs on whose failure the scripts run other statements, as a check for holidays does. To take
+ * their success for granted would give wrong rows on the other days. A path that a source would miss is not one.
  */
-export function undecidedPaths({ calls }: Evaluation, without: (path: string) => Evaluation): string[] {
+export function undecidedQuestions({ calls }: Evaluation, without: (path: string) => Evaluation): string[] {
   const work = new Set(workOf(calls));
   const used = calls.flatMap((call) => (lookedFor(call) === undefined ? [...call.args, call.input] : [])).join('\n');
-  return [...new Set(calls.flatMap((call) => lookedFor(call) ?? []))].filter((path) => {
-    if (used.includes(hasDay(posix.dirname(path)) ? posix.dirname(path) : path)) return false;
-    const other = without(path);
+  return [...new Set(calls.flatMap((call) => questionOf(call) ?? []))].filter((question) => {
+    if (used.includes(hasDay(posix.dirname(question)) ? posix.dirname(question) : question)) return false;
+    const other = without(question);
     return !other.givesUp && workOf(other.calls).some((statement) => !work.has(statement));
   });
 }

@@ -11,7 +11,7 @@ import { plainCall, runDdl, usageOf, type Usage } from './ddl.ts';
 import { takeExport } from './exported.ts';
 import { isReadable } from './loads.ts';
 import { feedSelect, fileFeed } from './feeds.ts';
-import { dispensablePaths, undecidedPaths } from './missing-files.ts';
+import { dispensablePaths, undecidedQuestions } from './missing-files.ts';
 import type { Catalog, Tonight } from './session.ts';
 import { attempt } from './statements.ts';
 import { fullName, writesTo, type Night, type Read, type Select, type Table, type Write } from './warehouse.ts';
@@ -70,7 +70,7 @@ export function readNights(schedule: Schedule, catalog: Catalog): Night[] {
 function evaluateNight(lines: Schedule['daily'], day: Day, setting: Setting & Pick<Catalog, 'root'>): Scripts {
   const tried = (change: Partial<Setting>): Evaluation =>
     evaluate(lines, day, { ...setting, findings: new Findings(), ...change });
-  const undecided = undecidedPaths(tried({}), (missing) => tried({ missing }));
+  const undecided = undecidedQuestions(tried({}), (missing) => tried({ missing }));
   const evaluation = evaluate(lines, day, { ...setting, undecided });
   const dispensable = dispensablePaths(evaluation, (missing) => tried({ missing, undecided }), setting.root);
   return { ...evaluation, dispensable };

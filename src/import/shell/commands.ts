@@ -4,11 +4,13 @@ import type { Command as CommandNode, Redirection, Statement } from 'unbash';
 import { unknownIn } from '../symbols.ts';
 import { assign, BUILTINS, DECLARATIONS, declare } from './builtins.ts';
 import {
+  answerTo,
   asTested,
+  FOLLOWED,
   Leave,
   lookedFor,
   placeOf,
-  presenceOf,
+  questionOf,
   takeInput,
   unknown,
   type Context,
@@ -20,8 +22,6 @@ import { UTILITIES } from './utilities.ts';
 import { expandHereDoc, expandText, expandWords, inSubshell } from './words.ts';
 import { RUNNERS } from './wrappers.ts';
 
-/** The programs that are followed by name, even where a script of that name stands in for them. */
-export const FOLLOWED = /^(?:hive|beeline|spark\d?-sql|sqoop(?:-import)?|hadoop|hdfs)$/;
 const SHELLS = /^(?:ba|da|k|z)?sh$/;
 /** Each runs the command after its own flags. */
 const WRAPPERS = [
@@ -135,7 +135,7 @@ function isScript(name: string, context: Context): boolean {
   return /^#!.*\b(?:ba|k|z)?sh\b/.test(context.host.files.firstLine(path));
 }
 
-/** The night is read as one on which every program succeeds. */
+/** The night is read as one on which every program succeeds, unless its failure would run other statements. */
 function record(program: string, args: readonly string[], context: Context): Status {
   const { host, process, script } = context;
   const { folder, environment } = process;
@@ -145,8 +145,9 @@ function record(program: string, args: readonly string[], context: Context): Sta
   changeFiles(program, args, context);
   if (!/^(?:cp|mv|rm)$/.test(program))
     context.output.push(unknown(`the output of ${host.symbols.shown(program)}`, context));
-  const path = lookedFor(call);
-  return path === undefined ? 0 : presenceOf(path, context);
+  const [path, question] = [lookedFor(call), questionOf({ ...call, location: placeOf(context) })];
+  const cause = path === undefined ? `whether ${program} succeeds` : `whether there is ${path}`;
+  return question === undefined ? 0 : answerTo(question, cause, context);
 }
 
 function callFunction(name: string, args: readonly string[], context: Context): Status {

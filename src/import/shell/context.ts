@@ -1,10 +1,13 @@
 import type { Statement } from 'unbash';
 import type { Day } from '../../calendar/day.ts';
-import type { Location, SourceFile } from '../../diagnostics/location.ts';
+import { formatLocation, type Location, type SourceFile } from '../../diagnostics/location.ts';
 import type { Findings } from '../findings.ts';
 import { hasDay, unknownIn, type Symbols } from '../symbols.ts';
 import type { Files } from './files.ts';
 import type { Process } from './process.ts';
+
+/** The programs that are followed by name, even where a script of that name stands in for them. */
+export const FOLLOWED = /^(?:hive|beeline|spark\d?-sql|sqoop(?:-import)?|hadoop|hdfs)$/;
 
 /** An exit code, or the symbol of an unknown one. */
 export type Status = number | string;
@@ -45,9 +48,9 @@ export interface Host {
   readonly conditions: DayCondition[];
   /** Whether the scripts tell the day from the clock, which then shows the day after. */
   readonly readsClock: boolean;
-  /** A path of the day's that is taken not to be there, where all others are. */
+  /** The one question, such as a path of the day's, that is answered with a failure. */
   readonly missing: string | undefined;
-  /** The paths whose presence chooses between statements, and so can't be taken for granted. */
+  /** The questions that choose between statements, so that no answer can be taken for granted. */
   readonly undecided: readonly string[];
   /** Counts the command, and throws when there have been too many. */
   step(context: Context): void;
@@ -103,12 +106,16 @@ export function lookedFor({ program, args }: Pick<ProgramCall, 'program' | 'args
   return program === 'test' || asksHdfs ? args.at(-1) : undefined;
 }
 
-/** The status of a look for a path that isn't on this machine's disk, or is another on each day. */
-export function presenceOf(path: string, context: Context): Status {
+/** What a script may learn from the status of the call: whether a path is there, or what a program of its own says. */
+export function questionOf(call: Pick<ProgramCall, 'program' | 'args' | 'location'>): string | undefined {
+  const isAsked = !FOLLOWED.test(call.program) && !/^(?:cp|mv|rm)$/.test(call.program);
+  return lookedFor(call) ?? (isAsked ? `${formatLocation(call.location)} ${call.program}` : undefined);
+}
+
+/** `cause` names the answer in the report, where it is unknown. */
+export function answerTo(question: string, cause: string, context: Context): Status {
   const { missing, undecided, symbols } = context.host;
-  return undecided.includes(path)
-    ? unknown(`whether there is ${symbols.shown(path)}`, context)
-    : Number(path === missing);
+  return undecided.includes(question) ? unknown(symbols.shown(cause), context) : Number(question === missing);
 }
 
 export function takeInput({ input }: Context): string | undefined {

@@ -25,6 +25,7 @@ import { expandParts, expandPattern, expandText, expandWords, inSubshell } from 
 
 const MAX_COMMANDS = 200_000;
 const MAX_DEPTH = 60;
+const MAX_WAITS = 1000;
 
 export interface Evaluation {
   readonly day: Day;
@@ -247,6 +248,8 @@ function loop(body: CompoundList, context: Context, goesOn: (round: number) => S
   const { doubt } = process;
   for (let round = 0; ; round++) {
     context.host.step(context);
+    // A loop that waits for what is missing never gets to the work after it.
+    if (context.host.missing !== undefined && round > MAX_WAITS) throw new Leave('exit', 1, placeOf(context));
     const status = goesOn(round);
     const isLast = status !== 0 || process.doubt !== doubt;
     try {
