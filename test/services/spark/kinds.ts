@@ -83,6 +83,14 @@ export function kindsOfModel(spark: GetSpark) {
         "materialized='snapshot', strategy='timestamp', unique_key='id', updated_at='seen'",
         people,
       ),
+      'models/checked.sql': model(
+        "materialized='snapshot', strategy='check', check_cols='all', unique_key='id', updated_at='seen'",
+        people,
+      ),
+      'models/by_expression.sql': incremental(
+        "incremental_strategy='delete+insert', unique_key='nullif(id, 1)'",
+        people,
+      ),
       'models/latest.sql': incremental(
         "unique_key='id'",
         `${people} {% if is_incremental() %} where "seen" > (select max("seen") from {{ this }}) {% endif %}`,
@@ -95,9 +103,15 @@ export function kindsOfModel(spark: GetSpark) {
     const run = 'run --event-time-start 2022-06-08 --event-time-end 2022-06-10 --date 2022-06-10';
     await project.onBoth(run);
     await project
-      .write(rows('1,z,2022-06-09 03:00:00\n2,b,2022-06-09 02:00:00\n3,c,2022-06-09 04:00:00\n'))
+      .write(rows('1,z,2022-06-09 03:00:00\n2,y,2022-06-09 02:00:00\n3,c,2022-06-09 04:00:00\n'))
       .onBoth(run);
-    await project.expectSame("ref('history')", "ref('latest')", "ref('batches')");
+    await project.expectSame(
+      "ref('history')",
+      "ref('checked')",
+      "ref('by_expression')",
+      "ref('latest')",
+      "ref('batches')",
+    );
   });
 
   it('publishes nothing that fails a test', async () => {
