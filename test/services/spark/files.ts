@@ -25,7 +25,7 @@ export function fileSources(spark: GetSpark) {
         files: {
           'plain.csv': 'id,note\n007,"a,""b"""\n#1, c\\ \n\n2,""\n3,"\\"\n4,"\\"""\n',
           'windows {a,b} [1] 50% 大.csv': '\uFEFF"id",note\r\n5,大\r\n   \r\n6,x\n7,y\r',
-          'packed.csv.gz': gzipSync('id,note\n8,z\nid,note'),
+          'packed.csv.gz': gzipSync('id,note\n8,z\nid,notes'),
           'lines.csv': 'id,note\n9,"two\n\n lines"\n\n10,${x}\n',
           'windows-lines.csv': 'id,note\r\n11,"two\r\nlines"\r\n',
           'at 10:00.csv': 'id,note\n14,z\n',
@@ -132,6 +132,7 @@ export function fileSources(spark: GetSpark) {
     const typed = { columns: [column('n', 'int')] };
     const project = projectOf(spark, {
       long: { files: { 'a.csv': 'a,b\n1,2\n3,4,\n' } },
+      joined: { files: { 'a.csv': 'a,b\n1,2\na,b\n' } },
       short: { files: { 'a.csv': 'a,b\n1,2\n3\n' } },
       unclosed: { files: { 'a.csv': 'a,b\n1,2\n3,"4\n5,6\n' } },
       rounded: { files: { 'a.csv': 'n\n1.0\n1.7\n' }, settings: typed },
@@ -150,7 +151,18 @@ export function fileSources(spark: GetSpark) {
     });
     const { code, output } = await project.wh('run');
     expect(code).toBe(1);
-    for (const name of ['long', 'short', 'unclosed', 'rounded', 'comma', 'repeated', 'member', 'pairs', 'trailing']) {
+    for (const name of [
+      'long',
+      'joined',
+      'short',
+      'unclosed',
+      'rounded',
+      'comma',
+      'repeated',
+      'member',
+      'pairs',
+      'trailing',
+    ]) {
       expect(output).toMatch(new RegExp(`raw/${name}/a\\.\\w+:3`));
     }
     expect(output).toContain("raw/undecodable/a.csv isn't text in utf-8");

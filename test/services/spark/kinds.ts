@@ -9,7 +9,7 @@ const today = "from {{ source('raw', 'feed') }} where dt = '{{ run_date }}'";
 const model = (config: string, select = `select id, region, amount ${today}`) => `{{ config(${config}) }}\n${select}`;
 const incremental = (config: string, select?: string) => model(`materialized='incremental', ${config}`, select);
 const FEED = {
-  'models/raw.yml': source('feed', { path: 'raw/{{ run_date }}.csv' }),
+  'models/raw.yml': source('feed', { path: 'raw/{{ run_date }}.csv', total_rows: 'keep' }),
   ...feed('08', '1,north,10,false\n2,so/u=th,20,false\n,,30,false\n'),
   ...feed('09', '2,north,21,false\n3,,40,false\n1,north,10,true\n'),
   ...feed('10', "1,it's,11,false\n,north,31,false\n"),
@@ -184,6 +184,7 @@ export function kindsOfModel(spark: GetSpark) {
       ...FEED,
       'models/raw.yml': source('feed', {
         path: 'raw/{{ run_date }}.csv',
+        total_rows: 'keep',
         columns: [{ name: 'region', data_type: 'string', meta: { pii: 'address' } }],
       }),
       'models/leak.sql': incremental("day_column='dt'", `select upper(region) as place ${today}`),
