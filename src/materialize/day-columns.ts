@@ -98,9 +98,11 @@ class Settling {
     const { name } = stored;
     const incoming = findColumn(this.rows.columns, name)?.type;
     const isDoubtful = (type: string | null | undefined): boolean => type === undefined || this.isText(type);
-    // The day may be the one that made the column text, and have no values any more.
-    const ofOthers = this.widest(name, without(this.byDay.days, this.today)) ?? stored.type;
-    if (incoming !== undefined && (incoming !== stored.type || incoming !== ofOthers) && isDoubtful(this.widest(name)))
+    // A day that is built again may have been the last with a value that kept the column text.
+    const mayNarrow =
+      this.build.history.built.has(this.build.renderOptions.day) &&
+      this.byDay.stretches.some(({ value }) => (findColumn(value, name)?.type ?? stored.type) !== stored.type);
+    if (incoming !== undefined && (incoming !== stored.type || mayNarrow) && isDoubtful(this.widest(name)))
       await this.noteEmptyDays(name);
 
     const type = (await this.statedType(stored)) ?? this.widest(name);

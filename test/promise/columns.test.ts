@@ -148,11 +148,11 @@ describe('a column that is no longer delivered', () => {
   });
 });
 
-test('a column is a number again once the day that made it text has no value in it', async () => {
+test('a column is a number again once the days that made it text have no value in it', async () => {
   const file = (n: number, ...rows: string[]) => ({ [`in/${day(n)}.csv`]: csv('id,amount', ...rows) });
   const shop = await new Shop(1, DATED_ORDERS, {
     'models/top.sql': daily(`select max(amount) as amount from ${ORDERS} where id = 1 and ${TODAY}`),
-  }).nights(file(1, '1,100'), file(2, '1,N/A'));
-  await shop.write(file(2, '2,N/A')).ok('run');
+  }).nights(file(1, '1,100'), file(2, '1,N/A'), file(3, '1,N/A'));
+  for (const n of [2, 3]) await shop.write(file(n, '2,N/A')).ok('run');
   expect(await shop.ask('select distinct typeof(amount) from @top')).toEqual(['BIGINT']);
 });
