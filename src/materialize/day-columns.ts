@@ -98,8 +98,9 @@ class Settling {
     const { name } = stored;
     const incoming = findColumn(this.rows.columns, name)?.type;
     const isDoubtful = (type: string | null | undefined): boolean => type === undefined || this.isText(type);
-    // A day that is built again may have been the last with a value that kept the column text.
+    // A model's day that is built again may have been the last with a value that kept the column text.
     const mayNarrow =
+      !this.rows.delivered &&
       this.build.history.built.has(this.build.renderOptions.day) &&
       this.byDay.stretches.some(({ value }) => (findColumn(value, name)?.type ?? stored.type) !== stored.type);
     if (incoming !== undefined && (incoming !== stored.type || mayNarrow) && isDoubtful(this.widest(name)))
