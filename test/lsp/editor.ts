@@ -2,14 +2,15 @@ import { existsSync, renameSync } from 'node:fs';
 import { relative } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { afterAll, expect } from 'vitest';
+import { expect } from 'vitest';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import * as lsp from 'vscode-languageserver/node';
 import { runCommand } from '../../src/cli/main.ts';
+import { afterEachFile } from '../support/after-file.ts';
 import { TestProject, type Files } from '../support/project.ts';
 
 const editors: Editor[] = [];
-afterAll(() => Promise.all(editors.splice(0).map((editor) => editor.quit())));
+afterEachFile(() => Promise.all(editors.splice(0).map((editor) => editor.quit())));
 
 const CAPABILITIES = { workspace: { workspaceEdit: { documentChanges: true, resourceOperations: ['rename'] } } };
 

@@ -39,7 +39,11 @@ test('a column is found and renamed in HiveQL and in native SQL alike', async ()
   ]);
   expect((await editor.at('hover', 'models/hive/orders.sql', 'ha‸lf')).contents.value).toContain('DOUBLE');
   const texts = await editor.apply(await editor.at('rename', 'models/native.sql', 'wh‸ole', { newName: 'units' }));
-  expect(texts['models/hive/orders.sql']).toBe(SHOP['models/hive/orders.sql'].replace('whole', 'units'));
+  expect(texts['models/hive/orders.sql']).toBe(
+    SHOP['models/hive/orders.sql']
+      .replace('whole', 'units')
+      .replace('config(', "config(renamed_columns={'whole': 'units'}, "),
+  );
   expect(await editor.problems()).toEqual([]);
 });
 

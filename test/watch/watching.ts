@@ -1,14 +1,9 @@
-import { afterEach, expect, vi } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { valuesIn } from '../publishing/support.ts';
 import { type Files, type TestProject, wh } from '../support/project.ts';
 
 // oxlint-disable-next-line typescript/no-explicit-any -- events are JSON of many shapes
 type Event = Record<string, any>;
-
-const running: Watching[] = [];
-afterEach(async () => {
-  for (const watching of running.splice(0)) await watching.stop();
-});
 
 /** `wh watch` in this process, read through its JSON events. */
 export class Watching {
@@ -24,7 +19,7 @@ export class Watching {
       signal: this.interruption.signal,
       onOutput: (line) => void this.events.push(JSON.parse(line)),
     });
-    running.push(this);
+    onTestFinished(() => this.stop());
   }
 
   /** Takes the events up to the first that `isLast` picks. */
