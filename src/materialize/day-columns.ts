@@ -8,8 +8,7 @@ import { dayColumnOf } from '../project/storage.ts';
 import type { Build } from './build.ts';
 import { storedColumns, type Typed } from './columns.ts';
 import { type Alteration, alterTable, planChanges, retyped } from './evolve.ts';
-import { hasValues } from './fit-type.ts';
-import { noCommonType } from './fit-type.ts';
+import { hasValues, noCommonType } from './fit-type.ts';
 import { subquery } from './sql.ts';
 
 // A column of a table that keeps days has the one type that holds what each of its days delivers now. So it narrows

@@ -3,7 +3,7 @@ import type { Day } from '../../calendar/day.ts';
 import type { Change } from '../../ledger/change.ts';
 import type { Archive, History, RowDay, TableKey } from '../../ledger/facts.ts';
 import type { Typed } from '../columns.ts';
-import { changedDays, type DayChange, type Versions } from './day-changes.ts';
+import { changedDays, type DayChange, hadRows, type Versions } from './day-changes.ts';
 import { differenceOf, hasRows, isSameEra } from './difference.ts';
 import { canPick, isOneOfDays, type Past, rowsOfArchive } from './read.ts';
 
@@ -96,9 +96,7 @@ async function keyOf({ past: { session }, after }: Picking, archived: Typed): Pr
 
 /** Whether each row that the day lost is back under the date of another day that the source had, and otherwise the same. */
 async function hasMoved({ day }: DayChange, { past: { session }, difference, pick, days }: Picking): Promise<boolean> {
-  const targets = days
-    .filter(({ removed, added, left }) => added > 0 && left - added + removed > 0)
-    .map((to) => to.day);
+  const targets = days.filter((to) => to.added > 0 && hadRows(to)).map((to) => to.day);
   const columns = difference.columns.filter(({ name }) => !pick.columns.split(',').includes(name.toLowerCase()));
   // Without a key, another day's new row may have the same values by chance.
   if (targets.length === 0 || !NAME_OF_KEY.test(columns[0]?.name ?? '')) return false;

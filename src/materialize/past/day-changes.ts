@@ -41,7 +41,7 @@ export async function changedDays(
   archived: DaySet,
 ): Promise<DayChange[]> {
   const days = await countByDay(session, versions, pick);
-  const lastBefore = days.findLast(({ removed, added, left }) => left - added + removed > 0)?.day ?? '';
+  const lastBefore = days.findLast(hadRows)?.day ?? '';
   const lastAfter = days.findLast(({ left }) => left > 0)?.day ?? '';
   const firstWhole = days.find(
     ({ day, removed, added, left }) => left > 0 && removed <= added && !includes(archived, day),
@@ -62,6 +62,11 @@ export async function changedDays(
   return days
     .map((counts, index) => ({ ...counts, hasLeft: hasLeft(counts, index) }))
     .filter(({ removed, added }) => removed + added > 0);
+}
+
+/** Whether the source had rows of the day before the load. */
+export function hadRows({ removed, added, left }: Counts): boolean {
+  return left - added + removed > 0;
 }
 
 function isTime({ type }: Column): boolean {
